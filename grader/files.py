@@ -1,0 +1,39 @@
+"""Reading files as people save them, and writing files that are never half there."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import BinaryIO, NamedTuple
+
+from charset_normalizer import from_bytes
+
+ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252", "latin_1"]
+
+
+class Decoded(NamedTuple):
+    text: str
+    encoding: str
+    bom: bool
+
+
+def decode(data: bytes) -> Decoded:
+    """Latin-1 reads any bytes, so this always has an answer. Line ends are left as they are."""
+    match = from_bytes(data, steps=1, chunk_size=8, threshold=100, cp_isolation=ENCODINGS)[0]
+    return Decoded(str(match), match.encoding, match.bom)
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[BinaryIO]:
+    """A file that takes the place of `path` only once it is whole."""
+    partial = path.with_name(f".{path.name}.partial")
+    try:
+        with partial.open("wb") as file:
+            yield file
+        partial.replace(path)
+    finally:
+        partial.unlink(missing_ok=True)
+
+
+def write(path: Path, content: str | bytes) -> None:
+    with replacing(path) as file:
+        file.write(content.encode() if isinstance(content, str) else content)

@@ -1,0 +1,126 @@
+"""The one result record. `results.json` is a `Results`; every report is a view of it."""
+
+from datetime import datetime
+from typing import Literal
+
+from msgspec import Struct, field
+
+Status = Literal["passed", "failed", "not_started", "error", "timeout"]
+
+
+class Location(Struct, frozen=True):
+    """A line of a submission. In a notebook, `line` counts from the top of cell `cell`."""
+
+    file: str
+    line: int
+    cell: int | None = None
+
+    def __str__(self) -> str:
+        if self.cell is None:
+            return f"{self.file}:{self.line}"
+        return f"{self.file}, cell {self.cell}, line {self.line}"
+
+
+class Excerpt(Struct):
+    """One of the student's own top-level statements, with its docstring's lines emptied."""
+
+    start: Location
+    text: str
+
+
+class Failure(Struct, omit_defaults=True):
+    """The rule that was broken and, where there was a call, what happened in it."""
+
+    rule: str
+    call: str = ""
+    got: str = ""
+    expected: str = ""
+    detail: str = ""
+
+    def rows(self) -> list[tuple[str, str]]:
+        rows = {"call": self.call, "got": self.got, "expected": self.expected, "note": self.detail}
+        return [(label, text) for label, text in rows.items() if text]
+
+    def __str__(self) -> str:
+        return "\n".join([self.rule, *(f"  {label:<10}{text}" for label, text in self.rows())])
+
+
+class HiddenCheck(Struct):
+    """All that a student learns of an instructor-only check."""
+
+    title: str
+    points: int
+    passed: bool
+
+
+class ExerciseResult(Struct, omit_defaults=True):
+    status: Status
+    score: int
+    max_score: int
+    message: str
+    """`failure` as text, or a sentence on why there is none to show."""
+    diagnosis: str | None
+    kata: str
+    failure: Failure | None = None
+    location: Location | None = None
+    code: list[Excerpt] = []
+    output: str = ""
+    waiting_on: list[str] = []
+    """Earlier exercises that this one calls and that are themselves unsolved."""
+    carried: list[str] = []
+    """Earlier exercises whose solutions earned this score in the second try."""
+    hidden: list[HiddenCheck] = []
+
+
+class Adjustment(Struct):
+    """An instructor's decision about one student. The student sees the reason."""
+
+    id: str
+    reason: str
+    points: float = 0
+    due: datetime | None = None
+    excuse_late: bool = False
+
+
+class Policy(Struct):
+    """How raw scores become final ones. It is stored with the results and outlives a regrade."""
+
+    due: datetime | None = None
+    late_penalty: float = 0
+    """Percent of the raw score for each day, or part of one, that the work is late."""
+    adjustments: list[Adjustment] = []
+
+
+class ScoreChange(Struct):
+    points: float
+    reason: str
+
+
+class StudentResult(Struct):
+    id: str
+    status: Literal["graded", "needs_attention"]
+    score: int | float | None
+    """`raw_score` plus `changes`. None, and blank in every export, when not graded."""
+    max_score: int
+    notes: list[str] = []
+    exercises: dict[str, ExerciseResult] = {}
+    raw_score: int | None = None
+    changes: list[ScoreChange] = []
+    name: str = ""
+    submitted: datetime | None = None
+    late: bool = False
+    """The platform's own flag, for downloads that carry no time."""
+
+
+class Results(Struct, kw_only=True):
+    format: Literal[1] = 1
+    seed: int
+    version: str
+    course: str
+    katas: list[str]
+    layout: str = "plain"
+    sandbox: Literal["landlock", "unprivileged user", "none"]
+    notes: list[str] = []
+    """About the run as a whole, for the instructor."""
+    policy: Policy = field(default_factory=Policy)
+    students: list[StudentResult]
