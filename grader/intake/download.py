@@ -1,0 +1,149 @@
+"""Who is in a class, and which entries of the download are theirs."""
+
+import re
+from collections import Counter, defaultdict
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import datetime
+from pathlib import Path
+
+from grader.errors import UserError
+from grader.intake.layouts import Part, recognise
+from grader.intake.names import ENVIRONMENT_MARKS, OS_JUNK, TOOL_FOLDER, briefly, code_name, is_zip
+from grader.intake.tree import LINK, UNREADABLE, Entry, Place, class_zip, on_disk
+
+OTHER_WORK = re.compile(r"(.+?)\.(pdf|docx?|odt|rar|7z|tgz|tar(\.\w+)?)", re.I)
+HANDOUT = re.compile(r"readme|syllabus|instructions|assignment|rubric|handout|notes", re.I)
+CLASS_NAME = re.compile(r"(?<![a-z])(class|submissions|students)(?![a-z])", re.I)
+ID_LIKE = re.compile(r"[a-z]?\d{3,}|student.?\d+", re.I)
+
+
+@dataclass(frozen=True)
+class Submission:
+    id: str
+    name: str
+    submitted: datetime | None
+    late: bool
+    notes: tuple[str, ...]
+    sources: tuple[tuple[str, Place], ...]
+    """Each file or folder: the student's name for it (empty for a wrapper), and where it is."""
+
+
+@dataclass(frozen=True)
+class Download:
+    layout: str
+    submissions: list[Submission]
+    notes: list[str]
+
+
+def open_class(path: Path) -> Download:
+    try:
+        root = on_disk(path.resolve())
+        if not root.is_folder and (root.refusal or not is_zip(root.name)):
+            raise UserError(f"{path} is not a folder or a zip. For one file, use `grader check`.")
+        entries, notes = _unwrap(root if root.is_folder else class_zip(root.place[0]))
+    except UNREADABLE as error:
+        raise UserError(f"Cannot read {path}: {getattr(error, 'strerror', 0) or error}") from error
+    layout, parts = recognise(entries)
+    claimed = {part.entry.place for part in parts}
+    others = [(entry, _plain(entry)) for entry in entries if entry.place not in claimed]
+    loose = [part for _, part in others if part]
+    strays = [entry.name for entry, part in others if not part]
+    if strays:
+        notes.append(f"Left out, as no student's work: {', '.join(strays)}.")
+    if parts and loose:
+        names = ", ".join(part.entry.name for part in loose)
+        notes.append(f"Not named by {layout}, so taken as students by file name: {names}.")
+    if not parts and loose and 2 * sum(".git" in _names(p.entry) for p in loose) >= len(loose):
+        layout = "git classroom"
+    students = defaultdict(list)
+    for part in parts + loose:
+        students[part.id].append(part)
+    if not students:
+        holds = f"only {briefly(strays, 5)}" if strays else "nothing"
+        raise UserError(f"No submissions in {path}: it holds {holds}.")
+    return Download(layout, [_submission(students[id]) for id in sorted(students)], notes)
+
+
+def one_submission(path: Path) -> Submission:
+    try:
+        entry = on_disk(path.resolve())
+    except OSError as error:
+        raise UserError(f"Cannot read {path}: {error.strerror}") from error
+    return _submission([_whole(entry)])
+
+
+def _inside(folder: Entry) -> list[Entry]:
+    return [entry for entry in folder.children() if not OS_JUNK.fullmatch(entry.name)]
+
+
+def _names(folder: Entry) -> set[str]:
+    """An unreadable folder is still a student: reading its files reports the cause."""
+    with suppress(OSError):
+        return {entry.name for entry in folder.children()}
+    return set()
+
+
+def _whole(entry: Entry) -> Part:
+    """An entry that is all one student's, whose id is its name without the extension."""
+    if entry.is_folder:
+        return Part(entry, entry.name, "")
+    other = OTHER_WORK.fullmatch(entry.name)
+    stem = other[1] if other else Path(code_name(entry.name) or entry.name).stem
+    return Part(entry, stem, "" if is_zip(entry.name) else entry.name)
+
+
+def _plain(entry: Entry) -> Part | None:
+    name = entry.name
+    if TOOL_FOLDER.fullmatch(name) or entry.refusal not in ("", LINK):
+        return None
+    if entry.is_folder:
+        names = _names(entry)
+        is_work = not names & ENVIRONMENT_MARKS or any(map(code_name, names))
+    else:
+        document = OTHER_WORK.fullmatch(name) and not HANDOUT.match(name)
+        is_work = bool(entry.refusal or code_name(name) or is_zip(name) or document)
+    return _whole(entry) if is_work else None
+
+
+def _unwrap(root: Entry) -> tuple[list[Entry], list[str]]:
+    """The class's entries. A lone folder or zip is a student unless it plainly holds a class."""
+    entries = _inside(root)
+    work = [entry for entry in entries if _plain(entry)]
+    if len(work) != 1 or recognise(entries)[1]:
+        return entries, []
+    [only] = work
+    with suppress(*UNREADABLE):
+        zipped = is_zip(only.name) and not (only.is_folder or only.member or only.refusal)
+        inner = _inside(class_zip(only.place[0]) if zipped else only)
+        if inner and (only.name == root.name or _holds_class(only.name, inner)):
+            return inner + [entry for entry in entries if entry is not only], []
+        if sum(bool(_plain(entry)) for entry in inner) > 1:
+            return entries, [f"{only.name} was taken as one student. If it is the class, grade it."]
+    return entries, []
+
+
+def _holds_class(name: str, inner: list[Entry]) -> bool:
+    parts = [part for entry in inner if (part := _plain(entry))]
+    if recognise(inner)[1] or sum(bool(ID_LIKE.fullmatch(part.id)) for part in parts) > 1:
+        return True
+    held = Counter(name for part in parts for name in _names(part.entry))
+    alike = any(
+        2 * n > len(parts) > 1 for key, n in held.items() if key == ".git" or code_name(key)
+    )
+    return not ID_LIKE.fullmatch(name) and (alike or bool(CLASS_NAME.search(name)))
+
+
+def _submission(parts: list[Part]) -> Submission:
+    times = sorted({part.time for part in parts if part.time})
+    submitted = times.pop() if times else None
+    latest = [part for part in parts if part.time in (None, submitted)]
+    latest = [part for part in latest if not part.aside] or latest
+    notes = []
+    if times:
+        earlier = ", ".join(map(str, times))
+        notes.append(f"Graded the latest attempt ({submitted}), not the earlier: {earlier}.")
+    several = len(latest) > 1
+    sources = tuple((p.file or (p.entry.name if several else ""), p.entry.place) for p in latest)
+    late = any(part.late for part in latest)
+    return Submission(parts[0].id, parts[0].name, submitted, late, tuple(notes), sources)

@@ -1,0 +1,25 @@
+"""What a name says about a file: code, clutter, or something else."""
+
+import re
+from collections.abc import Iterable
+
+CODE = re.compile(r"(.*\.(?:py|ipynb))(?: ?\(\d+\)|-\d+)?(?:\.txt|\.json)*", re.I | re.S)
+OS_JUNK = re.compile(r"__MACOSX|\._.*|\.DS_Store|Thumbs\.db|desktop\.ini", re.I)
+TOOL_FOLDER = re.compile(r"\..*|__pycache__|.*\.egg-info|node_modules|site-packages", re.I)
+ENVIRONMENT_MARKS = {"pyvenv.cfg", "conda-meta"}
+
+
+def code_name(name: str) -> str | None:
+    """The name of a script or notebook, without what a browser added. None for other files."""
+    match = CODE.fullmatch(name)
+    return match[1] if match else None
+
+
+def is_zip(name: str) -> bool:
+    return name.lower().endswith(".zip")
+
+
+def briefly(names: Iterable[str], at_most: int) -> str:
+    listed = list(names)
+    more = f" and {len(listed) - at_most} more" if len(listed) > at_most else ""
+    return ", ".join(listed[:at_most]) + more

@@ -1,0 +1,138 @@
+"""One view of folders and zips that follows no link and unpacks nothing to disk."""
+
+import io
+import os
+import re
+import stat
+import zlib
+from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import lru_cache
+from pathlib import Path
+from unicodedata import normalize
+from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo
+
+from grader.files import decode
+
+UNREADABLE = (OSError, EOFError, ValueError, RuntimeError, BadZipFile, zlib.error)
+LINK = "it is a link or a special file"
+
+Place = tuple[Path, tuple[str, ...]]
+"""A path on disk and, for a member of that zip, the keys that lead to it."""
+
+
+@dataclass
+class Entry:
+    """A file or folder, on disk or in a zip. One with a `refusal` is never opened."""
+
+    name: str
+    place: Place
+    is_folder: bool = False
+    size: int = 0
+    refusal: str = ""
+    member: tuple[ZipFile, ZipInfo] | None = None
+    members: dict[str, "Entry"] | None = field(default=None, repr=False)
+
+    def children(self) -> list["Entry"]:
+        if self.members is not None:
+            return [self.members[key] for key in sorted(self.members)]
+        return [on_disk(path) for path in sorted(self.place[0].iterdir())] if self.is_folder else []
+
+    def read(self, at_most: int) -> bytes:
+        if self.member is None:
+            with self.place[0].open("rb") as file:
+                return file.read(at_most)
+        archive, info = self.member
+        if info.flag_bits & 1:
+            raise BadZipFile("it is encrypted with a password")
+        if info.compress_type not in (ZIP_STORED, ZIP_DEFLATED):  # zipfile bounds only these
+            raise BadZipFile("it is not compressed with Deflate, the ordinary method")
+        with archive.open(info) as packed:
+            return packed.read(at_most)
+
+
+class _Reopening(io.RawIOBase):
+    """A file that keeps no descriptor, so that forked processes share no offset."""
+
+    def __init__(self, path: Path) -> None:
+        self.path, self.offset = path, 0
+
+    def seekable(self) -> bool:
+        return True
+
+    def seek(self, offset: int, whence: int = os.SEEK_SET) -> int:
+        with self.path.open("rb", buffering=0) as file:
+            file.seek(self.offset)
+            self.offset = file.seek(offset, whence)
+        return self.offset
+
+    def read(self, size: int = -1) -> bytes:
+        with self.path.open("rb") as file:
+            file.seek(self.offset)
+            data = file.read(size)
+        self.offset += len(data)
+        return data
+
+
+def on_disk(path: Path) -> Entry:
+    status = path.lstat()
+    is_folder = stat.S_ISDIR(status.st_mode)
+    refusal = "" if is_folder or stat.S_ISREG(status.st_mode) else LINK
+    name = path.name if path.name.isprintable() else decode(os.fsencode(path.name)).text
+    return Entry(normalize("NFC", name), (path, ()), is_folder, status.st_size, refusal)
+
+
+def unzip(path: Path, data: bytes | None = None) -> Entry:
+    """The zip at `path`, or the one in `data`, as a folder."""
+    archive = ZipFile(_Reopening(path) if data is None else io.BytesIO(data))
+    root = Entry(path.stem, (path, ()), is_folder=True, members={})
+    for info in archive.infolist():
+        name = info.filename
+        if not info.flag_bits & 0x800:  # macOS writes UTF-8 and does not say so
+            with suppress(UnicodeError):
+                name = name.encode("cp437").decode()
+        name = normalize("NFC", name).replace("\\", "/")
+        *folders, last = ["" if part == "." else part for part in name.split("/", 50)]
+        refusal = LINK if stat.S_ISLNK(info.external_attr >> 16) else ""
+        if escape := re.search(r"^(/.|[A-Za-z]:/)|(?<![^/])\.\.(/|$)", name):
+            folders, last = name[: escape.start()].split("/")[:50], name[escape.start() :]
+            refusal = "its path leads out of the folder"
+        elif "/" in last:
+            refusal = "it is too many folders deep"
+        folder = root
+        for part in filter(None, folders):
+            folder = _child(folder, f"{part}/", is_folder=True)
+        if last:
+            file = _child(folder, last, is_folder=False)
+            file.size, file.refusal, file.member = info.file_size, refusal, (archive, info)
+    return root
+
+
+def _child(folder: Entry, key: str, *, is_folder: bool) -> Entry:
+    assert folder.members is not None
+    if key not in folder.members:
+        place = (folder.place[0], (*folder.place[1], key))
+        members: dict[str, Entry] | None = {} if is_folder else None
+        folder.members[key] = Entry(key.removesuffix("/"), place, is_folder, members=members)
+    return folder.members[key]
+
+
+def class_zip(path: Path) -> Entry:
+    """The zip's index is read once in a process, however many students it holds."""
+    status = path.stat()
+    return _indexed(path, status.st_mtime_ns, status.st_size)
+
+
+@lru_cache(maxsize=1)
+def _indexed(path: Path, *_version: int) -> Entry:
+    return unzip(path)
+
+
+def find(place: Place) -> Entry:
+    path, keys = place
+    entry = class_zip(path) if keys else on_disk(path)
+    for key in keys:
+        if not entry.members or key not in entry.members:
+            raise BadZipFile("the zip changed while it was being graded")
+        entry = entry.members[key]
+    return entry
