@@ -1,0 +1,1 @@
+"""Views of `records.Results`: pages, a spreadsheet, terminal text and the platforms' formats."""

@@ -1,0 +1,54 @@
+"""Keeping students' text inert, and the wording that every report shares."""
+
+import re
+
+from grader.records import ExerciseResult, StudentResult
+
+UNPRINTABLE = re.compile(
+    "[\x00-\x09\x0b-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069"
+    "\ud800-\udfff\ufffe\uffff]"
+)
+CI_COMMAND = re.compile(r"^[^\S\n]*:(?=:)|##(?=\[|vso\[)|section_(?=start:|end:)", re.MULTILINE)
+VERDICTS = {
+    "passed": "passed",
+    "failed": "failed",
+    "not_started": "not started",
+    "error": "error",
+    "timeout": "out of time",
+}
+
+
+def printable(text: str) -> str:
+    """Spell out whatever could steer a terminal, reorder a line or fail to encode."""
+    if text.isprintable():
+        return text
+    spaced = text.replace("\r\n", "\n").expandtabs(4)
+    return UNPRINTABLE.sub(lambda match: ascii(match[0])[1:-1], spaced)
+
+
+def one_line(text: str) -> str:
+    return printable(text).replace("\n", " ")
+
+
+def log_safe(text: str) -> str:
+    """Printable, with a space put into anything that a CI runner would obey."""
+    return CI_COMMAND.sub(r"\g<0> ", printable(text))
+
+
+def number(points: float | None) -> str:
+    return "" if points is None else f"{round(points, 2) + 0:.10g}"
+
+
+def label(student: StudentResult) -> str:
+    named = student.name not in ("", student.id)
+    return one_line(f"{student.name} ({student.id})" if named else student.id)
+
+
+def is_mistake(result: ExerciseResult) -> bool:
+    """Tried and wrong, with no earlier exercise to blame."""
+    return result.status not in ("passed", "not_started") and not result.waiting_on
+
+
+def rule(result: ExerciseResult) -> str:
+    first_line = result.message.partition("\n")[0]
+    return result.failure.rule if result.failure else first_line or VERDICTS[result.status]
