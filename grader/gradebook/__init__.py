@@ -1,0 +1,1 @@
+"""From raw scores to final ones, and into the instructor's own gradebook."""

@@ -76,7 +76,8 @@ def moodle(entries: list[Entry]) -> Iterator[Part]:
 def blackboard(entries: list[Entry]) -> Iterator[Part]:
     """Both the assignment and the user name may hold underscores. A receipt settles it."""
     found = [(entry, match) for entry in entries if (match := BLACKBOARD.fullmatch(entry.name))]
-    title = commonprefix([match[1] for _, match in found]).rpartition("_")[0]
+    shared = commonprefix([match[1] for _, match in found])  # noqa: RUF071 (not paths)
+    title = shared.rpartition("_")[0]
     people = {}
     for entry, match in found:
         if not (match[3] or entry.refusal):
