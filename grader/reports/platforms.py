@@ -36,7 +36,7 @@ def github_summary(results: Results) -> str:
     (student,) = results.students
     graded = student.status == "graded"
     title = f"{number(student.score)} of {student.max_score} points" if graded else NOT_GRADED
-    body = f"{student_text(student.exercises) if graded else ''}\n\n{_notes(results)}".strip()
+    body = _noted(student_text(student.exercises) if graded else "", results)
     return f"## {title}\n\n{indent(body, '    ')}"[:MOST_SUMMARY_CHARACTERS] + "\n"
 
 
@@ -51,7 +51,7 @@ def github_annotations(results: Results, prefix: str) -> str:
                     properties["line"] = str(place.line)
             listed = ",".join(f"{key}={_escape(value, ':,')}" for key, value in properties.items())
             commands.append(f"::error {listed}::{_escape(text)}\n")
-    notice = f"::notice::{_escape(notes)}\n" if (notes := _notes(results)) else ""
+    notice = f"::notice::{_escape(notes)}\n" if (notes := _noted("", results)) else ""
     return "".join(commands[:MOST_ANNOTATIONS]) + notice
 
 
@@ -62,8 +62,8 @@ def junit(results: Results) -> str:
         case = SubElement(suite, "testcase", classname=result.kata, name=name)
         if result.status != "passed":
             tag = {"failed": "failure", "not_started": "skipped"}.get(result.status, "error")
-            SubElement(case, tag, message=one_line(rule(result))).text = text
-        SubElement(case, "system-out").text = _notes(results)  # GitLab shows none of a suite's
+            SubElement(case, tag, message=one_line(rule(result))).text = _noted(text, results)
+    SubElement(suite, "system-out").text = _noted("", results)
     counted = {"tests": "testcase", "failures": "failure", "errors": "error", "skipped": "skipped"}
     suite.attrib |= {key: str(len(suite.findall(f".//{tag}"))) for key, tag in counted.items()}
     return f'<?xml version="1.0" encoding="UTF-8"?>\n{tostring(root).decode()}\n'
@@ -77,7 +77,7 @@ def gradescope(results: Results) -> str:
         | {"output": text, "output_format": "text", "visibility": "visible"}
         for name, result, text in _cases(results)
     ]
-    report = {"score": results.students[0].score or 0, "output": _notes(results)}
+    report = {"score": results.students[0].score or 0, "output": _noted("", results)}
     return json.dumps(report | {"output_format": "text", "tests": tests}, indent=2)
 
 
@@ -95,7 +95,7 @@ def classroom50(results: Results, environ: Mapping[str, str]) -> str:
         "max-score": sum(case.result.max_score for case in cases),
         "tests": [
             {"test-name": name, "passed": result.status == "passed", "score": result.score}
-            | {"max-score": result.max_score, "output": f"{text}\n\n{_notes(results)}".strip()}
+            | {"max-score": result.max_score, "output": _noted(text, results)}
             for name, result, text in cases
         ],
     }
@@ -115,8 +115,10 @@ def _cases(results: Results) -> list[Case]:
     ]
 
 
-def _notes(results: Results) -> str:
-    return printable("\n".join([*results.students[0].notes, *results.notes]))
+def _noted(text: str, results: Results) -> str:
+    """`text`, then the notes on the student and the run that it does not already hold."""
+    notes = map(printable, [*results.students[0].notes, *results.notes])
+    return "\n\n".join([text, *(note for note in notes if note not in text)]).strip()
 
 
 def _escape(text: str, also: str = "") -> str:

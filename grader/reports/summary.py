@@ -50,4 +50,4 @@ def _distribution(view: Overview) -> list[str]:
 
 
 def _bar(count: int, total: int) -> str:
-    return f"{'#' * round(BAR * count / total):.<{BAR}} {count / total:>4.0%}  {count} of {total}"
+    return f"{'#' * (BAR * count // total):.<{BAR}} {100 * count // total:>3}%  {count} of {total}"

@@ -55,7 +55,7 @@ def student_text(exercises: dict[str, ExerciseResult]) -> str:
             state = "all passed" if "passed" in statuses else "to do"
             lines.append(f"{kata}: {_points(members)}, {state}")
     if current is None:
-        advice = "Every exercise passes."
+        advice = "Every exercise passes." if exercises else "Nothing was graded."
     elif exercises[current].status == "not_started":
         advice = f"Next: write {current} in {exercises[current].kata}."
     else:

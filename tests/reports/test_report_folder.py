@@ -1,0 +1,80 @@
+import csv
+import re
+
+import pytest
+from report_samples import SEED, hostile, passed, results, small_class, student, ungraded
+
+from grader.reports.folder import write_reports
+
+
+def sheet(folder):
+    with (folder / "grades.csv").open(encoding="utf-8", newline="") as file:
+        return list(csv.DictReader(file))
+
+
+def test_grades(tmp_path):
+    write_reports(small_class(), tmp_path)
+    assert (tmp_path / "grades.csv").read_text("utf-8").splitlines() == [
+        "id,name,status,score,max_score,raw_score,sigmoid,loss_grad,train,notes",
+        "s001,Élève_2 Ü,graded,16,16,16,4,8,4,",
+        "s002,,graded,7.2,16,8,4,0,4,",
+        "s003,,graded,8,16,8,4,0,4,",
+        "s004,,graded,4,16,4,0,0,4,",
+        "s005,,needs_attention,,20,,,,,work.zip is not a zip file.",
+    ]
+
+
+def test_students_may_differ_in_exercises_and_one_may_be_called_score(tmp_path):
+    both = student("a", {"score": passed(score=1), "f": passed()})
+    write_reports(results(both, student("b", {"g": passed()})), tmp_path)
+    cells = [(row["score"], row["score points"], row["g"]) for row in sheet(tmp_path)]
+    assert cells == [("5", "1", ""), ("4", "", "4")]
+
+
+@pytest.mark.parametrize("separator", ",;")
+def test_no_cell_is_a_formula(tmp_path, separator):
+    texts = ["=1", "+1", "-1", "@A1", " =1", "\t=1", "\n=1", "\r=1", "a;=1", 'a;"=1', "a,=1"]
+    students = [student(text, {}, name=text, notes=[text]) for text in texts]
+    write_reports(results(hostile(), *students), tmp_path)
+    with (tmp_path / "grades.csv").open(encoding="utf-8", newline="") as file:
+        rows = list(csv.reader(file, delimiter=separator))
+    assert len(rows) == len(texts) + 2
+    assert not [cell for row in rows for cell in row if cell.lstrip().startswith(tuple("=+-@"))]
+
+
+def test_every_id_gets_its_own_safe_page(tmp_path):
+    ids = ["s001", "a.b-c", "../x", "/x", "..\\x", "..", "", "CON", "nul.txt", "COM¹", "a:b", "a?b"]
+    ids += ["Bob", "bob", "é", "e\u0301", "学" * 300, "x" * 300, "x" * 301, "s001\n", "\ud800"]
+    write_reports(results(*map(ungraded, ids)), tmp_path / "out")
+    pages = [path for path in tmp_path.rglob("*.html") if path.name != "index.html"]
+    assert {path.parent for path in pages} == {tmp_path / "out" / "feedback"}
+    assert len({path.name.casefold() for path in pages}) == len(ids)
+    assert {path.name for path in pages if "~" not in path.name} == {"s001.html", "a.b-c.html"}
+    assert all(re.fullmatch(r"\w[\w.~-]{,60}", path.name) for path in pages)
+
+
+def test_a_feedback_page_holds_only_its_own_student(tmp_path):
+    write_reports(small_class(notes=["For the instructor"]), tmp_path)
+    page = (tmp_path / "feedback" / "s002.html").read_text("utf-8")
+    assert "One day late" in page
+    for private in ("s001", "s003", "s005", str(SEED), "For the instructor", "href", "<script"):
+        assert private not in page
+
+
+def test_only_changed_files_are_written_and_none_is_deleted(tmp_path):
+    record = small_class()
+    write_reports(record, tmp_path)
+    (tmp_path / "feedback" / "mine.txt").write_text("keep")
+    before = {path: path.stat().st_ino for path in tmp_path.rglob("*.*")}
+    record.students[0].notes = ["Two attempts"]
+    del record.students[1]
+    write_reports(record, tmp_path)
+    changed = {path.name for path, inode in before.items() if path.stat().st_ino != inode}
+    assert changed == {"grades.csv", "index.html", "s001.html"}
+
+
+@pytest.mark.parametrize("students", [[], [ungraded("s001")]])
+def test_a_class_with_no_grades_has_no_average(tmp_path, students):
+    write_reports(results(*students), tmp_path)
+    assert len(sheet(tmp_path)) == len(students)
+    assert "median" not in (tmp_path / "index.html").read_text("utf-8")
