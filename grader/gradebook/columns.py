@@ -12,6 +12,7 @@ GRADE_TITLES = {
     "Moodle": r"(grade)",
     "CSV": r"((?:final\W?)?(?:grade|score|mark|point)s?|total|result)(?:\W.*\d.*)?",
 }
+NAME_TITLES = "(full|student)?name|student"
 MAXIMUM_TITLES = "(max|maximum)(grade|score|points|marks?)?|outof|pointspossible"
 MAXIMUM_IN_TITLE = r"(?:MaxPoints:|Total Pts: (?:up to )?|out of |max\w*\W+|^\D*/ ?)(\d[\d.,]*)"
 NUMBER = re.compile(r"\d+([.,]\d+)?")
@@ -25,12 +26,13 @@ def platform_of(table: Table, layout: str) -> str:
         return "Brightspace"
     if any("[total pts:" in title.lower() for title in table.header):
         return "Blackboard"
-    translated = layout == "Moodle" and len(prefixes) == 1 and len(min(prefixes)) > 2
+    numbered = len(prefixes) == 1 and len(min(prefixes)) > 2 and 0 not in table.columns(NAME_TITLES)
+    translated = layout == "Moodle" and numbered
     return "Moodle" if translated or prefixes == {"Participant #"} else "CSV"
 
 
 def points_possible(table: Table) -> Row | None:
-    return next((r for r in table.rows[:3] if "pointspossible" in map(plain, r.cells[:2])), None)
+    return next((r for r in table.rows[:3] if "pointspossible" in map(plain, r.cells)), None)
 
 
 def choose(table: Table, columns: list[int], what: str) -> int:

@@ -30,7 +30,7 @@ def parse_time(text: str) -> datetime:
     try:
         # Whatever the text leaves out comes from the default, and so differs between these two.
         first, second = (
-            parse(text, default, tzinfos=_offset)
+            parse(text, default=default, tzinfos=_offset)
             for default in (datetime(2000, 1, 1), datetime(2004, 3, 3, 3))
         )
         days = {
@@ -152,6 +152,7 @@ def _time_warnings(results: Results) -> list[str]:
         warnings.append("There is no due date, so the late penalty has no effect.")
     if policy.due and not policy.late_penalty:
         warnings.append("There is no late penalty, so late work loses nothing.")
-    if timed and any(each.due and each.due.tzinfo for each in [policy, *policy.adjustments]):
+    dues = [policy.due, *(adjustment.due for adjustment in policy.adjustments)]
+    if timed and any(due and due.tzinfo for due in dues):
         warnings.append("The download's times have no zone, so a due date's own zone is ignored.")
     return warnings

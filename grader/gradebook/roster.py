@@ -103,8 +103,12 @@ def _match(table: Table, platform: str, results: Results, title: str | None) -> 
         column = columns.choose(table, columns.titled(table, title), "id")
         return table.header[column], _by_id(table, platform, column, results)
     named = table.columns(OWN_KEYS.get(results.layout, ID_TITLES))
+    if platform == results.layout == "Moodle":
+        named, names = [0], {student.name for student in results.students if student.name}
+        if any(names.intersection(row.cells[2:]) for row in table.rows):
+            raise UserError("This is a download of groups, whose ids are not in the worksheet.")
     options: dict[frozenset[tuple[int, str]], tuple[int, Pairs]] = {}
-    for column in [0] if platform == "Moodle" and results.layout == "Moodle" else named:
+    for column in named:
         pairs = _by_id(table, platform, column, results)
         found = frozenset((row.line, student.id) for row, _, student in pairs if student)
         if found and 2 * len(found) >= min(len(pairs), len(results.students)):
@@ -137,7 +141,7 @@ def _by_name(table: Table, students: list[StudentResult]) -> Pairs:
 
     parts = table.columns("(first|last|given|family|sur)name")
     if len(parts) != 2:
-        parts = [columns.choose(table, table.columns("(full|student)?name|student"), "id")]
+        parts = [columns.choose(table, table.columns(columns.NAME_TITLES), "id")]
     rows = [(row, " ".join(row[column] for column in parts).strip()) for row in table.rows]
     named = {words(student.name or student.id): student for student in students}
     counts = [Counter(words(s.name or s.id) for s in students), Counter(words(n) for _, n in rows)]

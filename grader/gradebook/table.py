@@ -42,10 +42,10 @@ class Table:
     """The header is the first row with a title that `is_key`, or else the fullest near the top."""
 
     def __init__(self, path: Path, is_key: Callable[[str], object]) -> None:
-        def rank(row: Row) -> tuple[bool, int]:
+        def rank(row: Row) -> tuple[bool, int, int]:
             filled = sum(map(bool, row.cells))
             keyed = filled > 1 and any(is_key(plain(cell)) for cell in row.cells)
-            return keyed, -row.line if keyed else filled
+            return keyed, -row.line * keyed, filled
 
         self.path = path
         try:
@@ -85,7 +85,7 @@ class Table:
 
     def number(self, row: Row, text: str) -> float:
         digits = text.replace("−", "-")
-        if not re.fullmatch(r"[-+]?(\d{1,9}|\d{0,9}[.,]\d+)", digits):
+        if not re.fullmatch(r"[-+]?(\d{1,9}|\d{0,9}[.,]\d+)([eE][-+]?0?\d)?", digits):
             raise self.error(row, f"{text!r} is not a number such as 2 or -1.5")
         thousands = "," if self.separator == "," else ".,"
         if re.fullmatch(rf"[-+]?[1-9]\d?\d?[{thousands}]\d\d\d", digits):

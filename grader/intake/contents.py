@@ -53,6 +53,7 @@ class _Reader:
     def __init__(self, limits: Limits) -> None:
         self.limits = limits
         self.bytes_left, self.files_left = limits.unpacked_mb * MB, limits.files
+        self.top = ""  # the innermost folder so far that holds everything
         self.files: dict[str, bytes] = {}
         self.skipped: dict[str, list[str]] = {}
 
@@ -62,8 +63,11 @@ class _Reader:
     def visit(self, path: str, entry: Entry, depth: int) -> list[Pending]:
         """Keeps a file, or returns what a folder or an archive holds."""
         if entry.is_folder:
-            return [(join(path, e.name), e, depth) for e in _wanted(entry, is_top=not path)]
-        self.files_left -= 1
+            wanted = _wanted(entry, is_all=path == self.top)
+            if path == self.top and len(wanted) == 1:
+                self.top = join(path, wanted[0].name)
+            return [(join(path, each.name), each, depth) for each in wanted]
+        self.files_left -= bool(path)  # a zip that only wraps the work is not one of its files
         if self.files_left < 0:
             raise NeedsAttention(f"The submission has over {self.limits.files} files, the limit.")
         if entry.refusal:
@@ -93,11 +97,11 @@ class _Reader:
             self.files[f"copy {len(self.files)}/{path}"] = data
 
 
-def _wanted(folder: Entry, *, is_top: bool) -> list[Entry]:
+def _wanted(folder: Entry, *, is_all: bool) -> list[Entry]:
     entries = folder.children()
     if any(entry.name in ENVIRONMENT_MARKS for entry in entries):
         # After `python -m venv .` the work lies beside the environment's own folders.
-        entries = [e for e in entries if is_top and e.name.lower() not in ENVIRONMENT_FOLDERS]
+        entries = [e for e in entries if is_all and e.name.lower() not in ENVIRONMENT_FOLDERS]
     return [
         entry
         for entry in entries

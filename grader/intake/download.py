@@ -110,7 +110,8 @@ def _unwrap(root: Entry) -> tuple[list[Entry], list[str]]:
     """The class's entries. A lone folder or zip is a student unless it plainly holds a class."""
     entries = _inside(root)
     work = [entry for entry in entries if _plain(entry)]
-    if len(work) != 1 or recognise(entries)[1]:
+    layout, named = recognise(entries)
+    if len(work) != 1 or (named and not (layout == "Canvas" and work[0].is_folder)):
         return entries, []
     [only] = work
     with suppress(*UNREADABLE):
@@ -144,6 +145,8 @@ def _submission(parts: list[Part]) -> Submission:
         earlier = ", ".join(map(str, times))
         notes.append(f"Graded the latest attempt ({submitted}), not the earlier: {earlier}.")
     several = len(latest) > 1
+    if several and not all(part.file for part in latest):
+        notes.append(f"Read together: {briefly((part.entry.name for part in latest), 5)}.")
     sources = tuple((p.file or (p.entry.name if several else ""), p.entry.place) for p in latest)
     late = any(part.late for part in latest)
     return Submission(parts[0].id, parts[0].name, submitted, late, tuple(notes), sources)

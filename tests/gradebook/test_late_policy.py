@@ -1,0 +1,159 @@
+"""Due dates, adjustments and final scores."""
+
+import copy
+from datetime import UTC, datetime, timedelta
+from pathlib import Path
+
+import pytest
+
+from grader.errors import UserError
+from grader.gradebook.policy import apply_policy, parse_time, read_adjustments
+from grader.records import Adjustment, Policy, Results, StudentResult
+
+SAMPLE = Path(__file__).parents[2] / "examples" / "adjustments.csv"
+DUE = datetime(2026, 9, 20, 17)
+
+
+def student(id="s1", raw=40, **fields):
+    status = "needs_attention" if raw is None else "graded"
+    return StudentResult(id, status, raw, 40, raw_score=raw, **fields)
+
+
+def applied(students, *adjustments, due=DUE, penalty=10, layout="plain"):
+    policy = Policy(due, penalty, list(adjustments))
+    about = {"seed": 1, "version": "", "course": "", "katas": [], "sandbox": "none"}
+    results = Results(**about, layout=layout, policy=policy, students=students)
+    warnings = apply_policy(results)
+    once = copy.deepcopy(results)
+    assert (apply_policy(results), results) == (warnings, once)
+    for each in students:
+        if each.score is not None:
+            total = each.raw_score + sum(change.points for change in each.changes)
+            assert each.score == pytest.approx(total)
+    return " ".join(warnings)
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("2027-01-02", datetime(2027, 1, 2, 23, 59, 59)),
+        ("2027/01/02 00:00", datetime(2027, 1, 2)),
+        ("2 Jan 2027 5pm", datetime(2027, 1, 2, 17)),
+        ("Saturday, January 2, 2027 17:30", datetime(2027, 1, 2, 17, 30)),
+        ("25.09.2026 3:00", datetime(2026, 9, 25, 3)),
+        ("9/25/26 17:00", datetime(2026, 9, 25, 17)),
+        ("02/02/2027", datetime(2027, 2, 2, 23, 59, 59)),
+        ("2027-01-02T17:00Z", datetime(2027, 1, 2, 17, tzinfo=UTC)),
+    ],
+)
+def test_spellings_of_a_time(text, expected):
+    assert parse_time(text) == expected
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["01/02/2027", "25/09/26", "Sep 20", "May 2027", "17:00", "", "46290", "2027-01-02 5pm CST"],
+)
+def test_an_uncertain_time_is_refused_with_the_fix(text):
+    with pytest.raises(UserError, match="Write it as 2027-01-31"):
+        parse_time(text)
+
+
+@pytest.mark.parametrize(
+    ("minutes", "score"), [(-1, 35), (0.5, 35), (1, 31.5), (1440, 31.5), (1441, 28), (10**5, 0)]
+)
+def test_each_day_begun_costs_the_penalty(minutes, score):
+    late = student(raw=35, submitted=DUE + timedelta(minutes=minutes))
+    assert applied([late]) == ""
+    assert (late.score, type(late.score), late.raw_score) == (score, type(score), 35)
+
+
+def test_extensions_and_excuses():
+    students = [student(id, submitted=DUE + timedelta(days=3)) for id in "abc"]
+    warnings = applied(
+        students,
+        Adjustment("A", "Ill", due=DUE + timedelta(days=2)),
+        Adjustment("b", "Outage", excuse_late=True),
+        Adjustment("c", "Typo", due=DUE - timedelta(days=9)),
+    )
+    assert [each.score for each in students] == [36, 40, 28]
+    changes = [(change.points, change.reason) for change in students[0].changes]
+    assert changes == [(-4, "1 day late: 10%"), (0, "Ill")]
+    assert "c's extension ends before" in warnings
+
+
+def test_the_canvas_flag_is_one_day():
+    students = [student("a", late=True), student("b", late=True), student("c")]
+    assert applied(students, Adjustment("b", "Ill", due=DUE), due=None, layout="Canvas") == ""
+    assert [each.score for each in students] == [36, 40, 40]
+
+
+def test_manual_points():
+    students = [student("a"), student("b", 3), student("c", None)]
+    points = [("a", 0.1), ("a", 0.2), ("b", -5), ("c", 2), ("z", 1)]
+    adjustments = [Adjustment(id, "Why", amount) for id, amount in points]
+    warnings = applied(students, *adjustments, due=None, penalty=0)
+    assert [each.score for each in students] == [40.3, 0, None]
+    assert "c needs attention, so +2 points wait" in warnings
+    assert "z has an adjustment but is not in the class" in warnings
+
+
+def test_a_policy_with_no_effect_is_pointed_out():
+    timed = student(submitted=DUE)
+    assert "has no times" in applied([student()])
+    assert "No time is known for s2" in applied([timed, student("s2")])
+    assert "no due date" in applied([timed], due=None)
+    assert "no late penalty" in applied([timed], penalty=0)
+    assert "zone is ignored" in applied([timed], due=DUE.replace(tzinfo=UTC))
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize("separator", [";", "\t"])
+def test_adjustments_however_they_are_saved(tmp_path, encoding, separator):
+    text = "Kata 2;;\r\n\r\n Reason ;ID;Points;Due date;Excuse late\r\n;;;;\r\n"
+    text += 'Café;007;+1,5\r\n"a;\nb";s2;;25 Sep 2026;TRUE\r\n'
+    (tmp_path / "a.csv").write_bytes(text.replace(";", separator).encode(encoding))
+    assert read_adjustments(tmp_path / "a.csv") == [
+        Adjustment("007", "Café", 1.5),
+        Adjustment("s2", f"a{separator}\nb", 0, datetime(2026, 9, 25, 23, 59, 59), True),
+    ]
+
+
+def test_the_sample():
+    points = [(each.id, each.points) for each in read_adjustments(SAMPLE)]
+    assert points == [("s003", 2), ("s007", 0), ("s012", 0), ("s012", -1.5)]
+
+
+@pytest.mark.parametrize(
+    ("row", "problem"),
+    [
+        ("s1,2,,,", "'s1' needs a reason"),
+        (",2,,,Why", "id is missing"),
+        ("s1,nan,,,Why", "'nan' is not a number"),
+        ('s1,"1,000",,,Why', "'1,000' could be thousands"),
+        ("s1,,01/02/2027,,Why", "'01/02/2027' could be 2027-01-02 or 2027-02-01"),
+        ("s1,,,maybe,Why", "'maybe'"),
+        ("s1,,,,Why", "nothing under"),
+        ("s1,2,,,Ill, then away", "needs quotes"),
+        ('s1,2,,,"Ill\ns2,1,,,Why', "never closed"),
+    ],
+)
+def test_a_bad_row_is_named(tmp_path, row, problem):
+    (tmp_path / "a.csv").write_text(f"id,points,due,excuse_late,reason\n\n{row}\n")
+    with pytest.raises(UserError, match=f"line 3: .*{problem}"):
+        read_adjustments(tmp_path / "a.csv")
+
+
+@pytest.mark.parametrize(
+    ("data", "problem"),
+    [
+        (b"id,points\ns1,2\n", "It has: id, points"),
+        (b"id,reason,points,Points\n", "one column each"),
+        (b"PK\3\4\0\0\1", "Save it as CSV"),
+        (b"", "empty"),
+    ],
+)
+def test_a_bad_file_is_named(tmp_path, data, problem):
+    (tmp_path / "a.csv").write_bytes(data)
+    with pytest.raises(UserError, match=problem):
+        read_adjustments(tmp_path / "a.csv")
