@@ -1,0 +1,85 @@
+"""Kata 7's pictures, drawn from your own functions by `grader plot evaluation`.
+
+A kata imports no other kata, so scikit-learn trains the model: it is kata 5's, with λ = 1 / N.
+"""
+
+from collections.abc import Callable
+
+import numpy as np
+from kata_support import table
+from matplotlib.figure import Figure
+from sklearn.linear_model import LogisticRegression
+from sklearn.preprocessing import StandardScaler
+
+Pair = Callable[..., tuple[np.ndarray, np.ndarray]]
+Counts = Callable[..., tuple[int, int, int, int]]
+KATA_2 = 559 / 569  # The published run's accuracy on its own training rows.
+
+
+def problem() -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The raw features, labels with malignant as 1, and a shuffled order."""
+    cancer = table("breast_cancer")
+    return cancer.features.copy(), 1 - cancer.target, np.random.RandomState(512).permutation(569)
+
+
+def fit(X: np.ndarray, y: np.ndarray) -> np.ndarray:
+    """Weights for the rows as given, bias first. The scaling is learnt from these rows alone."""
+    scaler = StandardScaler().fit(X)
+    model = LogisticRegression(solver="newton-cholesky", tol=1e-12).fit(scaler.transform(X), y)
+    weights = model.coef_[0] / scaler.scale_
+    return np.concatenate([weights @ scaler.mean_ - model.intercept_, weights])
+
+
+def picture_curves(
+    figure: Figure,
+    stratified_split: Pair,
+    scale_by_train: Pair,
+    confusion_counts: Counts,
+    roc_auc: Callable[..., float],
+) -> None:
+    """ROC curves on the held-out quarter"""
+    X, y, order = problem()
+    train, test = (rows.astype(int) for rows in stratified_split(y, order, 0.25))
+    X_train, X_test = scale_by_train(X[train], X[test])
+    figure.set_size_inches(6, 6)
+    axes = figure.add_subplot(xlabel="share of benign rows flagged", ylabel="recall", aspect=1)
+    for name, scores, style in (
+        ("all 30 features", X_test @ fit(X_train, y[train])[1:], "-"),
+        ("mean radius alone", X_test[:, 0], "--"),
+        ("mean texture alone", X_test[:, 1], "k-."),
+    ):
+        flags = [(scores >= cut).astype(int) for cut in [*np.unique(scores), np.inf]]
+        tp, fp, _, _ = np.array([confusion_counts(y[test], flagged) for flagged in flags]).T
+        label = f"{name}: AUC {roc_auc(y[test], scores):.4f}"
+        axes.plot(fp / fp.max(), tp / tp.max(), style, label=label)
+    axes.plot([0, 1], [0, 1], ":", color="grey", label="guessing: AUC 0.5")
+    axes.legend(loc="lower right")
+
+
+def picture_honest_accuracy(
+    figure: Figure,
+    confusion_counts: Counts,
+    k_folds: Callable[..., list[np.ndarray]],
+    cross_validate: Callable[..., np.ndarray],
+) -> None:
+    """Accuracy on the training rows, and on rows never seen"""
+    X, y, order = problem()
+
+    def score(X: np.ndarray, w: np.ndarray, y: np.ndarray) -> float:
+        tp, _, _, tn = confusion_counts(y, (X @ w[1:] > w[0]).astype(int))
+        return (tp + tn) / len(y)
+
+    folds = [rows.astype(int) for rows in k_folds(order, 10)]
+    scores = cross_validate(X, y, folds, fit, score)
+    results = {
+        "logistic regression,\nheld-out rows": np.average(scores, weights=[len(f) for f in folds]),
+        "logistic regression,\ntraining rows": score(X, fit(X, y), y),
+        "kata 2,\ntraining rows": KATA_2,
+    }
+    figure.set_size_inches(8, 4)
+    axes = figure.add_subplot(xlabel="accuracy (%)", ylabel="model and rows", ylim=(-0.6, 2.6))
+    axes.plot([100 * value for value in results.values()], list(results), "D", label="all 569 rows")
+    axes.plot(100 * scores, np.linspace(-0.3, -0.1, len(scores)), "x", label="one of the ten folds")
+    for height, value in enumerate(results.values()):
+        axes.text(100 * value, height + 0.15, f"{value:.2%}", ha="center")
+    axes.legend(loc="upper left")
