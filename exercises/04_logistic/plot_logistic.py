@@ -48,7 +48,7 @@ def picture_scaling(
     """Descent crawls on a raw feature"""
     raw, scaled, y = radius_problem()
     axes = figure.add_subplot(xlabel="step", ylabel="cross-entropy")
-    for name, X, step_size, style in (("standardised", scaled, 1.0, "-"), ("raw", raw, 0.05, "--")):
+    for name, X, step_size, style in (("standardised", scaled, 1.0, "-"), ("raw", raw, 0.03, "--")):
         path = [np.zeros(2)]
         for _ in range(100):
             path.append(fit_logistic(X, y, path[-1].copy(), step_size, 20))

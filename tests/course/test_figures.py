@@ -178,7 +178,7 @@ def test_logistic_figures():
     thresholds = [f"{ours.decision_threshold(v):.4f}" for v in (w, penalised)]
     figures = [f"{w[0]:.5f}", f"{w[1]:.6f}", *thresholds, f"{ours.accuracy(RADIUS, w, -SIGNS):.2%}"]
     assert figures == ["15.24587", "1.033589", "14.7504", "14.7554", "87.87%"]
-    raw = [ours.fit_logistic(RADIUS, MALIGNANT, np.zeros(2), step, 2000) for step in (0.05, 0.1)]
+    raw = [ours.fit_logistic(RADIUS, MALIGNANT, np.zeros(2), step, 2000) for step in (0.03, 0.1)]
     best, crawled, overshot = (ours.cross_entropy(RADIUS, v, MALIGNANT) for v in (w, *raw))
     assert best < crawled < overshot
     quotes(4, *figures, f"{best:.4f}", f"{crawled:.4f}")
@@ -212,7 +212,7 @@ def test_optimizer_figures():
 
 def test_multiclass_figures_agree_with_scikit_learn():
     def fit_two(X, t):
-        return ours.fit_logistic(X, t, np.zeros(3), 1.0, 2000)
+        return ours.fit_softmax(X, np.c_[1 - t, t], np.zeros((3, 2)), 1.0, 2000) @ [-1, 1]
 
     two, y = WINE_X[:, [0, 1, 7]], WINE.target + 1
     close(WINE_Y, preprocessing.label_binarize(y, classes=CULTIVARS))
@@ -223,9 +223,9 @@ def test_multiclass_figures_agree_with_scikit_learn():
     labels = ours.predict_labels(two, W, CULTIVARS)
     assert_array_equal(labels, model.predict(two[:, 1:]))
     rest = ours.predict_labels(two, ours.one_vs_rest(two, y, CULTIVARS, fit_two), CULTIVARS)
-    assert_array_equal(
-        rest, OneVsRestClassifier(exact_model()).fit(two[:, 1:], y).predict(two[:, 1:])
-    )
+    exact = ours.one_vs_rest(two, y, CULTIVARS, lambda X, t: ours.newton(X, t, np.zeros(3), 0, 15))
+    models = OneVsRestClassifier(exact_model()).fit(two[:, 1:], y).estimators_
+    close(exact.T, [bias_first(each) for each in models], 1e-7)
     W = ours.fit_softmax(WINE_X, WINE_Y, np.zeros((14, 3)), 1.0, 2000)
     right = [np.sum(got == y) for got in (labels, rest, ours.predict_labels(WINE_X, W, CULTIVARS))]
     quotes(6, f"gets {right[0]} wines", f"also gets {right[1]}", f"all {right[2]} right")
@@ -373,7 +373,7 @@ SHOWN = {
     1: ["357 (62.74%)", "means 0.9473, -0.5626", "means 1.0298, -0.6115"],
     2: ["from 0.826298 to 0.016241", "98.24%", "-1.023"],
     3: ["complex step"],
-    4: ["0.1002·x − 1.0436", "14.7504", "0.2900", "0.3834"],
+    4: ["0.1002·x − 1.0436", "14.7504", "0.2900", "0.4489"],
     5: ["Newton's method", "the bias"],
     6: ["softmax: 165 of 178", "one-vs-rest: 165 of 178"],
     7: ["AUC 0.9943", "AUC 0.9439", "98.24%", "98.77%", "97.89%"],
