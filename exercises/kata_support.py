@@ -1,4 +1,4 @@
-"""Data and derivatives that the checks and pictures of several katas share."""
+"""Data, strategies and derivatives that the checks and pictures of several katas share."""
 
 from collections.abc import Callable
 from functools import cache
@@ -6,14 +6,21 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
+from hypothesis import assume
+from hypothesis import strategies as st
+
+from grader.checks import arrays
 
 DATA = Path(__file__).parent / "data"
+
+Problem = tuple[np.ndarray, np.ndarray, np.ndarray]
 
 
 class Table(NamedTuple):
     features: np.ndarray  # (N, d), as measured
     design: np.ndarray  # (N, d + 1): a column of −1, then the features standardised
     target: np.ndarray  # (N,) classes, counted from 0
+    signs: np.ndarray  # (N,) −1 for class 0, and +1 for the others
     names: list[str]
 
 
@@ -21,7 +28,8 @@ class Table(NamedTuple):
 def table(name: str) -> Table:
     """`breast_cancer` (0 malignant, 1 benign) or `wine`, as prepared by scikit-learn."""
     with np.load(DATA / f"{name}.npz") as file:
-        return Table(file["features"], file["design"], file["target"], file["names"].tolist())
+        arrays = (file[field] for field in ("features", "design", "target", "signs"))
+        return Table(*arrays, names=file["names"].tolist())
 
 
 def slopes(f: Callable[[np.ndarray], Any], w: np.ndarray) -> np.ndarray:
@@ -31,3 +39,27 @@ def slopes(f: Callable[[np.ndarray], Any], w: np.ndarray) -> np.ndarray:
     """
     nudged = np.asarray(w)[:, None] + 1e-30j * np.eye(len(w))
     return np.asarray(f(nudged).imag * 1e30)
+
+
+def grids(limit: float) -> st.SearchStrategy[np.ndarray]:
+    """Small 1-D and 2-D arrays with entries between −limit and limit."""
+    shapes = [(2,), (3,), (1,), (5,), (2, 3), (3, 2), (3, 1), (1, 4), (3, 3)]
+    return st.one_of([arrays(shape, -limit, limit) for shape in shapes])
+
+
+@st.composite
+def problems(draw: st.DrawFn, labels: tuple[int, int]) -> Problem:
+    """(X, w, y): a few rows behind a bias column, and scores within ±6 of which none is a tie.
+
+    Tame inputs hide mistakes, so X is seldom square, and y seldom balanced or sorted.
+    """
+    rows, columns = draw(st.sampled_from(SHAPES))
+    numbers = draw(arrays((rows + 1, columns + 1), -1.2, 1.2))
+    X, w = numbers[1:, 1:].copy(), numbers[0, 1:].copy()
+    X[:, 0] = -1
+    y = np.array(labels)[(numbers[1:, 0] > -0.2).astype(int)]
+    assume(abs(X @ w).min() > 1e-6)
+    return X, w, y
+
+
+SHAPES = [(3, 2), (2, 3), (4, 2), (4, 3), (5, 3), (3, 3), (5, 4), (7, 2), (6, 4), (9, 3), (1, 2)]

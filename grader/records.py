@@ -1,11 +1,13 @@
 """The one result record. `results.json` is a `Results`; every report is a view of it."""
 
 from datetime import datetime
-from typing import Literal
+from typing import Literal, get_args
 
 from msgspec import Struct, field
 
 Status = Literal["passed", "failed", "not_started", "error", "timeout"]
+Tier = Literal["landlock", "unprivileged user", "none"]
+TIERS = get_args(Tier)  # from the strongest down
 
 
 class Location(Struct, frozen=True):
@@ -119,7 +121,7 @@ class Results(Struct, kw_only=True):
     course: str
     katas: list[str]
     layout: str = "plain"
-    sandbox: Literal["landlock", "unprivileged user", "none"]
+    sandbox: Tier
     notes: list[str] = []
     """About the run as a whole, for the instructor."""
     policy: Policy = field(default_factory=Policy)

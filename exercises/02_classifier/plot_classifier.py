@@ -11,9 +11,7 @@ Train = Callable[..., tuple[np.ndarray, np.ndarray, np.ndarray]]
 
 def published_run(train: Train) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     cancer = table("breast_cancer")
-    y = cancer.target.copy()
-    y[y == 0] = -1
-    return train(cancer.design.copy(), y, np.random.RandomState(512).rand(31), 0.1, 1999)
+    return train(cancer.design, cancer.signs, np.random.RandomState(512).rand(31), 0.1, 1999)
 
 
 def picture_training(figure: Figure, train: Train) -> None:

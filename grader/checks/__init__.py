@@ -1,0 +1,8 @@
+"""What the author of a kata imports. docs/writing-a-kata.md shows each name at work."""
+
+from grader.checks.claims import expect
+from grader.checks.exercise import Exercise
+from grader.checks.strategies import arrays
+from grader.runtime.arguments import Formula
+
+__all__ = ["Exercise", "Formula", "arrays", "expect"]

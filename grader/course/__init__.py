@@ -1,0 +1,1 @@
+"""A course is a folder: `exercises/` for students and, for instructors, `solutions/`."""

@@ -1,0 +1,1 @@
+"""From answers to verdicts to `results.json`, for one submission or a class."""

@@ -39,16 +39,17 @@ def exercise_line(name: str, result: ExerciseResult) -> str:
     return log_safe(one_line(line.rstrip()))
 
 
-def student_text(exercises: dict[str, ExerciseResult]) -> str:
+def student_text(exercises: dict[str, ExerciseResult], *, every: bool = False) -> str:
+    """Unless `every` exercise is wanted, a kata that is all done or all to do takes one line."""
     katas: dict[str, dict[str, ExerciseResult]] = {}
     for name, result in exercises.items():
         katas.setdefault(result.kata, {})[name] = result
-    current = _current(exercises)
+    current = current_exercise(exercises)
     lines = []
     for kata, members in katas.items():
         statuses = {result.status for result in members.values()}
         carried = any(result.carried for result in members.values())
-        if current in members or carried or statuses not in ({"passed"}, {"not_started"}):
+        if every or current in members or carried or statuses not in ({"passed"}, {"not_started"}):
             lines.append(f"{kata}: {_points(members)}")
             lines += [f"  {exercise_line(*member)}" for member in members.items()]
         else:
@@ -65,7 +66,7 @@ def student_text(exercises: dict[str, ExerciseResult]) -> str:
     return log_safe("\n".join([*lines, "", f"Total: {_points(exercises)}. {advice}{hint}"]))
 
 
-def _current(exercises: dict[str, ExerciseResult]) -> str | None:
+def current_exercise(exercises: dict[str, ExerciseResult]) -> str | None:
     """The first mistake, or else the first gap, preferring a kata that has been begun."""
     begun = {result.kata for result in exercises.values() if result.status != "not_started"}
     ranks = {

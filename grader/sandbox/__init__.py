@@ -1,0 +1,1 @@
+"""Runs answers in confined processes that hold nothing worth stealing."""

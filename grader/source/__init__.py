@@ -1,0 +1,1 @@
+"""From the files of a submission to a program for each exercise. Nothing here runs them."""

@@ -1,0 +1,1 @@
+"""The learning loop. It runs the student's own code in the student's own process."""

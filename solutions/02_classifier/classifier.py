@@ -25,7 +25,8 @@ def sigmoid_grad(x: np.ndarray) -> np.ndarray:
     † Right for every |x| up to 1000.
     """
     # BEGIN SOLUTION
-    return (1 - sigmoid(x) ** 2) / 2
+    slope: np.ndarray = (1 - sigmoid(x) ** 2) / 2
+    return slope
     # END SOLUTION
 
 
@@ -44,8 +45,9 @@ def loss_grad(X: np.ndarray, w: np.ndarray, y: np.ndarray) -> np.ndarray:
     """
     # BEGIN SOLUTION
     scores = X @ w
-    pull: np.ndarray = X.T @ (sigmoid_grad(scores) * (sigmoid(scores) - y))
-    return pull / (2 * len(y))
+    pull = sigmoid_grad(scores) * (sigmoid(scores) - y)
+    gradient: np.ndarray = X.T @ pull / (2 * len(y))
+    return gradient
     # END SOLUTION
 
 

@@ -1,0 +1,61 @@
+"""Kata 4: logistic regression, which predicts a probability. The lesson is in README.md.
+
+X is an (N, d) float array whose first column is the bias, w is a (d,) float array, and y is an
+(N,) integer array of labels 0 and 1. No function may leave its arguments changed.
+A † marks an extreme case that carries a point of its own.
+"""
+
+import numpy as np
+
+
+# 4 points
+def least_squares(X: np.ndarray, y: np.ndarray) -> np.ndarray:
+    """The w of shape (d,) that minimises ‖Xw − y‖². X has full column rank."""
+    return ???
+
+
+# 4 points
+def logistic(z: np.ndarray) -> np.ndarray:
+    """g(z) = 1 / (1 + e^(−z)) for each entry of a 1-D or 2-D array, in the same shape.
+
+    † Right for every |z| up to 1000.
+    """
+    return ???
+
+
+# 8 points
+def cross_entropy(X: np.ndarray, w: np.ndarray, y: np.ndarray) -> float:
+    """The number L = −mean(y·log p + (1 − y)·log(1 − p)), with p = g(Xw) and natural logarithms.
+
+    † Right for scores Xw up to ±1000, where p rounds to 0 or 1.
+    """
+    return ???
+
+
+# 6 points
+def cross_entropy_grad(X: np.ndarray, w: np.ndarray, y: np.ndarray) -> np.ndarray:
+    """The gradient of L with respect to w, of shape (d,).
+
+    ∇L = Xᵀ (p − y) / N, with p = g(Xw)
+    """
+    return ???
+
+
+# 6 points
+def fit_logistic(
+    X: np.ndarray, y: np.ndarray, w0: np.ndarray, step_size: float, num_steps: int
+) -> np.ndarray:
+    """Start at w0 and take exactly num_steps (0 or more) steps of w ← w − step_size · ∇L.
+
+    Return the last w only, of shape (d,).
+    """
+    return ???
+
+
+# 4 points
+def decision_threshold(w: np.ndarray) -> float:
+    """For a model of one feature, whose rows are [−1, x], the number x at which p = ½.
+
+    w has shape (2,), and w[1] is not 0.
+    """
+    return ???

@@ -1,0 +1,84 @@
+"""Kata 6: more than two classes. The lesson is in README.md.
+
+X is an (N, d) float array whose first column is the bias. `classes` is a (K,) array of K ≥ 2
+different integers, in any order and not always 0 to K − 1, and y is an (N,) array of labels taken
+from it. W is a (d, K) float array and Y an (N, K) one-hot float array: column k of each belongs to
+classes[k]. No function may leave its arguments changed.
+A † marks an extreme case that carries a point of its own.
+"""
+
+from collections.abc import Callable
+
+import numpy as np
+
+
+# 4 points
+def one_hot(y: np.ndarray, classes: np.ndarray) -> np.ndarray:
+    """Y of shape (N, K): entry (n, k) is 1 if y[n] is classes[k], and 0 otherwise.
+
+    A class that does not occur in y still has its column.
+    """
+    return ???
+
+
+# 6 points
+def softmax(Z: np.ndarray) -> np.ndarray:
+    """Each row of the (N, K) scores Z as probabilities, of shape (N, K).
+
+    P[n, k] = e^Z[n, k] / Σⱼ e^Z[n, j]
+    † Right for scores up to ±1000, even if one row's are all high and another's all low.
+    """
+    return ???
+
+
+# 8 points
+def softmax_loss(X: np.ndarray, W: np.ndarray, Y: np.ndarray) -> float:
+    """The number L = −Σₙ Σₖ Y[n, k] · log P[n, k] / N, with P = softmax(XW) and natural logarithms.
+
+    † Right for scores XW up to ±1000, where an entry of P may round to 0.
+    """
+    return ???
+
+
+# 6 points
+def softmax_grad(X: np.ndarray, W: np.ndarray, Y: np.ndarray) -> np.ndarray:
+    """The gradient of the loss L with respect to W, of shape (d, K).
+
+    ∇L = Xᵀ (P − Y) / N, with P = softmax(XW)
+    """
+    return ???
+
+
+# 4 points
+def fit_softmax(
+    X: np.ndarray, Y: np.ndarray, W0: np.ndarray, step_size: float, num_steps: int
+) -> np.ndarray:
+    """Start at W0 and take exactly num_steps (0 or more) steps of W ← W − step_size · ∇L.
+
+    Return the last W only, of shape (d, K).
+    """
+    return ???
+
+
+# 6 points
+def one_vs_rest(
+    X: np.ndarray,
+    y: np.ndarray,
+    classes: np.ndarray,
+    fit: Callable[[np.ndarray, np.ndarray], np.ndarray],
+) -> np.ndarray:
+    """W of shape (d, K), from one two-class model per class. Every class occurs in y.
+
+    Column k is fit(X, t), where t is the (N,) array with 1 where y is classes[k] and 0 elsewhere.
+    `fit` returns (d,) weights.
+    """
+    return ???
+
+
+# 4 points
+def predict_labels(X: np.ndarray, W: np.ndarray, classes: np.ndarray) -> np.ndarray:
+    """For each row, the entry of `classes` whose score in XW is highest, of shape (N,).
+
+    No row will have a tie for its highest score.
+    """
+    return ???

@@ -1,0 +1,132 @@
+"""A claim says which calls to make and what must come back. It makes no call itself."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+from numpy import isclose  # Bound now: under pytest, an answer shares this process's NumPy.
+
+from grader.runtime.values import Value, plain
+
+
+@dataclass(frozen=True, eq=False)
+class Call:
+    exercise: str
+    args: tuple[Any, ...]
+
+
+class WrongForm(Exception):
+    """A result lacks the form that a check needs to go on. The message describes that form."""
+
+
+@dataclass(frozen=True)
+class Result:
+    """What a call will return, or something worked out from that."""
+
+    call: Call
+    steps: tuple[Callable[[Any], Any], ...] = ()
+    label: str = ""
+
+    def unpack(self, *labels: str) -> list["Result"]:
+        """The parts of a result that is a tuple with exactly one part for each label."""
+
+        def parts(value: Value) -> list[Value]:
+            if len(found := items(value)) != len(labels):
+                raise WrongForm(f"{len(labels)} things: {', '.join(labels)}")
+            return found
+
+        def part(index: int) -> Callable[[Value], Value]:
+            return lambda value: parts(value)[index]
+
+        return [self._with(part(index), label) for index, label in enumerate(labels)]
+
+    def then(
+        self, function: Callable[[np.ndarray], Any], label: str, *, shape: tuple[int | None, ...]
+    ) -> "Result":
+        """`function` of this result, which must be finite and have `shape` (None: any length).
+
+        The answer fails if it has another form, so an error in `function` is the check's own.
+        """
+
+        def step(value: Value) -> Value:
+            if not isinstance(value, np.ndarray) or not _has_shape(value, shape):
+                sizes = str(shape).replace("None", "n")
+                raise WrongForm(f"an array of shape {sizes}" if shape else "a number")
+            if not np.isfinite(value).all():
+                raise WrongForm("finite numbers")
+            return plain(function(value if shape else value.reshape(())))
+
+        return self._with(step, label)
+
+    def _with(self, step: Callable[[Any], Any], label: str) -> "Result":
+        return replace(self, steps=(*self.steps, step), label=label)
+
+
+def _has_shape(array: np.ndarray, shape: tuple[int | None, ...]) -> bool:
+    if not shape:
+        return array.size == 1
+    sizes = zip(array.shape, shape, strict=False)
+    return array.ndim == len(shape) and all(s == want or (want is None and s) for s, want in sizes)
+
+
+@dataclass(frozen=True)
+class Claim:
+    got: Result
+    expected: Any
+    atol: float
+    rtol: float
+
+    @property
+    def is_direct(self) -> bool:
+        """Whether the expected value is known before any call is made."""
+        return not isinstance(self.expected, Result)
+
+    @property
+    def calls(self) -> list[Call]:
+        return [side.call for side in (self.got, self.expected) if isinstance(side, Result)]
+
+    def accepts(self, got: Value, expected: Any) -> bool:
+        """Values count and types do not. Shapes are strict, but size 1 may stand for a scalar."""
+        if isinstance(expected, np.ndarray):
+            return (
+                isinstance(got, np.ndarray)
+                and _has_shape(got, expected.shape)
+                and bool(isclose(got, expected, self.rtol, self.atol).all())
+            )
+        if isinstance(expected, dict):
+            return (
+                isinstance(got, dict)
+                and got.keys() == expected.keys()
+                and all(self.accepts(got[key], expected[key]) for key in expected)
+            )
+        if isinstance(expected, list):
+            parts = items(got)
+            return len(parts) == len(expected) and all(map(self.accepts, parts, expected))
+        return type(got) is type(expected) and got == expected
+
+
+def expect(got: Result, expected: Any, *, atol: float = 1e-9, rtol: float = 1e-7) -> Claim:
+    """Claim that a result equals a value, or another result. Integers get no relative slack."""
+    if not isinstance(got, Result):
+        raise TypeError("expect() takes a call of the exercise first, then the expected value.")
+    if isinstance(expected, Result):
+        return Claim(got, expected, atol, rtol)
+    exact = isinstance(expected, int) or getattr(expected, "dtype", None) == np.dtype(int)
+    return Claim(got, as_expected(expected), atol, 0 if exact else rtol)
+
+
+def as_expected(value: Any) -> Value:
+    """Like `plain`, but a tuple keeps its parts apart, so that each is judged by itself."""
+    if isinstance(value, tuple) and value:
+        return [as_expected(part) for part in value]
+    if type(value) is np.ndarray and value.dtype == float:
+        return value.copy()
+    return plain(dict(value) if isinstance(value, Mapping) else value)
+
+
+def items(value: Value) -> list[Value]:
+    """The parts of a sequence. Parts of equal shape arrive stacked in one array."""
+    if isinstance(value, np.ndarray) and value.ndim:
+        return [value[index, ...] for index in range(len(value))]
+    return value if isinstance(value, list) else []

@@ -1,0 +1,128 @@
+"""Results of the wrong form: another shape, order or kind of thing."""
+
+from collections.abc import Callable
+from itertools import permutations
+from typing import Any
+
+import numpy as np
+
+from grader.checks.batch import Observation
+from grader.checks.claims import items
+from grader.runtime.values import Other
+
+Test = Callable[[np.ndarray, np.ndarray], Any]
+
+
+def _close(a: np.ndarray, b: np.ndarray) -> bool:
+    return a.shape == b.shape and np.allclose(a, b, 1e-6, 1e-8)
+
+
+def _reduces_to(many: np.ndarray, few: np.ndarray) -> bool:
+    axes = [None, *range(many.ndim)]
+    return any(_close(f(many, axis), few) for f in (np.sum, np.mean) for axis in axes)
+
+
+SHAPES: dict[str, Test] = {
+    "The result is a column or row matrix where a flat array is asked for: (n, 1) is not (n,). "
+    "Is there a `reshape` or `keepdims` too many?": (
+        lambda got, want: got.ndim > want.ndim > 0 and got.squeeze().shape == want.squeeze().shape
+    ),
+    "The values are right, but the result is transposed: rows and columns are swapped.": (
+        lambda got, want: want.ndim == 2 and _close(got.T, want)
+    ),
+    "The values are right, but flattened. Keep the shape that the docstring gives.": (
+        lambda got, want: got.ndim < want.ndim and _close(got.ravel(), want.ravel())
+    ),
+    "The result is one sum or mean short: its entries still have to be combined.": (
+        lambda got, want: got.ndim > want.ndim and _reduces_to(got, want)
+    ),
+    "The result is the right one summed or averaged once too often.": (
+        lambda got, want: got.ndim < want.ndim and _reduces_to(want, got)
+    ),
+    "The values are right, but the first entry is missing. Does a loop or slice start at 1?": (
+        lambda got, want: want.ndim > 0 and _close(got, want[1:])
+    ),
+    "The values are right, but the last entry is missing. Does a loop stop one short?": (
+        lambda got, want: want.ndim > 0 and _close(got, want[:-1])
+    ),
+    "The values are right, but there is one entry too many at the end.": (
+        lambda got, want: got.ndim > 0 and _close(got[:-1], want)
+    ),
+    "The values are right, but there is one entry too many at the start.": (
+        lambda got, want: got.ndim > 0 and _close(got[1:], want)
+    ),
+    "The result is an array where one number is asked for. Is a sum or mean missing, or taken "
+    "along one axis only?": lambda got, want: want.ndim == 0 and got.size > 1,
+    "The result is one number where an array is asked for. Is there a sum, mean or dot product "
+    "too many, or one that lacks its `axis`?": lambda got, want: got.ndim == 0 < want.ndim,
+    "The result is a matrix where a flat array is asked for. Is `*` used where `@` is meant, or "
+    "has a column been combined with a flat array, which broadcasts?": (
+        lambda got, want: got.ndim == 2 and want.ndim == 1
+    ),
+}
+
+
+def diagnose_form(wrong: list[Observation]) -> str | None:
+    first = wrong[0]
+    if isinstance(first.got, Other) and first.got.text.startswith("an object of type"):
+        return f"The function returns {first.got.text:.60}, not the plain values asked for."
+    if isinstance(first.got, str) and not isinstance(first.claim.expected, str):
+        return "The function returns text. Return the value itself, not a printed form of it."
+    if first.wanted_form.partition(" ")[0].isdigit():
+        return f"The function must return exactly {first.wanted_form}."
+    if isinstance(first.expected, dict):
+        return _of_dicts(wrong)
+    if isinstance(first.expected, list):
+        return _of_tuples(wrong)
+    pairs = [(seen.got, seen.expected) for seen in wrong]
+    arrays = [(g, e) for g, e in pairs if isinstance(g, np.ndarray) and isinstance(e, np.ndarray)]
+    if len(arrays) < len(pairs) or all(
+        g.shape == e.shape or g.size == 1 > e.ndim for g, e in arrays
+    ):
+        return None
+    if found := next((t for t, test in SHAPES.items() if all(test(*a) for a in arrays)), None):
+        return found
+    return _of_lengths(wrong)
+
+
+def _of_lengths(wrong: list[Observation]) -> str | None:
+    """A result as long as the wrong side of a matrix argument."""
+
+    def is_crossed(seen: Observation) -> bool:
+        matrix = next((a for a in seen.claim.got.call.args if np.ndim(a) == 2), None)
+        sizes = zip(np.shape(seen.got), np.shape(seen.expected), strict=False)  # type: ignore[arg-type]
+        differing = [{a, b} for a, b in sizes if a != b]
+        return matrix is not None and all(pair == set(np.shape(matrix)) for pair in differing)
+
+    if all(np.ndim(s.got) == np.ndim(s.expected) and is_crossed(s) for s in wrong):  # type: ignore[arg-type]
+        return (
+            "The result's size follows the rows where it should follow the columns, or the "
+            "reverse. Check each `axis` and transpose."
+        )
+    return None
+
+
+def _of_dicts(wrong: list[Observation]) -> str | None:
+    pairs = [(seen.got, seen.expected) for seen in wrong]
+    dicts = [(got, want) for got, want in pairs if isinstance(got, dict)]
+    if not dicts:
+        return "The function must return a dict."
+    if all(got.keys() > want.keys() for got, want in dicts):
+        return "The dict has keys beyond those asked for."
+    if all(got.keys() < want.keys() for got, want in dicts):
+        return "The dict lacks some of the keys asked for."
+    if all({v for v in got.values() if isinstance(v, str)} == set(want) for got, want in dicts):
+        return "The dict is inside out: what should be its keys are its values."
+    return None
+
+
+def _of_tuples(wrong: list[Observation]) -> str | None:
+    count = len(wrong[0].expected)
+    if count > 5 or any(len(items(seen.expected)) != count for seen in wrong):
+        return None
+    if all(len(items(seen.got)) != count for seen in wrong):
+        return f"The function must return {count} things, in the order that the docstring gives."
+    for order in permutations(range(count)):
+        if all(s.claim.accepts(s.got, [s.expected[i] for i in order]) for s in wrong):
+            return "The right things are returned, but in another order than the docstring gives."
+    return None

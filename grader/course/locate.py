@@ -1,0 +1,39 @@
+"""Which course a command means when none is named."""
+
+from pathlib import Path
+
+from grader.course.model import Course, is_course, load_course
+from grader.errors import UserError
+
+INSTALL = Path(__file__).resolve().parents[2]
+
+
+def nearest() -> Path | None:
+    return next(filter(is_course, [Path.cwd(), *Path.cwd().parents]), None)
+
+
+def students_course() -> Course:
+    """The course around the working directory."""
+    if root := nearest():
+        return load_course(root)
+    raise UserError("There is no exercises/ folder here. Run this inside your copy of the course.")
+
+
+def instructors_course(named: Path | None, graded: Path | None = None) -> Course:
+    """The named course, or the one around the working directory, or the bundled one.
+
+    A course's checks run unconfined. So one that lacks solutions, or lies within the work being
+    graded, may be a student's copy, and is used only by a kit's engine, which has no other.
+    """
+    if named:
+        return load_course(named)
+    near = nearest()
+    bundled = next(filter(is_course, [INSTALL, INSTALL / "gradient_kata_course"]), None)
+    if near and not bundled:
+        return load_course(near)
+    handed_in = near and graded and near.resolve().is_relative_to(graded.resolve())
+    if near and (near / "solutions").is_dir() and not handed_in:
+        return load_course(near)
+    if bundled:
+        return load_course(bundled)
+    raise UserError("There is no course here. Name its folder with --course.")

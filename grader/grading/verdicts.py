@@ -1,0 +1,76 @@
+"""An exercise's own verdict, before any credit is carried. Students and instructors share it."""
+
+from collections.abc import Callable
+
+from grader.checks.attempt import Attempt
+from grader.course.model import Kata
+from grader.records import Excerpt, ExerciseResult, Location
+from grader.source.answers import Answer
+
+Earlier = Callable[[str], tuple[Attempt | None, ExerciseResult]]
+
+
+def not_started(kata: Kata, name: str, answer: Answer | None) -> ExerciseResult:
+    spec = kata.exercises[name]
+    most = kata.most(spec)
+    message = f"{spec.name} still holds a ???" if answer else f"{spec.name} was not found"
+    location = answer.excerpt.start if answer else None
+    return ExerciseResult("not_started", 0, most, message, None, spec.kata, location=location)
+
+
+def conclude(attempt: Attempt, answer: Answer, earlier: Earlier) -> ExerciseResult:
+    result = attempt.score()
+    if result.status == "passed":
+        return result
+    attempt.explain(result, answer.unused)
+    _mark(result, answer)
+    failed = (f"It fails the instructor's check: {c.title}" for c in result.hidden if not c.passed)
+    result.message = str(result.failure or "\n".join(failed))
+    if blockers := _blockers(attempt, answer, earlier):
+        _wait(result, blockers)
+    return result
+
+
+def put_off(result: ExerciseResult, called: dict[str, ExerciseResult]) -> bool:
+    """Rather than time out again, wait on any called exercise that has already done so."""
+    stuck = [r.waiting_on or [name] for name, r in called.items() if r.status == "timeout"]
+    if stuck:
+        result.status, result.message = "timeout", ""
+        _wait(result, list(dict.fromkeys(name for names in stuck for name in names)))
+    return bool(stuck)
+
+
+def _wait(result: ExerciseResult, blockers: list[str]) -> None:
+    """What went wrong may be an earlier exercise's doing, so nothing is blamed on this one."""
+    result.waiting_on, result.diagnosis = blockers, None
+    result.message = f"waiting on {', '.join(blockers)}\n{result.message}".rstrip()
+    result.status = "failed" if result.status == "not_started" else result.status
+
+
+def _blockers(attempt: Attempt, answer: Answer, earlier: Earlier) -> list[str]:
+    """The first causes among the exercises that an answer calls."""
+    blockers: list[str] = []
+    for name in answer.calls:
+        theirs, result = earlier(name)
+        both_extreme = theirs and theirs.fails_at_extreme and attempt.fails_at_extreme
+        if not result.score or (theirs and theirs.changes_inputs) or both_extreme:
+            blockers += result.waiting_on or [name]
+    return list(dict.fromkeys(blockers))
+
+
+def _mark(result: ExerciseResult, answer: Answer) -> None:
+    """Show the function, and the line of the accident if that is really one of the student's."""
+    assert answer.program is not None
+    result.code = [answer.excerpt]
+    reported, result.location = result.location, answer.excerpt.start
+    for piece in answer.program.pieces():
+        if reported and _holds(piece.start, piece.text, reported):
+            result.location = reported
+            if piece.start != answer.excerpt.start:
+                result.code.append(Excerpt(piece.start, piece.text[:20_000]))
+            break
+
+
+def _holds(start: Location, text: str, place: Location) -> bool:
+    same_text = (start.file, start.cell) == (place.file, place.cell)
+    return same_text and 0 <= place.line - start.line <= text.count("\n")

@@ -1,0 +1,146 @@
+"""Makes a batch of calls to one answer and reports what came back. It judges nothing."""
+
+import io
+import pickle
+import sys
+import warnings
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any, Literal
+
+import numpy as np
+from msgspec import Struct
+
+from grader.records import Location
+from grader.runtime.arguments import Formula, freeze, thaw
+from grader.runtime.imports import NotAllowed
+from grader.runtime.loader import Loader, Unfinished
+from grader.runtime.program import Program
+from grader.runtime.values import Packer
+
+
+class OutOfTime(BaseException):
+    """Raised inside an answer that has used up its time."""
+
+
+class Accident(Struct):
+    """Why a call did not return."""
+
+    kind: Literal["raised", "syntax", "unfinished", "not_allowed", "timeout", "crashed"]
+    text: str
+    location: Location | None = None
+
+
+GARBLED = Accident("crashed", "It sent the grader a reply that makes no sense.")
+
+
+def out_of_time(seconds: float) -> Accident:
+    return Accident("timeout", f"It was stopped after {seconds:g} s. Does a loop never end?")
+
+
+class Reply(Struct):
+    """The results of the calls up to the first accident."""
+
+    layouts: bytes = b"\x90"
+    numbers: bytes = b""
+    accident: Accident | None = None
+    changed: tuple[int, int] | None = None
+    """The first call that left an argument changed, and that argument's position."""
+    output: str = ""
+
+
+class Caller:
+    def __init__(self, program: Program, root: Path, output_limit: int | None) -> None:
+        """With no `output_limit`, prints go wherever they would have gone."""
+        self._loader = Loader(program, root)
+        self._output_limit = output_limit
+        self._function: Callable[..., Any] | None = None
+        self.error: BaseException | None = None
+
+    def __call__(self, calls: bytes) -> Reply:
+        reply, packer = Reply(), Packer()
+        with surroundings(self._output_limit) as printed:
+            try:
+                function = self._function = self._function or self._loader.function()
+                for index, frozen in enumerate(pickle.loads(calls)):
+                    args = list(map(thaw, frozen))
+                    packer.add(function(*args))
+                    if not reply.changed and list(map(freeze, args)) != frozen:
+                        changed = [i for i, a in enumerate(args) if _differs(thaw(frozen[i]), a)]
+                        reply.changed = (index, changed[0]) if changed else None
+            except KeyboardInterrupt:
+                raise
+            except BaseException as error:
+                self.error = error
+                reply.accident = self._explain(error)
+        reply.output = printed.getvalue().decode(errors="replace")
+        reply.layouts, reply.numbers = packer.packed()
+        return reply
+
+    def _explain(self, error: BaseException) -> Accident:
+        loader, context = self._loader, ""
+        if isinstance(error, NameError | AttributeError | ImportError):
+            # A missing name is often the echo of a top-level statement that failed.
+            missing = next((name for name in loader.failed if f"'{name}'" in str(error)), None)
+            if missing and loader.failed[missing] is not error:
+                error, context = loader.failed[missing], f" (while setting up `{missing}`)"
+            elif isinstance(error, NameError):
+                error = loader.failed.get("*", error)
+        location = loader.locate(error)
+        match error:
+            case OutOfTime():
+                return Accident("timeout", str(error), location)
+            case Unfinished():
+                return Accident("unfinished", str(error), location)
+            case NotAllowed():
+                return Accident("not_allowed", f"{error}{context}", location)
+            case SyntaxError():
+                return Accident("syntax", f"{type(error).__name__}: {error.msg}", location)
+        name = "MemoryError" if isinstance(error, MemoryError) else type(error).__name__
+        text = f"{name:.60}: {error!s:.400}".removesuffix(": ") + context
+        return Accident("raised", text.encode(errors="replace").decode(), location)
+
+
+def _differs(before: Any, after: Any) -> bool:
+    """Whether an argument changed by more than the rounding of a nudge that was undone."""
+    if isinstance(before, np.ndarray) and before.dtype.kind in "fc":
+        if (before.shape, before.dtype) != (after.shape, after.dtype):
+            return True
+        return not (abs(after - before) <= 1e-12 + 1e-12 * abs(before)).all()
+    if isinstance(before, Formula):
+        return False
+    first, second = Packer(), Packer()
+    first.add(before)
+    second.add(after)
+    return first.packed() != second.packed()
+
+
+class _Sink(io.BytesIO):
+    """Keeps the start of what is written and drops the rest."""
+
+    limit = 0
+
+    def write(self, data: Any) -> int:
+        super().write(data[: max(self.limit - self.tell(), 0)])
+        return len(data)
+
+    def close(self) -> None:
+        """An answer that closes its stdout harms nothing."""
+
+
+@contextmanager
+def surroundings(output_limit: int | None) -> Iterator[io.BytesIO]:
+    """Warnings and prints cost nothing, and nothing set here outlasts the batch."""
+    streams, sink = (sys.stdin, sys.stdout, sys.stderr), _Sink()
+    text = io.TextIOWrapper(sink, "utf-8", "replace")
+    if output_limit is not None:
+        sink.limit = output_limit
+        sys.stdin, sys.stdout, sys.stderr = io.StringIO(), text, text
+    try:
+        with warnings.catch_warnings(action="ignore"), np.errstate(all="ignore"):
+            yield sink
+    finally:
+        sys.stdin, sys.stdout, sys.stderr = streams
+        with suppress(ValueError):  # if the answer took its buffer for a stream of its own
+            text.flush()

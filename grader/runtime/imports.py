@@ -1,0 +1,81 @@
+"""What an `import` in an answer gives.
+
+A module that is not allowed is never imported. The answer gets a placeholder that objects only
+when it is used, so an unused import costs neither marks nor time.
+"""
+
+import sys
+from collections.abc import Callable, Iterable
+from importlib import import_module
+from types import ModuleType
+from typing import Any, NoReturn
+
+
+class NotAllowed(ImportError):
+    """An answer used a module that the course does not allow."""
+
+
+class Placeholder:
+    """Stands for something that is not there, and says why when it is used."""
+
+    __all__: tuple[str, ...] = ()
+
+    def __init__(self, error: Callable[[], BaseException]) -> None:
+        self._error = error
+
+    def __getattr__(self, name: str) -> "Placeholder":
+        if name.startswith("__"):
+            raise AttributeError(name)
+        return self
+
+    def _refuse(self, *_args: object, **_kwargs: object) -> NoReturn:
+        raise self._error()
+
+    __call__ = __array__ = __bool__ = __float__ = __index__ = __getitem__ = __iter__ = _refuse
+    __add__ = __sub__ = __mul__ = __truediv__ = __pow__ = __neg__ = __lt__ = __gt__ = _refuse
+    __radd__ = __rsub__ = __rmul__ = __rtruediv__ = __rpow__ = __mro_entries__ = _refuse
+
+
+def is_library(name: str, allowed: Iterable[str]) -> bool:
+    """Whether `name` belongs to a library, which a student's file of that name never shadows."""
+    top = name.partition(".")[0]
+    return top in sys.stdlib_module_names or any(top == a.partition(".")[0] for a in allowed)
+
+
+def refusal(name: str, allowed: list[str]) -> NotAllowed:
+    return NotAllowed(
+        f"The answer hands work to `{name}`, which is not allowed. You may use the standard "
+        f"library, {', '.join([*allowed, 'and'])} your own modules if you hand them in."
+    )
+
+
+def library(name: str, allowed: list[str]) -> Any:
+    """The module `name` as far as it is allowed: all of it, some submodules, or nothing."""
+    top, _, rest = name.partition(".")
+    if name == "importlib":
+        return _view(name, lambda attribute: _importlib_member(attribute, allowed))
+    if top in sys.stdlib_module_names or any(f"{name}.".startswith(f"{a}.") for a in allowed):
+        return import_module(name)
+    if any(a.startswith(f"{name}.") for a in allowed):
+        return _view(name, lambda attribute: library(f"{name}.{attribute}", allowed))
+    if rest.startswith("_") and is_library(name, allowed):
+        return import_module(name)  # Compiled code imports its private parts through the caller.
+    return Placeholder(lambda: refusal(name, allowed))
+
+
+def _importlib_member(attribute: str, allowed: list[str]) -> Any:
+    if attribute == "import_module":
+        return lambda name, package=None: library(name, allowed)
+    return getattr(sys.modules["importlib"], attribute)
+
+
+def _view(name: str, member: Callable[[str], Any]) -> ModuleType:
+    def lookup(attribute: str) -> Any:
+        if attribute.startswith("__"):
+            return getattr(import_module(name), attribute)
+        vars(view)[attribute] = found = member(attribute)
+        return found
+
+    view = ModuleType(name)
+    vars(view).update(__getattr__=lookup, __all__=[])
+    return view

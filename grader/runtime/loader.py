@@ -1,0 +1,147 @@
+"""Runs a program's statements one by one, so that an accident in one spares the others."""
+
+import __future__
+
+import builtins
+import sys
+import traceback
+from collections.abc import Callable, Sequence
+from functools import lru_cache
+from pathlib import Path
+from types import CodeType, ModuleType
+from typing import Any
+
+import numpy as np
+
+from grader.records import Location
+from grader.runtime.imports import Placeholder, library, refusal
+from grader.runtime.program import Piece, Program, StandIn
+
+MODULE_NAME = "submission"
+sys.modules.setdefault(MODULE_NAME, ModuleType(MODULE_NAME))  # dataclasses looks it up
+
+
+class Unfinished(BaseException):
+    """Code that still holds a `???` was needed."""
+
+
+@lru_cache(maxsize=512)
+def _compile(text: str, filename: str, line: int) -> CodeType:
+    flags = __future__.annotations.compiler_flag
+    code: CodeType = compile("\n" * (line - 1) + text, filename, "exec", flags, dont_inherit=True)
+    return code
+
+
+class Loader:
+    def __init__(self, program: Program, root: Path) -> None:
+        self.program = program
+        self.root = root
+        self.failed: dict[str, BaseException] = {}
+        """Why each name that a statement should have set is missing."""
+        self._modules: dict[str, ModuleType] = {}
+        self._starts: dict[str, Location] = {}
+        self._builtins = {**vars(builtins), "__import__": self._import, "display": print}
+        self._stand_ins = {name: self._stand_in(s) for name, s in program.stand_ins.items()}
+
+    def function(self) -> Callable[..., Any]:
+        """The answer, taking its arguments in the exercise's order."""
+        name, order = self.program.function, self.program.order
+        namespace = vars(self._module(self.program.file))
+        if name not in namespace:
+            raise self.failed.get(name, NameError(f"name '{name}' is not defined"))
+        answer: Callable[..., Any] = namespace[name]
+        if order == sorted(order):
+            return answer
+        return lambda *args: answer(*[args[i] for i in order])
+
+    def locate(self, error: BaseException) -> Location | None:
+        """The last line of the student's that the error passed through."""
+        places = [
+            (f.f_code.co_filename, line) for f, line in traceback.walk_tb(error.__traceback__)
+        ]
+        if isinstance(error, SyntaxError) and error.filename and error.lineno:
+            places.append((error.filename, error.lineno))
+        for filename, line in reversed(places):
+            if start := self._starts.get(filename):
+                return Location(start.file, line or start.line, start.cell)
+        return None
+
+    def _module(self, file: str) -> ModuleType:
+        if file in self._modules:
+            return self._modules[file]
+        module = self._modules[file] = ModuleType(MODULE_NAME)
+        namespace = vars(module)
+        namespace.update(self._stand_ins, __builtins__=self._builtins)
+        namespace["__file__"] = str(self.root / file)
+        # A notebook's cells may be out of order: go round again while that gets anywhere.
+        pending = self.program.modules.get(file, [])
+        while len(stuck := [p for p in pending if self._is_early(p, namespace)]) < len(pending):
+            pending = stuck
+        return module
+
+    def _is_early(self, piece: Piece, namespace: dict[str, Any]) -> bool:
+        """Run a statement, and say whether it lacked a name that a later one may set."""
+        start = piece.start
+        filename = str(self.root / start.file) + (f" [{start.cell}]" if start.cell else "")
+        self._starts[filename] = start
+        functions = {name: namespace[name] for name in piece.binds if callable(namespace.get(name))}
+        try:
+            if piece.blank:
+                raise Unfinished(f"`{', '.join(piece.binds)}` still holds a ???")
+            exec(_compile(piece.text, filename, start.line), namespace)
+        except (Exception, SystemExit, Unfinished) as error:
+            self.failed.update(dict.fromkeys(piece.binds, error))
+            return isinstance(error, NameError)
+        # `loss = min(losses, key=...)` reuses the name for a number; the function is the answer.
+        namespace.update({n: f for n, f in functions.items() if not callable(namespace.get(n))})
+        namespace.update(self._stand_ins)
+        return False
+
+    def _import(
+        self,
+        name: str,
+        globals: object = None,
+        locals: object = None,
+        fromlist: Sequence[str] | None = (),
+        level: int = 0,
+    ) -> Any:
+        program, top = self.program, name.partition(".")[0]
+        if name in program.links or (level and not name):
+            return self._own(name if fromlist else top)
+        module = library(name, program.allowed_imports)
+        if isinstance(module, Placeholder):
+            if name in program.optional_imports:
+                raise refusal(name, program.allowed_imports)
+            if fromlist and "*" in fromlist:
+                self.failed["*"] = refusal(name, program.allowed_imports)
+        elif module is sys.modules.get(name):
+            builtins.__import__(name, fromlist=fromlist or ())
+        return module if fromlist else library(top, program.allowed_imports)
+
+    def _own(self, name: str) -> ModuleType:
+        file = self.program.links.get(name)
+        module = self._module(file) if file else ModuleType(name)
+        for dotted in self.program.links:
+            parent, _, child = dotted.rpartition(".")
+            if parent == name:
+                vars(module).setdefault(child, self._own(dotted))
+        return module
+
+    def _stand_in(self, stand_in: StandIn) -> Callable[..., Any]:
+        assert stand_in.program is not None
+        solution = Loader(stand_in.program, Path("solution")).function()
+        position = sorted(range(len(stand_in.order)), key=stand_in.order.__getitem__)
+
+        def call(*args: Any, **kwargs: Any) -> Any:
+            if kwargs:
+                args += tuple(kwargs[p] for p in stand_in.parameters[len(args) :] if p in kwargs)
+            return solution(*[_as_array(args[i]) for i in position])
+
+        return call
+
+
+def _as_array(value: Any) -> Any:
+    """The student's own version may have taken lists of numbers, so its stand-in does too."""
+    if type(value) is list and value and not isinstance(value[0], str):
+        return np.asarray(value)
+    return value

@@ -1,0 +1,41 @@
+"""An answer, cut down to the statements that one exercise needs."""
+
+from msgspec import Struct
+
+from grader.records import Location
+
+
+class Piece(Struct, frozen=True):
+    """One top-level statement."""
+
+    start: Location
+    text: str
+    binds: tuple[str, ...]
+    blank: bool = False
+
+
+class StandIn(Struct):
+    """A solution that takes the place of an earlier exercise, under the student's signature."""
+
+    exercise: str
+    parameters: list[str]
+    order: list[int]
+    program: "Program | None" = None
+
+
+class Program(Struct):
+    file: str
+    function: str
+    order: list[int]
+    """For each of the student's parameters, which of the exercise's arguments it takes."""
+    modules: dict[str, list[Piece]]
+    links: dict[str, str]
+    """The student's own modules: import name to file, or to "" for a bare folder."""
+    allowed_imports: list[str]
+    optional_imports: list[str]
+    """Imported under a `try`, so refused with the ImportError that the code expects."""
+    data: dict[str, bytes] = {}
+    stand_ins: dict[str, StandIn] = {}
+
+    def pieces(self) -> list[Piece]:
+        return [piece for module in self.modules.values() for piece in module]

@@ -1,0 +1,129 @@
+"""The judge's end of the sandbox: calls go in, and plain data or an accident comes out."""
+
+import signal
+from collections.abc import Callable
+from contextlib import closing, suppress
+
+import msgspec
+
+from grader.course.limits import Limits
+from grader.errors import GraderFault, UserError
+from grader.records import Tier
+from grader.runtime.calls import GARBLED, Accident, Reply
+from grader.runtime.program import Program
+from grader.sandbox import wire
+from grader.sandbox.launchers import Confined, Unconfined, Worker, cannot_confine
+from grader.sandbox.watchdog import Allowance, Watchdog
+
+REPLIES = msgspec.msgpack.Decoder(Reply)
+# Imported in the zygote when first mentioned: too slow to import anew for each student, or in
+# need of system libraries that a worker cannot open.
+ALSO_PRELOADED = ["numpy.random", "sqlite3"]
+KILLED = -9
+RETRIES = 2
+
+
+class Sandbox:
+    """Holds one worker at a time. `restart` is the wall between two students or two tries."""
+
+    def __init__(self, limits: Limits, *, confined: bool = True) -> None:
+        self._limits = limits
+        self._launcher = Confined(limits) if confined else Unconfined(limits)
+        self._watchdog = Watchdog(limits)
+        self._worker: Worker | None = None
+        self._program: Program | None = None
+
+    @property
+    def tier(self) -> Tier:
+        return self._launcher.tier
+
+    def answerer(self, program: Program) -> Callable[[bytes], Reply]:
+        return lambda calls: self._call(program, calls)
+
+    def restart(self) -> int:
+        """End the worker, if there is one, and give its exit code. The next call gets a new one."""
+        worker, self._worker, self._program = self._worker, None, None
+        if worker is None:
+            return 0
+        self._watchdog.watch(None)
+        try:
+            return self._launcher.end()
+        finally:
+            worker.replies.close()
+            with suppress(OSError):
+                worker.requests.close()
+
+    def close(self) -> None:
+        with suppress(GraderFault):
+            self.restart()
+        self._watchdog.close()
+        self._launcher.close()
+
+    def _call(self, program: Program, calls: bytes, retries: int = RETRIES) -> Reply:
+        request = wire.Request(calls, None if program is self._program else program)
+        try:
+            if request.program:
+                self._begin(program)
+            reply = self._exchange(request)
+        except (ValueError, RecursionError, msgspec.DecodeError):
+            reply = Reply(accident=GARBLED)
+        except (EOFError, BrokenPipeError):
+            began = self._program is not None
+            exceeded = self._allowance.exceeded if began else None
+            code = self.restart()
+            if code == KILLED and not exceeded and retries:
+                # A confined worker cannot send signals, so this came from outside.
+                return self._call(program, calls, retries - 1)
+            if not began:
+                raise GraderFault(f"A worker failed to start (exit code {code}).") from None
+            return Reply(accident=exceeded or _crash(code))
+        if reply.accident:
+            self.restart()  # Whatever state the accident left behind goes with the worker.
+        return self._trimmed(reply)
+
+    def _begin(self, program: Program) -> None:
+        modules = _libraries(program)
+        if self._launcher.lacks(modules):
+            self.restart()
+        if self._worker is None:
+            self._worker = self._launcher.start(modules)
+            if (greeting := wire.receive(self._worker.replies)) != wire.READY:
+                raise cannot_confine(greeting.decode())
+        self._program, self._allowance = program, Allowance(self._worker)
+        self._watchdog.watch(self._allowance)
+
+    def _exchange(self, request: wire.Request) -> Reply:
+        allowance = self._allowance
+        allowance.awaited = True
+        wire.send(allowance.worker.requests, msgspec.msgpack.encode(request))
+        message = wire.receive(allowance.worker.replies, wire.LONGEST_REPLY)
+        allowance.awaited = False
+        return REPLIES.decode(message)
+
+    def _trimmed(self, reply: Reply) -> Reply:
+        """The worker keeps to these bounds itself, unless it has been taken over."""
+        reply.output = reply.output[: self._limits.output_kb * 1000]
+        if reply.accident:
+            reply.accident.text = reply.accident.text[:1000]
+        return reply
+
+
+def can_confine() -> bool:
+    try:
+        with closing(Sandbox(Limits())) as sandbox:
+            sandbox.answerer(Program("", "", [], {}, {}, [], []))(b"")
+    except UserError:
+        return False
+    return True
+
+
+def _libraries(program: Program) -> set[str]:
+    solutions = [s.program for s in program.stand_ins.values() if s.program]
+    text = "".join(piece.text for part in [program, *solutions] for piece in part.pieces())
+    names = [*program.allowed_imports, *ALSO_PRELOADED]
+    return {name for name in names if all(part in text for part in name.split("."))}
+
+
+def _crash(code: int) -> Accident:
+    cause = signal.strsignal(-code) if code < 0 else f"exit code {code}"
+    return Accident("crashed", f"It ended the process that was running it ({cause}).")

@@ -1,0 +1,83 @@
+"""The only system calls that a worker may make. Every other one fails with EPERM.
+
+Left out on purpose: sockets, new processes, signals, tracing, links, changes of mode, owner and
+limits, and all that allocates outside the address space (pipes, shared memory, memfd).
+"""
+
+import ctypes
+import errno
+import os
+import struct
+import tempfile
+
+import pyseccomp as seccomp
+
+ALLOWED = """
+    access brk clock_getres clock_gettime clock_nanosleep close dup dup2 dup3 exit exit_group
+    faccessat faccessat2 fdatasync fstat fsync ftruncate futex getcwd getdents64 getegid geteuid
+    getgid getitimer getpid getppid getrandom getrlimit getrusage gettid gettimeofday getuid
+    lseek lstat madvise mmap mprotect mremap munmap nanosleep newfstatat pause poll ppoll pread64
+    pselect6 pwrite64 read readlink readlinkat readv rename renameat restart_syscall rmdir rseq
+    rt_sigaction rt_sigprocmask rt_sigreturn sched_getaffinity sched_yield select set_robust_list
+    sigaltstack stat statx sysinfo time times uname unlink unlinkat write writev
+"""
+CLONE_THREAD = 0x10000
+F_GETFD, F_SETFD, F_GETFL, F_DUPFD_CLOEXEC = 1, 2, 3, 1030
+PR_SET_PDEATHSIG, PR_SET_SECCOMP, PR_SET_NO_NEW_PRIVS = 1, 22, 38
+SECCOMP_MODE_FILTER = 2
+CAPABILITY_VERSION_3 = 0x20080522
+
+libc = ctypes.CDLL(None, use_errno=True)
+
+
+def _masked(argument: int, mask: int, value: int) -> seccomp.Arg:
+    return seccomp.Arg(argument, seccomp.MASKED_EQ, mask, value)
+
+
+def compile_filter() -> bytes:
+    """The filter as BPF, made once, since making it costs more than a fork."""
+    rules = seccomp.SyscallFilter(seccomp.ERRNO(errno.EPERM))
+    for name in ALLOWED.split():
+        rules.add_rule(seccomp.ALLOW, name)
+    # Before its third version, Landlock misses the truncation of a file opened only to read.
+    for name, flags in (("open", 1), ("openat", 2)):
+        for mask, value in ((os.O_TRUNC, 0), (3, os.O_WRONLY), (3, os.O_RDWR)):
+            rules.add_rule(seccomp.ALLOW, name, _masked(flags, mask, value))
+    # A folder that its owner cannot enter could be neither measured nor removed.
+    for name, mode in (("mkdir", 1), ("mkdirat", 2)):
+        rules.add_rule(seccomp.ALLOW, name, _masked(mode, 0o700, 0o700))
+    # Other commands can lock a file, or have the kernel signal another process.
+    for command in (F_GETFD, F_SETFD, F_GETFL, F_DUPFD_CLOEXEC):
+        rules.add_rule(seccomp.ALLOW, "fcntl", seccomp.Arg(1, seccomp.EQ, command))
+    rules.add_rule(seccomp.ALLOW, "prlimit64", *(seccomp.Arg(i, seccomp.EQ, 0) for i in (0, 2)))
+    # Threads die with the worker. A filter cannot read clone3's flags, so libc must use clone.
+    rules.add_rule(seccomp.ALLOW, "clone", _masked(0, CLONE_THREAD, CLONE_THREAD))
+    rules.add_rule(seccomp.ERRNO(errno.ENOSYS), "clone3")
+    with tempfile.TemporaryFile() as file:
+        rules.export_bpf(file)
+        file.seek(0)
+        return file.read()
+
+
+def _checked(result: int) -> None:
+    if result:
+        raise OSError(ctypes.get_errno(), os.strerror(ctypes.get_errno()))
+
+
+def _prctl(*arguments: int) -> None:
+    _checked(libc.prctl(*map(ctypes.c_ulong, [*arguments, 0, 0, 0][:5])))
+
+
+def die_with_parent() -> None:
+    _prctl(PR_SET_PDEATHSIG, 9)
+
+
+def drop_capabilities() -> None:
+    _checked(libc.capset(struct.pack("Ii", CAPABILITY_VERSION_3, 0), bytes(24)))
+
+
+def install_filter(bpf: bytes) -> None:
+    code = ctypes.create_string_buffer(bpf)
+    program = ctypes.create_string_buffer(struct.pack("HP", len(bpf) // 8, ctypes.addressof(code)))
+    _prctl(PR_SET_NO_NEW_PRIVS, 1)
+    _prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, ctypes.addressof(program))

@@ -1,0 +1,173 @@
+"""A submission's answers: for each exercise, a program and what is known without running it."""
+
+import ast
+import re
+from collections.abc import Iterable
+from pathlib import PurePosixPath
+
+from msgspec import Struct
+
+from grader.course.model import Course, ExerciseSpec, Kata
+from grader.errors import NeedsAttention
+from grader.records import Excerpt
+from grader.runtime.program import Program, StandIn
+from grader.source.cells import cells
+from grader.source.choice import Candidate, best_candidates, essence
+from grader.source.module import Module, Progress, progress
+from grader.source.slicing import Slice
+from grader.source.statement import Statement
+
+CODE = (".py", ".ipynb")
+
+
+class Answer(Struct):
+    excerpt: Excerpt
+    program: Program | None = None
+    """None while the function holds a `???`."""
+    second_try: Program | None = None
+    """The same, but with stand-ins for the earlier exercises that it calls, if there are any."""
+    unused: list[str] = []
+    """Parameters that the function never reads."""
+    rivals: list[str] = []
+    """Other files with a different answer that ranks as high."""
+
+    @property
+    def calls(self) -> list[str]:
+        stand_ins = self.second_try.stand_ins.values() if self.second_try else ()
+        return list(dict.fromkeys(stand_in.exercise for stand_in in stand_ins))
+
+
+class Sources:
+    def __init__(self, files: dict[str, bytes], course: Course) -> None:
+        self._course = course
+        self._data = {f: data for f, data in files.items() if not f.lower().endswith(CODE)}
+        self._modules: list[Module] = []
+        self.unreadable: list[str] = []
+        names = {name for spec in course.exercises.values() for name in spec.names}
+        room = course.limits.code_kb * 1000
+        for file in _own_code(files, course):
+            try:
+                code = cells(file, files[file])
+            except NeedsAttention as problem:
+                self.unreadable.append(str(problem))
+                continue
+            if (room := room - sum(len(cell.text) for cell in code)) < 0:
+                raise NeedsAttention(f"Over the limit of {course.limits.code_kb} kB of code.")
+            self._modules.append(Module(file, code, names))
+
+    def answers(self, katas: Iterable[Kata]) -> dict[str, Answer]:
+        return {
+            spec.name: self._answer(kata, spec, candidates)
+            for kata in katas
+            for spec in kata.exercises.values()
+            if (candidates := best_candidates(spec, self._modules, self._course))
+        }
+
+    def _answer(self, kata: Kata, spec: ExerciseSpec, candidates: list[Candidate]) -> Answer:
+        chosen, statement = candidates[0], candidates[0].statement
+        answer = Answer(_excerpt(statement))
+        if statement.blank:
+            return answer
+        whole = self._slice(chosen)
+        answer.program = self._program(whole, chosen, _order(statement, spec, kata))
+        if progress(statement) is Progress.FINISHED:
+            given = statement.parameters[: len(spec.parameters)]
+            answer.unused = [name for name in given if name not in statement.mentions]
+            answer.rivals = [
+                rival.module.file
+                for rival in candidates[1:]
+                if _essence(self._slice(rival)) != _essence(whole)
+            ]
+        if stand_ins := _stand_ins(whole, spec, kata):
+            rest = self._slice(chosen, stand_ins)
+            answer.second_try = self._program(rest, chosen, answer.program.order)
+            used = {name for _, name in rest.needed}
+            answer.second_try.stand_ins = {n: s for n, s in stand_ins.items() if n in used}
+        return answer
+
+    def _slice(self, candidate: Candidate, replaced: Iterable[str] = ()) -> Slice:
+        entry = candidate.module, candidate.name
+        return Slice(self._modules, self._course.allowed_imports, entry, set(replaced))
+
+    def _program(self, needed: Slice, chosen: Candidate, order: list[int]) -> Program:
+        modules = needed.in_order()
+        statements = [statement for module in modules.values() for statement in module]
+        mentioned = set().union(*(statement.mentions for statement in statements))
+        imports = [found for statement in statements for found in statement.imports]
+        return Program(
+            file=chosen.module.file,
+            function=chosen.name,
+            order=order,
+            modules={file: [s.piece for s in module] for file, module in sorted(modules.items())},
+            links=dict(sorted(needed.links.items())),
+            allowed_imports=self._course.allowed_imports,
+            optional_imports=[i.module for i in imports if i.optional and i.bound in mentioned],
+            data={
+                file: data
+                for file, data in self._data.items()
+                if any(re.search(_quoted(file), s.text) for s in statements)
+            },
+        )
+
+
+def _quoted(file: str) -> str:
+    return rf"""["'/]{re.escape(PurePosixPath(file).name)}["']"""
+
+
+def _own_code(files: dict[str, bytes], course: Course) -> list[str]:
+    """The code files, less tests and copies of the course's own modules and solutions folder."""
+    support = {"conftest", *(path.stem for path in course.root.glob("exercises/*.py"))}
+    support |= {kata.support(role).stem for kata in course.katas for role in ("mistakes", "plot")}
+    kits = [f.removesuffix("exercises/course.toml") for f in files if f.endswith("course.toml")]
+    copied = tuple(f"{kit}{folder}/" for kit in kits for folder in ("solutions", "grader"))
+    return [
+        file
+        for file in sorted(files)
+        if file.lower().endswith(CODE)
+        and not file.startswith(copied)
+        and not re.fullmatch(r"test_.*\.py", PurePosixPath(file.lower()).name)
+        and re.split(r"[-. (]", PurePosixPath(file).name)[0] not in support
+    ]
+
+
+def _essence(needed: Slice) -> list[str]:
+    return essence([s for module in needed.statements.values() for s in module if not s.is_import])
+
+
+def _order(statement: Statement | None, spec: ExerciseSpec, kata: Kata) -> list[int]:
+    """The exercise's arguments in the student's order, if their names say that it differs."""
+    usual = list(range(len(spec.parameters)))
+    position = {
+        name: index
+        for index, parameter in enumerate(spec.parameters)
+        for name in [parameter, *kata.parameters.get(parameter, [])]
+    }
+    theirs = statement.parameters[: len(usual)] if statement else []
+    order = [position.get(name, -1) for name in theirs]
+    return order if sorted(order) == usual else usual
+
+
+def _stand_ins(needed: Slice, spec: ExerciseSpec, kata: Kata) -> dict[str, StandIn]:
+    """The earlier exercises that an answer calls, each with the signature that it is called by."""
+    stand_ins = {}
+    for earlier in kata.exercises.values():
+        if earlier is spec:
+            break
+        for name in earlier.names:
+            users = [module for module, wanted in needed.needed if wanted == name]
+            definitions = (s for m in users for s in m.definition(name) if s.parameters)
+            if any(m.definition(name) or name not in m.binders for m in users):
+                own = next(definitions, None)
+                parameters = own.parameters if own else earlier.parameters
+                stand_ins[name] = StandIn(earlier.name, parameters, _order(own, earlier, kata))
+    return stand_ins
+
+
+def _excerpt(statement: Statement) -> Excerpt:
+    lines, node = statement.text.split("\n"), statement.node
+    if isinstance(node, ast.FunctionDef) and len(node.body) > 1 and ast.get_docstring(node, False):
+        top = min([node.lineno, *(decorator.lineno for decorator in node.decorator_list)])
+        first, last = node.body[0].lineno, node.body[0].end_lineno or 0
+        if node.lineno < first and last < node.body[1].lineno:
+            lines[first - top : last - top + 1] = [""] * (last - first + 1)
+    return Excerpt(statement.start, "\n".join(lines)[:20_000])

@@ -1,0 +1,72 @@
+"""Draws a kata's pictures from the student's own functions."""
+
+import inspect
+from collections.abc import Callable, Iterator
+from typing import Any
+
+import matplotlib.style
+import numpy as np
+from matplotlib.figure import Figure
+
+from grader.checks.suite import course_modules, run_course_file
+from grader.runtime.calls import OutOfTime, surroundings
+from grader.runtime.loader import Loader, Unfinished
+from grader.runtime.values import plain
+from grader.student.stopwatch import Stopwatch
+from grader.student.tutor import Tutor
+
+PREFIX = "picture_"
+PATIENCE = 24  # times the limit for a check: a picture may need a far longer run
+
+
+def pictures(tutor: Tutor) -> Iterator[tuple[str, Figure | str]]:
+    """Each picture's name and its figure, or a sentence on why it cannot be drawn yet."""
+    kata = tutor.kata
+    for name, draw in run_course_file(kata, kata.support("plot")).items():
+        if name.startswith(PREFIX):
+            yield name.removeprefix(PREFIX), _figure(tutor, draw)
+
+
+def _figure(tutor: Tutor, draw: Callable[..., None]) -> Figure | str:
+    needs = list(inspect.signature(draw).parameters)[1:]
+    results = {name: tutor.result(name) for name in needs}
+    missing = [
+        cause
+        for name, result in results.items()
+        for cause in result.waiting_on or [name]
+        if tutor.result(cause).status in ("not_started", "error", "timeout")
+    ]
+    if missing:
+        return f"needs a working {', '.join(dict.fromkeys(missing))}"
+    stopwatch = Stopwatch(PATIENCE * tutor.course.limits.seconds)
+    with matplotlib.style.context("tableau-colorblind10"), course_modules(tutor.kata):
+        figure = Figure(layout="constrained")
+        figure.suptitle(inspect.getdoc(draw) or "")
+        try:
+            with stopwatch.timing(), surroundings(0):
+                draw(figure, *(_function(tutor, name) for name in needs))
+        except (Exception, SystemExit, OutOfTime, Unfinished) as error:
+            suspects = [name for name in needs if results[name].status != "passed"] or needs
+            return f"cannot be drawn from your {', '.join(suspects)}: {error!r}"
+    return figure
+
+
+def _function(tutor: Tutor, name: str) -> Callable[..., Any]:
+    program = tutor.answers[name].program
+    assert program is not None
+    function = Loader(program, tutor.kata.folder).function()
+    return lambda *args: _unwrapped(plain(function(*map(_copied, args))))
+
+
+def _copied(argument: Any) -> Any:
+    return argument.copy() if isinstance(argument, np.ndarray) else argument
+
+
+def _unwrapped(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: _unwrapped(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return [_unwrapped(item) for item in value]
+    if isinstance(value, np.ndarray):
+        return value.item() if value.ndim == 0 else value.copy()
+    return value

@@ -1,0 +1,125 @@
+"""Makes each check a pytest test, and replaces the wall of tracebacks with a to-do list."""
+
+from collections.abc import Generator, Iterator
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import msgspec
+import pytest
+
+from grader.checks.exercise import Check
+from grader.course.model import is_course, load_course
+from grader.errors import GraderFault, UserError
+from grader.records import ExerciseResult
+from grader.reports.terminal import failure_text, student_text
+from grader.student.search import search
+from grader.student.tutor import Tutor, suite_of
+
+course_at = cache(load_course)
+
+
+class Unsolved(Exception):
+    """The outcome of a check, as opposed to a fault in it."""
+
+
+class KataFile(pytest.File):
+    def collect(self) -> Iterator["CheckItem"]:
+        try:
+            course = course_at(self.path.parents[2])
+            loud = self.config.getoption("capture") == "no"
+            tutor = Tutor(course, course.kata(self.path.parent.name), quiet=not loud)
+            sheets = suite_of(tutor.kata).sheets
+        except (GraderFault, UserError) as error:
+            raise self.CollectError(str(error)) from error
+        for sheet in sheets.values():
+            for check in sheet.checks:
+                yield CheckItem.from_parent(self, name=check.name, tutor=tutor, check=check)
+
+
+class CheckItem(pytest.Item):
+    def __init__(self, *, tutor: Tutor, check: Check, **kwargs: Any) -> None:
+        super().__init__(**kwargs)
+        self.tutor, self.check = tutor, check
+        self.extra_keyword_matches.add(check.exercise)
+
+    def runtest(self) -> None:
+        name = self.check.exercise
+        attempt = self.tutor.attempt(name)
+        checks = attempt.sheet.checks if attempt else []
+        earlier = checks[: checks.index(self.check)] if attempt else []
+        blocked = attempt and any(attempt.findings.get(c) for c in earlier if not c.points)
+        if attempt and not blocked and not search(attempt, self.check):
+            return
+        first = not any(attempt.findings.get(c) for c in earlier) if attempt else False
+        result = self.tutor.result(name)
+        is_own = attempt and not result.waiting_on and result.status != "not_started"
+        self.user_properties.append(("state", "failed" if is_own and not blocked else "waiting"))
+        if first and self.config.getoption("usepdb") and (error := self.tutor.callers[name].error):
+            raise error  # So that the debugger opens at the student's own line.
+        raise Unsolved(failure_text(name, result) if is_own else result.message)
+
+    def repr_failure(self, excinfo: pytest.ExceptionInfo[BaseException], style: Any = None) -> Any:
+        if isinstance(excinfo.value, Unsolved):
+            return str(excinfo.value)
+        return super().repr_failure(excinfo, style)
+
+    def reportinfo(self) -> tuple[Path, int, str]:
+        return self.path, self.check.body.__code__.co_firstlineno - 1, self.name
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_pycollect_makemodule(module_path: Path, parent: pytest.Collector) -> KataFile | None:
+    folder = module_path.parent
+    is_checks = module_path.stem == f"test_{folder.name.partition('_')[2]}"
+    if is_checks and (folder / "kata.toml").exists() and is_course(folder.parents[1]):
+        return KataFile.from_parent(parent, path=module_path)
+    return None
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(
+    item: pytest.Item, call: pytest.CallInfo[None]
+) -> Generator[None, pytest.TestReport, pytest.TestReport]:
+    """An exercise's verdict rides on its last report, so that it also crosses from xdist."""
+    report = yield
+    if isinstance(item, CheckItem) and call.when == "call" and not _is_fault(item, call):
+        name, attempt = item.check.exercise, item.tutor.attempt(item.check.exercise)
+        items = [i for i in item.session.items if isinstance(i, CheckItem)]
+        last = next(i for i in reversed(items) if i.check.exercise == name)
+        if report.failed or item is last or not attempt:
+            verdict = name, msgspec.json.encode(item.tutor.result(name)).decode()
+            vars(report).update(verdict=verdict, order=items.index(item))
+        if dict(item.user_properties).get("state") == "waiting":
+            call.excinfo = None  # Nothing here for `--pdb` to open.
+    return report
+
+
+def _is_fault(item: CheckItem, call: pytest.CallInfo[None]) -> bool:
+    return call.excinfo is not None and "state" not in dict(item.user_properties)
+
+
+def pytest_report_teststatus(report: pytest.TestReport) -> tuple[str, str, Any] | None:
+    if report.when == "call" and dict(report.user_properties).get("state") == "waiting":
+        return "to do", "-", ("TO DO", {"yellow": True})
+    return None
+
+
+@pytest.hookimpl(wrapper=True, tryfirst=True)
+def pytest_terminal_summary(
+    terminalreporter: pytest.TerminalReporter,
+) -> Generator[None, None, None]:
+    stats = terminalreporter.stats
+    reports = [r for kind in ("passed", "failed", "to do") for r in stats.get(kind, [])]
+    judged = sorted((r for r in reports if hasattr(r, "verdict")), key=lambda r: r.order)
+    failed = stats.get("failed", [])
+    if failed:  # Those with a verdict are told below, once each, without pytest's frames.
+        stats["failed"] = [report for report in failed if not hasattr(report, "verdict")]
+    yield
+    if failed:
+        stats["failed"] = failed
+    if judged:
+        verdicts = dict(report.verdict for report in judged)
+        results = {n: msgspec.json.decode(v, type=ExerciseResult) for n, v in verdicts.items()}
+        terminalreporter.section("your progress")
+        terminalreporter.write_line(student_text(results))

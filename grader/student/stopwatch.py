@@ -1,0 +1,79 @@
+"""Stops an endless loop in this process, on any system, without upsetting a debugger."""
+
+import os
+import signal
+import sys
+import threading
+import time
+import traceback
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cache
+from types import FrameType
+from typing import Any, ClassVar, NoReturn
+
+from grader.runtime.calls import OutOfTime, out_of_time
+from grader.runtime.loader import MODULE_NAME
+
+TICK = 0.05
+
+
+class Stopwatch:
+    """One exercise's allowance. A thread counts it down, and then interrupts the main one."""
+
+    running: ClassVar["Stopwatch | None"] = None
+
+    def __init__(self, seconds: float) -> None:
+        self.seconds = self.left = seconds
+
+    @contextmanager
+    def timing(self) -> Iterator[None]:
+        _start_counting()
+        handler, tracer, leave = signal.signal(signal.SIGINT, self._stop), sys.gettrace(), os._exit
+        os._exit = sys.exit  # type: ignore[assignment]  # It would end pytest with any code it liked.
+        Stopwatch.running = self
+        try:
+            yield
+        finally:
+            Stopwatch.running, os._exit = None, leave
+            if self.left <= 0:
+                sys.settrace(tracer)
+                time.sleep(TICK)  # An interrupt may be on its way.
+                self.left = self.seconds
+            signal.signal(signal.SIGINT, handler)
+
+    def _stop(self, _number: int, frame: FrameType | None) -> None:
+        if self.left > 0:
+            raise KeyboardInterrupt
+        stack = traceback.walk_stack(frame)
+        if theirs := [f for f, _ in stack if f.f_globals.get("__name__") == MODULE_NAME]:
+            # A bare `except:` in the loop would swallow this, so its next line raises again.
+            sys.settrace(lambda *_: None)
+            for answer_frame in theirs:
+                answer_frame.f_trace = self._raise
+            self._raise()
+
+    def _raise(self, *_: Any) -> NoReturn:
+        raise OutOfTime(out_of_time(self.seconds).text)
+
+
+@cache
+def _start_counting() -> None:
+    threading.Thread(target=_count, daemon=True).start()
+
+
+def _count() -> None:
+    main, last = threading.main_thread().ident or 0, time.process_time()
+    while True:
+        time.sleep(TICK)
+        spent, last = time.process_time() - last, time.process_time()
+        if not (watch := Stopwatch.running):
+            continue
+        stack = traceback.walk_stack(sys._current_frames()[main])
+        if not any(frame.f_globals.get("__name__") == "bdb" for frame, _ in stack):
+            watch.left -= spent if spent > TICK / 50 else TICK  # Next to none: it is asleep.
+        if watch.left <= 0 and Stopwatch.running:
+            if sys.platform == "win32":
+                signal.raise_signal(signal.SIGINT)
+            else:
+                signal.pthread_kill(main, signal.SIGINT)
