@@ -90,7 +90,8 @@ class Suite:
                 raise GraderFault(f"{check.name} checks {check.exercise}, which kata.toml lacks.")
             if names.count(check.name) > 1:
                 raise GraderFault(f"Two checks of {kata.name} are called {check.name}.")
-        mistakes = [value for value in known if isinstance(value, Mistake)]
+        listed = (item for value in known for item in (value if type(value) is list else [value]))
+        mistakes = [item for item in listed if isinstance(item, Mistake)]
         self.sheets = {
             name: self._sheet(spec, [c for c in checks if c.exercise == name], mistakes)
             for name, spec in kata.exercises.items()
