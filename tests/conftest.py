@@ -1,0 +1,7 @@
+import os
+
+import hypothesis
+
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+hypothesis.settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+hypothesis.settings.load_profile("seeded")

@@ -24,7 +24,7 @@ _course = students_course()
 def check(name: str) -> None:
     """Check one exercise, or a whole kata."""
     if name not in _course.exercises:
-        print(student_text(_tutor(_course.kata(name)).results()))
+        print(student_text(_tutor(_course.kata(name)).results(), every=True))
         return
     result = _tutor(_course.kata(_course.exercises[name].kata)).result(name)
     print(exercise_line(name, result))
