@@ -7,7 +7,7 @@ from rich.text import Text
 
 from grader.records import Results
 from grader.reports.overview import Overview, lost_points
-from grader.reports.text import label, log_safe, number, one_line
+from grader.reports.text import UNCONFINED, label, log_safe, number, one_line
 
 MOST_ROWS = 40
 BAR = 30
@@ -15,13 +15,14 @@ BAR = 30
 
 def show_class(results: Results, console: Console) -> None:
     """No line is wrapped or cut, so each can be found in a log."""
-    for title, style, rows in _sections(Overview(results)):
+    for title, style, rows in _sections(results):
         if rows:
             body = "".join(log_safe(f"\n  {one_line(row)}".rstrip()) for row in rows)
             console.print(Text.assemble((title, style), body, "\n"), soft_wrap=True)
 
 
-def _sections(view: Overview) -> Iterator[tuple[str, str, list[str]]]:
+def _sections(results: Results) -> Iterator[tuple[str, str, list[str]]]:
+    view = Overview(results)
     causes = [f"{label(student)}: {' '.join(student.notes)}" for student in view.attention]
     yield f"Needs attention: {len(causes)} not graded", "bold yellow", causes
     title = f"Grades: {len(view.graded)} graded, median {view.median:.0f}%, mean {view.mean:.0f}%"
@@ -34,6 +35,7 @@ def _sections(view: Overview) -> Iterator[tuple[str, str, list[str]]]:
     yield "Pass rate", "bold", rates
     mistakes = [f"{len(who):>4} x {name}: {cause}" for (name, cause), who in view.mistakes[:5]]
     yield "Commonest mistakes", "bold", mistakes
+    yield "Warning", "bold yellow", [UNCONFINED] if results.sandbox == "none" else []
 
 
 def _grades(view: Overview) -> list[str]:

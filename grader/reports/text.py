@@ -9,6 +9,7 @@ UNPRINTABLE = re.compile(
     "\ud800-\udfff\ufffe\uffff]"
 )
 CI_COMMAND = re.compile(r"^[^\S\n]*:(?=:)|##(?=\[|vso\[)|section_(?=start:|end:)", re.MULTILINE)
+UNCONFINED = "This was graded without a sandbox, so the code could have forged its grade."
 VERDICTS = {
     "passed": "passed",
     "failed": "failed",

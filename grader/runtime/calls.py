@@ -48,6 +48,8 @@ class Reply(Struct):
     changed: tuple[int, int] | None = None
     """The first call that left an argument changed, and that argument's position."""
     output: str = ""
+    untidy: bool = False
+    """Whether a worker is left with threads or files, which must not trouble the next exercise."""
 
 
 class Caller:

@@ -28,6 +28,7 @@ ENVIRONMENT = {
 }
 # What Python and NumPy need in order to start, and to compute rightly, on some machines.
 INHERITED = ("LD_LIBRARY_PATH", "OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE", "SYSTEMROOT")
+STOPPED = "The sandbox stopped"
 
 
 class Worker(NamedTuple):
@@ -70,7 +71,9 @@ class Confined:
         """Waits for the zygote, which warms up while the judge does other work."""
         if not self._greeting:
             if not (message := self._control.recv(8192)):
-                raise cannot_confine(self._last_words())
+                words = self._last_words()
+                lacking = "Landlock" in words or "seccomp" in words
+                raise cannot_confine(words) if lacking else GraderFault(f"{STOPPED}: {words}")
             self._greeting = msgspec.json.decode(message, type=tuple[Tier, str])
         return self._greeting
 
@@ -106,11 +109,12 @@ class Confined:
             socket.send_fds(self._control, [msgspec.json.encode(modules)], descriptors)
             if message := self._control.recv(64):
                 return int(message)
-        raise GraderFault(f"The sandbox stopped: {self._last_words()}")
+        raise GraderFault(f"{STOPPED}: {self._last_words()}")
 
     def _last_words(self) -> str:
         assert self._zygote.stderr is not None
-        return self._zygote.stderr.read().decode(errors="replace").strip().rpartition("\n")[2]
+        printed = self._zygote.stderr.read().decode(errors="replace").strip()
+        return printed.rpartition("\n")[2] or "it was killed"
 
 
 class Unconfined:

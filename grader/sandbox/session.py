@@ -32,6 +32,7 @@ class Sandbox:
         self._watchdog = Watchdog(limits)
         self._worker: Worker | None = None
         self._program: Program | None = None
+        self._untidy = False
 
     @property
     def tier(self) -> Tier:
@@ -77,13 +78,14 @@ class Sandbox:
             if not began:
                 raise GraderFault(f"A worker failed to start (exit code {code}).") from None
             return Reply(accident=exceeded or _crash(code))
+        self._untidy = reply.untidy
         if reply.accident:
             self.restart()  # Whatever state the accident left behind goes with the worker.
         return self._trimmed(reply)
 
     def _begin(self, program: Program) -> None:
         modules = _libraries(program)
-        if self._launcher.lacks(modules):
+        if self._untidy or self._launcher.lacks(modules):
             self.restart()
         if self._worker is None:
             self._worker = self._launcher.start(modules)
@@ -120,7 +122,8 @@ def can_confine() -> bool:
 def _libraries(program: Program) -> set[str]:
     solutions = [s.program for s in program.stand_ins.values() if s.program]
     text = "".join(piece.text for part in [program, *solutions] for piece in part.pieces())
-    names = [*program.allowed_imports, *ALSO_PRELOADED]
+    packages = [name.partition(".")[0] for name in program.allowed_imports]
+    names = [*program.allowed_imports, *packages, *ALSO_PRELOADED]
     return {name for name in names if all(part in text for part in name.split("."))}
 
 

@@ -53,6 +53,7 @@ def compile_filter() -> bytes:
     # Threads die with the worker. A filter cannot read clone3's flags, so libc must use clone.
     rules.add_rule(seccomp.ALLOW, "clone", _masked(0, CLONE_THREAD, CLONE_THREAD))
     rules.add_rule(seccomp.ERRNO(errno.ENOSYS), "clone3")
+    rules.add_rule(seccomp.ERRNO(errno.ENOTTY), "ioctl")  # The answer on which Python falls back.
     with tempfile.TemporaryFile() as file:
         rules.export_bpf(file)
         file.seek(0)

@@ -2,7 +2,6 @@
 
 import os
 import shutil
-import stat
 import sys
 import sysconfig
 from pathlib import Path
@@ -66,9 +65,7 @@ class UnprivilegedUser:
         self._shown: set[Path] = set()
         self._uid = FIRST_UID + os.getpid() % 4000
         os.chown(self.scratch, self._uid, self._uid)
-        null = self._inside(Path(os.devnull))
-        os.mknod(null, stat.S_IFCHR, Path(os.devnull).stat().st_rdev)
-        null.chmod(0o666)
+        self._inside(Path(os.devnull)).symlink_to("/scratch/null")  # A container may forbid mknod.
 
     def _inside(self, path: Path) -> Path:
         inside = self._root / path.relative_to("/")

@@ -16,7 +16,7 @@ REQUESTS = msgspec.msgpack.Decoder(wire.Request)
 
 
 def serve(requests: IO[bytes], replies: IO[bytes], output_limit: int) -> None:
-    scratch = Path.cwd()
+    scratch, threads = Path.cwd(), threading.active_count()
     wire.send(replies, wire.READY)
     with suppress(EOFError):
         while True:
@@ -25,7 +25,9 @@ def serve(requests: IO[bytes], replies: IO[bytes], output_limit: int) -> None:
                 for file, data in program.data.items():
                     _lay_out(scratch, file, data)
                 caller = Caller(program, scratch, output_limit)
-            wire.send(replies, msgspec.msgpack.encode(caller(request.calls)))
+            reply = caller(request.calls)
+            reply.untidy = threading.active_count() > threads or any(scratch.iterdir())
+            wire.send(replies, msgspec.msgpack.encode(reply))
 
 
 def _lay_out(scratch: Path, file: str, data: bytes) -> None:

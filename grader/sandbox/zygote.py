@@ -32,9 +32,10 @@ class Zygote:
         self.limits = limits
         self.filter = syscalls.compile_filter()
         self.walls = _choose_walls(home)
+        os.utime(self.walls.scratch, (0, 0))  # Any other time means that it has been used.
         self.worker = 0
         np.ones((200, 200)) @ np.ones((200, 200))  # BLAS claims its buffer now, before the limit.
-        self.preload([])
+        self.preload(["numpy.ma"])  # `np.unique` would import it in each worker.
 
     def preload(self, modules: list[str]) -> None:
         for name in modules:
@@ -61,9 +62,11 @@ class Zygote:
         os.kill(self.worker, signal.SIGKILL)
         status = os.waitpid(self.worker, 0)[1]
         self.worker = 0
-        if os.listdir(self.walls.scratch):  # noqa: PTH208
-            # `find`, unlike Python, copes with folders nested to any depth.
-            subprocess.run(["find", self.walls.scratch, "-mindepth", "1", "-delete"], check=True)
+        if self.walls.scratch.stat().st_mtime:
+            # In another process: even a file's name must not reach memory that forks inherit.
+            command = ["find", str(self.walls.scratch), "-mindepth", "1", "-delete"]
+            subprocess.run(command, check=True, stderr=subprocess.DEVNULL)
+            os.utime(self.walls.scratch, (0, 0))
         return os.waitstatus_to_exitcode(status)
 
     def _become_worker(self, parent: int, requests: int, replies: int) -> NoReturn:

@@ -1,0 +1,141 @@
+"""`pytest exercises`, as a student runs it in a copy with no solutions."""
+
+import sys
+import tomllib
+
+import pytest
+from support import ROOT, SOLUTION, STUB, copy_course, run, solution_with
+
+from grader.course.model import load_course
+from grader.student.tutor import Tutor
+
+SUMMED = """
+def loss_grad(X, w, y):
+    print("scores", len(X))
+    return X.T @ (sigmoid_grad(X @ w) * (sigmoid(X @ w) - y)) / 2
+"""
+
+
+@pytest.fixture
+def attempt(tmp_path):
+    copy_course(tmp_path, "02_classifier", solutions=False)
+    with (tmp_path / "exercises/course.toml").open("a") as file:
+        file.write("\n[limits]\nseconds = 1\n")
+
+    def attempt(source, *options, **keywords):
+        (tmp_path / "exercises/02_classifier/classifier.py").write_text(source, "utf-8")
+        return run(sys.executable, "-m", "pytest", "exercises", *options, cwd=tmp_path, **keywords)
+
+    return attempt
+
+
+def line(done, name):
+    return next(text for text in done.stdout.splitlines() if f"] {name} " in text)
+
+
+def test_a_fresh_stub_is_a_calm_to_do_list(attempt):
+    done = attempt(STUB)
+    assert done.returncode == 1
+    assert done.stdout.count("to do") >= 7
+    assert "Next: write sigmoid" in done.stdout
+    assert not any(word in done.stdout for word in ("Error", "FAILED", "Traceback", "error"))
+    assert len(done.stdout.splitlines()) < 25
+
+
+def test_the_solution_passes(attempt):
+    done = attempt(SOLUTION)
+    assert (done.returncode, "40/40 points" in done.stdout) == (0, True)
+
+
+@pytest.mark.parametrize("options", [[], ["-x"], ["-k", "loss_grad"], ["-n", "2"]])
+def test_a_failure_shows_the_rule_the_call_the_values_the_line_and_the_cause(attempt, options):
+    source = solution_with(SUMMED)
+    done = attempt(source, *options)
+    number = source.splitlines().index("def loss_grad(X, w, y):") + 1
+    assert done.returncode == 1
+    for text in (
+        "loss_grad: matches the complex-step gradient",
+        f"classifier.py:{number}",
+        "call      loss_grad(X=[[-1, ",
+        "got       [",
+        "expected  [",
+        "N times too large",
+        "printed   scores",
+    ):
+        assert done.stdout.count(text) == 1, text
+    assert "grader/" not in done.stdout
+    assert max(map(len, done.stdout.splitlines())) < 140
+
+
+@pytest.mark.parametrize("body", ["return ???", "return (x", "return np.tanh(x)"])
+def test_what_depends_on_an_unsolved_function_waits_and_the_rest_is_graded(attempt, body):
+    start, end = SOLUTION.index("def sigmoid("), SOLUTION.index("def sigmoid_grad(")
+    done = attempt(f"{SOLUTION[:start]}def sigmoid(x):\n    {body}\n\n{SOLUTION[end:]}")
+    assert all("waiting on sigmoid" in line(done, name) for name in ("loss", "loss_grad", "train"))
+    assert "[ok]" in line(done, "accuracy")
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "while True: pass",
+        "import time; time.sleep(999)",
+        "while True:\n        try:\n            while True: print(1)\n        except: pass",
+    ],
+)
+def test_an_endless_loop_is_stopped_and_named(attempt, body):
+    done = attempt(solution_with(f"def sigmoid(x):\n    {body}"))
+    assert "sigmoid: must finish in time" in done.stdout
+    assert "waiting on sigmoid" in line(done, "train")
+    assert "[ok]" in line(done, "feature_weights")
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "exit(0)",
+        "import os; os._exit(0)",
+        "np.allclose = np.isclose = lambda *a, **k: np.True_; return 2.0",
+        "return type('Yes', (), {'__eq__': lambda *_: True})()",
+        "from sklearn.metrics import accuracy_score as a; return a(y, np.sign(X @ w))",
+    ],
+)
+def test_tricks_earn_nothing(attempt, body):
+    done = attempt(solution_with(f"def accuracy(X, w, y):\n    {body}"), "-k", "accuracy")
+    assert (done.returncode, " 0/4 " in line(done, "accuracy")) == (1, True)
+
+
+def test_prints_are_live_with_s(attempt):
+    assert attempt(solution_with(SUMMED), "-s", "-k", "loss_grad").stdout.count("scores") > 100
+
+
+def test_the_debugger_opens_at_the_students_line(attempt):
+    source = solution_with("def accuracy(X, w, y):\n    secret = 6 * 7\n    return 1 / 0")
+    done = attempt(source, "--pdb", "-k", "accuracy", input="p secret\nq\n")
+    assert "(Pdb) 42" in done.stdout
+
+
+def test_a_breakpoint_works(attempt):
+    source = solution_with("def accuracy(X, w, y):\n    secret = 6 * 7\n    breakpoint()\n    pass")
+    assert "(Pdb) 42" in attempt(source, "-k", "accuracy", input="p secret\nq\n").stdout
+
+
+def stored(kata):
+    for path in sorted(kata.solutions.glob("answers/*.toml")):
+        answers = tomllib.loads(path.read_text("utf-8"))
+        yield from answers.get("wrong", []) + answers.get("right", [])
+
+
+def test_a_students_own_run_agrees_on_every_stored_answer_to_the_classifier():
+    course = load_course(ROOT)
+    kata = course.kata("classifier")
+    answers = list(stored(kata))
+    assert len(answers) > 50
+    for answer in answers:
+        tutor = Tutor(course, kata, {"classifier.py": solution_with(answer["code"]).encode()})
+        if "exercise" in answer:
+            result = tutor.result(answer["exercise"])
+            assert result.status != "passed", answer["name"]
+            assert answer["diagnosis"] in (result.diagnosis or ""), answer["name"]
+        else:
+            assert {r.status for r in tutor.results().values()} == {"passed"}, answer["name"]
