@@ -1,5 +1,6 @@
 """Autograders for hosted platforms. Each installs the engine, and runs `grader check`."""
 
+import sysconfig
 import zipfile
 from pathlib import Path
 
@@ -15,7 +16,8 @@ SCRIPTS = {"setup.sh": "setup.sh", "run_autograder": "run_autograder"}
 def gradescope(course: Course, katas: list[Kata], out: Path) -> None:
     if out.exists():
         raise UserError(f"{out} exists already, so nothing was written.")
-    files = installable(course, katas, engine="engine") | render(SCRIPTS, katas=katas)
+    files = installable(course, katas, engine="engine")
+    files |= render(SCRIPTS, katas=katas, python=sysconfig.get_python_version())
     for kata in katas:
         for name, content in files_in(kata.solution.parent).items():
             if not name.startswith("answers/"):

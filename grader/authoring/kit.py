@@ -1,6 +1,7 @@
 """The students' kit: lessons, stubs, checks, and as much of the engine as a student needs."""
 
 import re
+import sys
 from importlib import metadata
 from pathlib import Path
 
@@ -10,6 +11,7 @@ from grader.authoring.rendering import Files, render, require_empty, write_new
 from grader.course.model import Course, Kata
 from grader.course.stubs import make_stub
 from grader.errors import UserError
+from grader.source.answers import Sources
 
 INSTRUCTORS_CODE = re.compile(
     r"authoring/|gradebook/|cli/(author|instructor)|reports/(folder|overview|summary|templates)"
@@ -62,26 +64,41 @@ def _exercises(course: Course, katas: list[Kata]) -> Files:
     found = files_in(course.root / "exercises")
     files = {f"exercises/{n}": data for n, data in found.items() if not n.startswith(left_out)}
     stubs = {
-        path.relative_to(course.root).as_posix(): make_stub(kata).encode()
+        path.relative_to(course.root).as_posix(): _stub(course, kata)
         for kata in katas
         for path in (kata.stub, kata.clean_stub)
     }
-    definition = re.compile(rf"\bdef ({'|'.join(course.exercises)})\(".encode())
-    for name in files.keys() - stubs.keys():
+    names = "|".join(name for spec in course.exercises.values() for name in spec.names)
+    definition = re.compile(rf"(?<=def )(?:{names})(?= *\()|\b(?:{names})(?= *= *lambda)".encode())
+    for name in sorted(files.keys() - stubs.keys()):
         if match := definition.search(files[name]):
             raise UserError(
-                f"{name} defines {match[1].decode()}, and may give the answer away. "
+                f"{name} defines {match[0].decode()}, and may give the answer away. "
                 "Move it out of exercises/, or rename the function."
             )
     return files | stubs
 
 
+def _stub(course: Course, kata: Kata) -> bytes:
+    stub = make_stub(kata).encode()
+    answers = Sources({kata.stub.name: stub}, course).answers([kata])
+    for name in kata.exercises:
+        if name not in answers or answers[name].program:
+            raise UserError(f"{name} in {kata.solution} needs its own BEGIN and END SOLUTION.")
+    return stub
+
+
 def _requirements(course: Course, files: Files) -> list[str]:
-    code = b"\n".join(data for name, data in files.items() if name.endswith(".py")).decode()
-    modules = re.findall(r"^\s*(?:from|import) (\w+)", code, re.M)
-    modules += [name.partition(".")[0] for name in course.allowed_imports]
+    """What the engine needs, what the course's files import, and what an answer may import."""
     providers = metadata.packages_distributions()
-    used = {name for module in set(modules) - {"grader"} for name in providers.get(module, [])}
+    modules = {name.partition(".")[0] for name in course.allowed_imports}
+    if missing := modules - providers.keys() - sys.stdlib_module_names:
+        raise UserError(
+            f"allowed_imports lists {min(missing)}. Install it, so the kit can name it."
+        )
+    code = b"\n".join(data for name, data in files.items() if name.endswith(".py"))
+    modules.update(re.findall(r"^\s*(?:from|import) (\w+)", code.decode("latin-1"), re.M))
+    used = {name for module in modules - {"grader"} for name in providers.get(module, [])}
     lines = [line for line in metadata.requires("gradient-kata") or [] if "extra ==" not in line]
     ours = {re.split(r"[^\w-]", line)[0]: line.replace('"', "'") for line in lines}
     return sorted(ours.get(name, name) for name in (ours.keys() - NOT_FOR_THE_ENGINE) | used)

@@ -11,6 +11,7 @@ from typer import Argument, Option
 
 from grader.cli import common
 from grader.cli.common import say
+from grader.errors import UserError
 
 if TYPE_CHECKING:
     from grader.records import Results
@@ -38,7 +39,10 @@ def check(
     ),
     out: Annotated[
         Path | None,
-        Option(metavar="FILE", help="Where to write it. Default: the platform's usual name."),
+        Option(
+            metavar="FILE",
+            help="Where to write it. Default: junit.xml, results.json or the platform's own.",
+        ),
     ] = None,
     kata: common.Katas = None,
     course: common.CourseFolder = None,
@@ -55,6 +59,8 @@ def check(
     from grader.grading.single import grade_one
     from grader.reports.terminal import student_text
 
+    if out and format is Format.terminal:
+        raise UserError("--out needs a --format to write, such as json.")
     confined = common.confines(no_sandbox=no_sandbox, trusted=trusted)
     chosen = common.course_for(course, submission, limit)
     results = grade_one(submission, chosen, kata or [], seed, confined=confined)
@@ -74,7 +80,7 @@ def _report(results: "Results", format: Format, out: Path | None, submission: Pa
 
     if format is Format.github:
         folder = os.path.relpath(submission if submission.is_dir() else submission.parent)
-        typer.echo(platforms.github_annotations(results, "" if folder == "." else folder))
+        typer.echo(platforms.github_annotations(results, folder), nl=False)
         if summary := out or os.environ.get("GITHUB_STEP_SUMMARY"):
             with Path(summary).open("a", encoding="utf-8") as file:
                 file.write(platforms.github_summary(results))

@@ -1,4 +1,4 @@
-"""`check` and `plot` for a kata's notebook. Importing this makes a `???` cell harmless.
+"""`check`, `hint` and `plot` for a kata's notebook. Importing this makes a `???` cell harmless.
 
 They judge the definitions that the kernel has run, read as the class grader would read them.
 """
@@ -14,6 +14,7 @@ from grader.course.locate import students_course
 from grader.course.model import Kata
 from grader.reports.terminal import exercise_line, failure_text, student_text
 from grader.source.split import has_blank
+from grader.student import loop
 from grader.student.tutor import Tutor, own_files
 
 BLANK = "This cell still holds a ???. Put your code in its place, then run the cell again."
@@ -34,8 +35,6 @@ def check(name: str) -> None:
 
 def hint(name: str) -> None:
     """Show the next hint for an exercise."""
-    from grader.student import loop
-
     print(loop.hint(_course, name))
 
 
@@ -54,8 +53,8 @@ def plot(name: str) -> None:
 def _tutor(kata: Kata) -> Tutor:
     """Cell n is the one labelled In [n]."""
     cells = [{"source": source} for source in _shell.history_manager.input_hist_raw[1:]]
-    files = own_files(kata)
-    files.pop(kata.stub.name, None)
+    saved = own_files(kata).items()
+    files = {n: data for n, data in saved if n != kata.stub.name and not n.endswith(".ipynb")}
     files[f"{kata.name}.ipynb"] = json.dumps({"cells": cells}).encode()
     return Tutor(_course, kata, files)
 

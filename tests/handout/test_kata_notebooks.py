@@ -1,0 +1,91 @@
+"""The kit's notebooks, in a real kernel."""
+
+import base64
+import re
+
+import nbformat
+import pytest
+from handout_support import CLASSIFIER, OWN_POINTS, PARTLY, must
+from nbclient import NotebookClient
+from nbformat.v4 import new_code_cell
+from support import GRADER, ROOT, SOLUTION, grade, grader, write_files
+
+
+@pytest.fixture(scope="module")
+def kit(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("kit")
+    must(*GRADER, "handout", folder, "--notebooks", "--course", ROOT)
+    return folder
+
+
+def filled(kit, source):
+    notebook = nbformat.read((kit / CLASSIFIER).with_suffix(".ipynb"), 4)
+    written = {code.partition("(")[0]: f"def {code}" for code in source.split("\ndef ")[1:]}
+    for cell in notebook.cells:
+        if cell.cell_type == "code" and (name := re.search(r"^def (\w+)", cell.source, re.M)):
+            cell.source = written[name[1]]
+    return notebook
+
+
+def execute(kit, notebook):
+    """Any cell that raises fails the test."""
+    NotebookClient(notebook, timeout=120).execute(cwd=str((kit / CLASSIFIER).parent))
+    return {cell.source: cell.outputs for cell in notebook.cells if cell.cell_type == "code"}
+
+
+def printed(outputs):
+    return "".join(output.text for output in outputs)
+
+
+def test_each_notebook_holds_its_whole_lesson_and_stub(kit):
+    stubs = list(kit.glob("exercises/*/*.stub"))
+    assert len(stubs) == len(list(ROOT.glob("solutions/0*")))
+    for stub in stubs:
+        notebook = nbformat.read(stub.with_suffix(".ipynb"), 4)
+        nbformat.validate(notebook)
+        for kind, path in {"code": stub, "markdown": stub.with_name("README.md")}.items():
+            held = "\n".join(cell.source for cell in notebook.cells if cell.cell_type == kind)
+            assert set(path.read_text("utf-8").split()) <= set(held.split())
+        for before, cell in zip(notebook.cells, notebook.cells[1:], strict=False):
+            if name := re.match(r"# \d+ points\ndef (\w+)", cell.source):
+                assert f"`{name[1]}`" in before.source.partition("\n")[0]
+
+
+def test_a_partly_filled_notebook_is_told_and_graded_as_the_script_is(kit, tmp_path):
+    notebook = filled(kit, PARTLY)
+    notebook.cells.append(new_code_cell('hint("accuracy")'))
+    outputs = execute(kit, notebook)
+    (blank,) = (source for source in outputs if "???" in source)
+    assert printed(outputs[blank]).startswith("This cell still holds a ???.")
+    assert printed(outputs['check("feature_weights")']).endswith("to do\n")
+    assert printed(outputs['check("train")']).endswith("waiting on accuracy\n")
+    assert printed(outputs['hint("accuracy")']).startswith("Hint 1 of 2 for accuracy")
+
+    def placeless(text):
+        return re.sub(r" +classifier\.(py:|ipynb, cell \d+, line )\d+", "", text)
+
+    write_files(kit, {CLASSIFIER: PARTLY})
+    script = placeless(grader("progress", "--kata", "classifier", cwd=kit).stdout)
+    assert placeless(printed(outputs['check("02_classifier")'])) == script
+    failure = placeless(printed(outputs['check("accuracy")'])).partition("\n\n")[2]
+    assert "expected" in failure and failure in script
+
+    students = grade(tmp_path, {"a.py": PARTLY, "b.ipynb": nbformat.writes(notebook)})
+    for student in students.values():
+        scores = {name: result["score"] for name, result in student["exercises"].items()}
+        assert scores == OWN_POINTS | {"train": 10}
+
+
+def test_the_live_functions_are_drawn_and_checked_and_no_saved_copy_is(kit):
+    notebook = filled(kit, SOLUTION)
+    write_files((kit / CLASSIFIER).parent, {"Untitled.ipynb": nbformat.writes(notebook)})
+    early, again = 'check("sigmoid")  # before it is written', 'check("sigmoid")  # spoilt'
+    notebook.cells.insert(2, new_code_cell(early))
+    notebook.cells += [new_code_cell("def sigmoid(x):\n    return x"), new_code_cell(again)]
+    outputs = execute(kit, notebook)
+    (kit / CLASSIFIER).with_name("Untitled.ipynb").unlink()
+    assert printed(outputs[early]).endswith("to do\n")
+    assert "40/40 points. Every exercise passes." in printed(outputs['check("02_classifier")'])
+    assert printed(outputs[again]).startswith("[!!] sigmoid")
+    pictures = [base64.b64decode(o.data["image/png"]) for o in outputs['plot("classifier")']]
+    assert len(pictures) >= 2 and all(png.startswith(b"\x89PNG") for png in pictures)
