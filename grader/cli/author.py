@@ -44,7 +44,8 @@ def bundle(
 ) -> None:
     """Build an autograder for Gradescope or Classroom 50.
 
-    Gradescope's holds the solutions, to carry credit. Classroom 50's is public, and holds none.
+    Gradescope's zip holds the solutions, to carry credit. Classroom 50's folder is public, and
+    holds none: commit it as CLASSROOM/autograders/ASSIGNMENT in your classroom50 repository.
     """
     from grader.authoring import bundles
     from grader.course.locate import instructors_course

@@ -12,6 +12,7 @@ from IPython.display import Image, display
 
 from grader.course.locate import students_course
 from grader.course.model import Kata
+from grader.errors import UserError
 from grader.reports.terminal import exercise_line, failure_text, student_text
 from grader.source.split import has_blank
 from grader.student import loop
@@ -65,3 +66,4 @@ def _spare_blanks(lines: list[str]) -> list[str]:
 
 
 _shell.input_transformers_cleanup.append(_spare_blanks)
+_shell.set_custom_exc((UserError,), lambda _self, _kind, error, *_, **__: print(error))

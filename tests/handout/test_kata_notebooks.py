@@ -28,7 +28,7 @@ def filled(kit, source):
 
 
 def execute(kit, notebook):
-    """Any cell that raises fails the test."""
+    """Any untagged cell that raises fails the test."""
     NotebookClient(notebook, timeout=120).execute(cwd=str((kit / CLASSIFIER).parent))
     return {cell.source: cell.outputs for cell in notebook.cells if cell.cell_type == "code"}
 
@@ -53,13 +53,15 @@ def test_each_notebook_holds_its_whole_lesson_and_stub(kit):
 
 def test_a_partly_filled_notebook_is_told_and_graded_as_the_script_is(kit, tmp_path):
     notebook = filled(kit, PARTLY)
-    notebook.cells.append(new_code_cell('hint("accuracy")'))
+    typo = new_code_cell('hint("typo")', metadata={"tags": ["raises-exception"]})
+    notebook.cells += [new_code_cell('hint("accuracy")'), typo]
     outputs = execute(kit, notebook)
     (blank,) = (source for source in outputs if "???" in source)
     assert printed(outputs[blank]).startswith("This cell still holds a ???.")
     assert printed(outputs['check("feature_weights")']).endswith("to do\n")
     assert printed(outputs['check("train")']).endswith("waiting on accuracy\n")
     assert printed(outputs['hint("accuracy")']).startswith("Hint 1 of 2 for accuracy")
+    assert printed(outputs['hint("typo")']).startswith("There is no exercise called 'typo'.")
 
     def placeless(text):
         return re.sub(r" +classifier\.(py:|ipynb, cell \d+, line )\d+", "", text)
