@@ -1,0 +1,55 @@
+"""`python -m benchmarks [SECTION]...` prints a Markdown table for each section."""
+
+import compileall
+import os
+import platform
+import tempfile
+from enum import StrEnum
+from importlib.metadata import version
+from pathlib import Path
+from typing import Annotated
+
+import psutil
+import typer
+
+from benchmarks import classes, floor, loop, peers, scale
+from benchmarks.bench import Bench
+from benchmarks.students import ROOT
+from benchmarks.table import HEADER
+
+SECTIONS = {"floor": floor, "peers": peers, "class": classes, "loop": loop, "scale": scale}
+Section = StrEnum("Section", "floor peers class loop scale")
+
+
+def machine() -> str:
+    lines = Path("/proc/cpuinfo").read_text().splitlines()
+    models = (line.partition(": ")[2] for line in lines if line.startswith("model name"))
+    packages = (f"{name} {version(name)}" for name in ("gradient-kata", "numpy", "hypothesis"))
+    return (
+        f"{next(models, platform.machine())}, {len(os.sched_getaffinity(0))} cores, "
+        f"{psutil.virtual_memory().total / 2**30:.0f} GiB, Linux {platform.release()}, "
+        f"load {os.getloadavg()[0]:.1f} at the start. "
+        f"Python {platform.python_version()}, {', '.join(packages)}. One BLAS thread."
+    )
+
+
+def main(
+    sections: Annotated[
+        list[Section] | None, typer.Argument(help="Default: all but scale.")
+    ] = None,
+    students: Annotated[
+        int, typer.Option(min=4, help="The class's size. scale grades 5 and 50 times as many.")
+    ] = 200,
+) -> None:
+    """Time the grader. A missed target is shown in the table; a wrong grade stops the run."""
+    print(machine())
+    compileall.compile_dir(ROOT / "grader", quiet=1)  # As installing it would.
+    with tempfile.TemporaryDirectory(prefix="benchmarks-") as folder:
+        bench = Bench(Path(folder), students)
+        for name in sections or [name for name in Section if name != Section.scale]:
+            print(f"\n### {name}\n\n{SECTIONS[name].__doc__}\n\n{HEADER}", flush=True)
+            for row in SECTIONS[name].rows(bench):
+                print(row, flush=True)
+
+
+typer.run(main)

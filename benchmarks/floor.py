@@ -1,0 +1,71 @@
+"""CPU per submission of `grader grade`, with every process, start-up and pages counted, against
+the floor: the students' functions called directly on the same cases, with no copying or judging.
+The grader stops at a wrong answer's first failed check, so the right class is the harder test."""
+
+import pickle
+import sqlite3
+import time
+from collections.abc import Iterator
+from contextlib import closing
+from statistics import fmean
+from typing import Any
+
+import numpy as np
+
+from benchmarks.bench import Bench, Graded
+from benchmarks.students import KATA, Student, enrol
+from benchmarks.table import Row
+from grader.checks.suite import Suite
+from grader.grading.store import JOURNAL
+from grader.runtime.arguments import thaw
+
+Calls = list[tuple[str, list[Any]]]
+
+
+def rows(bench: Bench) -> Iterator[Row]:
+    calls = _calls(bench.usual)
+    distinct = len({(name, *frozen) for name, frozen in calls})
+    yield Row(
+        f"distinct calls to a right submission, of {len(calls):,}", distinct, "calls", at_least=1000
+    )
+    yield from _against_floor(f"{bench.size} submissions, half with a mistake", bench.usual)
+    right = bench.grade(enrol(bench.size, mistakes=False))
+    yield from _against_floor(f"{bench.size} right submissions", right)
+
+
+def _against_floor(what: str, graded: Graded) -> Iterator[Row]:
+    calls = _calls(graded)
+    floor = fmean(_own_cpu(student, calls) for student in graded.students)
+    yield Row(f"{what}: floor, each on all the cases", 1000 * floor, "ms")
+    ratio = graded.cpu_each / floor
+    yield Row(f"{what}: `grader grade`", 1000 * graded.cpu_each, "ms", ratio, at_most=1.5)
+
+
+def _calls(graded: Graded) -> Calls:
+    """Those of this very run. A batch that several checks share is sent, and counted, once."""
+    with closing(sqlite3.connect(graded.folder / "out" / JOURNAL)) as journal:
+        query = "SELECT value FROM kept WHERE key = ?"
+        (cases,) = journal.execute(query, [f"cases of {KATA.name}"]).fetchone()
+    suite = Suite(KATA, graded.results().seed, pickle.loads(cases))
+    return [
+        (name, frozen)
+        for name, sheet in suite.sheets.items()
+        for payload in dict.fromkeys(suite.batch(check).payload for check in sheet.checks)
+        for frozen in pickle.loads(payload)
+    ]
+
+
+def _own_cpu(student: Student, calls: Calls) -> float:
+    functions: dict[str, Any] = {}
+    exec(student.script, functions)
+    functions["sigmoid"](np.zeros(1))  # Its import, if any, is no part of the floor.
+    ready = [(functions[name], list(map(thaw, frozen))) for name, frozen in calls]
+    with np.errstate(all="ignore"):
+        start = time.process_time()
+        for function, args in ready:
+            try:
+                function(*args)
+            except ValueError:  # Some mistakes mismatch shapes.
+                if student.right:
+                    raise
+        return time.process_time() - start
