@@ -1,6 +1,5 @@
 """The instructor's commands: from a download to the gradebook."""
 
-from contextlib import closing
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -69,7 +68,7 @@ def grade(
     """
     from grader.grading import history
     from grader.grading.classroom import Run
-    from grader.grading.store import Store
+    from grader.grading.store import open_store
     from grader.intake import open_class
 
     chosen = common.course_for(course, download, limit)
@@ -77,9 +76,13 @@ def grade(
     policy = _policy(due, late_penalty, adjustments)
     if out.resolve().is_relative_to(download.resolve()):
         raise UserError(f"--out must lie outside {download}, which is never written to.")
+    if download.resolve().is_relative_to((out / "feedback").resolve()):
+        raise UserError(f"{download} lies where the feedback pages go. Choose another --out.")
     arrived = open_class(download)
     confined = common.confines(no_sandbox=no_sandbox, trusted=trusted)
-    with closing(Store(out)) as store:
+    with open_store(out) as store:
+        outputs = store.new_outputs(submission.id for submission in arrived.submissions)
+        store.refuse_foreign(outputs)
         say(f"Found {len(arrived.submissions)} submissions in the {arrived.layout} layout.")
         run = Run(
             chosen, store, kata or [], common.cores(jobs), store.seed(seed), confined, scheduler
@@ -89,6 +92,7 @@ def grade(
         if store.previous:
             say(f"Regraded {run.graded}; the others are unchanged.")
             history.carry_over(results, store.previous)
+        store.claim(outputs)
         _publish(store, results, policy, before)
         _fill(store, results, gradebook, id_column, grade_column, max_points)
     say(f"The class report is {(out / 'index.html').resolve()}")
@@ -112,12 +116,12 @@ def export(
     Every report is written again from DIR's results.json. Settings that you leave out stay.
     """
     from grader.grading import history
-    from grader.grading.store import Store
+    from grader.grading.store import open_store
 
     policy = _policy(due, late_penalty, adjustments)
     if not (folder / "results.json").is_file():
         raise UserError(f"{folder} holds no results.json. Run `grader grade` first.")
-    with closing(Store(folder)) as store:
+    with open_store(folder) as store:
         assert store.previous is not None
         _publish(store, store.previous, policy, history.scores(store.previous))
         _fill(store, store.previous, gradebook, id_column, grade_column, max_points)
@@ -169,5 +173,9 @@ def _fill(
 
     if gradebook:
         target = store.folder / f"{gradebook.stem}-graded.csv"
+        store.claim([target.name])
         columns = {"id_column": id_column, "grade_column": grade_column}
         say("\n".join(fill(results, gradebook, target, max_points=max_points, **columns)))
+    else:
+        for old in sorted(store.folder.glob("*-graded.csv")):
+            say(f"{old} was not updated. To fill it in again, give --gradebook.")

@@ -1,8 +1,10 @@
 """Grades a class: read everyone, choose the katas, and run only what the journal lacks."""
 
+import os
 import signal
 import sys
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
+from contextlib import closing
 from dataclasses import dataclass, field
 from functools import partial
 from typing import TypeVar
@@ -13,16 +15,16 @@ from tqdm import tqdm
 from grader import __version__
 from grader.course.model import Course, Kata, no_solutions
 from grader.errors import GraderFault, UserError
-from grader.grading.pool import spread
+from grader.grading.pool import Outcomes, spread
 from grader.grading.reading import Reading, read
-from grader.grading.store import Marks, Store, course_files, digest, engine_digest
+from grader.grading.store import Marks, Stamped, Store, course_files, digest, engine_digest
 from grader.intake import Download, Submission
-from grader.records import TIERS, Results
+from grader.records import TIERS
 
 T = TypeVar("T")
 MARKS = msgspec.msgpack.Decoder(Marks)
 SOLUTIONS = "solutions"
-SECONDS_TO_READ = 30
+SECONDS_TO_READ = 20
 
 
 @dataclass
@@ -38,19 +40,23 @@ class Run:
     """How many submissions' code was run, rather than found in the journal."""
     faults: dict[str, str] = field(default_factory=dict)
 
-    def grade(self, download: Download) -> Results:
+    def grade(self, download: Download) -> Stamped:
         readings = self._read(download.submissions)
         katas, notes = self._count(readings)
         gradable = {f"student {r.submission.id}": r for r in readings if not r.obstacle(katas)}
         work = {SOLUTIONS: [], **{key: r.work(katas) for key, r in gradable.items()}}
-        marks = self._marks(katas, work)
+        files = {k.name: digest(data for _, data in course_files(self.course, [k])) for k in katas}
+        settings = msgspec.json.encode([self.course.limits, self.confined])
+        scheme = digest([settings, *files.values()])
+        marks = self._marks(katas, files, scheme, work)
         most = sum(kata.points for kata in katas)
         students = []
         for reading in readings:
             key = f"student {reading.submission.id}"
             outcome = reading.obstacle(katas) or self.faults.get(key) or marks[key].exercises
             students.append(reading.record(most, outcome))
-        return Results(
+        return Stamped(
+            scheme=scheme.hex(),
             seed=self.seed,
             version=__version__,
             course=self.course.title,
@@ -81,6 +87,8 @@ class Run:
         counted = [kata for kata in katas if 2 * starts[kata.name] >= len(readings)]
         tally = {name: f"{name} ({count} of {len(readings)})" for name, count in starts.items()}
         if not counted:
+            if self.faults:
+                raise GraderFault(next(iter(self.faults.values())))
             begun = ", ".join(tally[name] for name in starts if starts[name]) or "none"
             raise UserError(
                 f"No kata was started by half of the class (started: {begun}). "
@@ -89,18 +97,23 @@ class Run:
         note = f"Counted, as half started: {', '.join(tally.pop(k.name) for k in counted)}."
         return counted, [note + (f" Left out: {', '.join(tally.values())}." if tally else "")]
 
-    def _marks(self, katas: list[Kata], work: dict[str, list[bytes]]) -> dict[str, Marks]:
-        seed = str(self.seed).encode()
-        of_kata = {
-            kata.name: digest([seed, *(data for _, data in course_files(self.course, [kata]))])
-            for kata in katas
-        }
-        settings = msgspec.json.encode([self.course.limits, self.confined])
-        scheme = digest([engine_digest(), settings, *of_kata.values()])
-        prints = {key: digest([scheme, *packed]) for key, packed in work.items()}
-        todo = {key: work[key] for key in work if not self.store.get(key, prints[key])}
-        if todo:
-            for key, outcome in _shown(self._run(katas, of_kata, todo), len(todo), "Grading"):
+    def _marks(
+        self,
+        katas: list[Kata],
+        files: dict[str, bytes],
+        scheme: bytes,
+        work: dict[str, list[bytes]],
+    ) -> dict[str, Marks]:
+        seed, engine = str(self.seed).encode(), engine_digest()
+        of_kata = {name: digest([seed, found]) for name, found in files.items()}
+        prints = {key: digest([engine, scheme, seed, *packed]) for key, packed in work.items()}
+        if todo := {key: work[key] for key in work if not self.store.get(key, prints[key])}:
+            self._record(self._run(katas, of_kata, todo), {key: prints[key] for key in todo})
+        return {k: MARKS.decode(kept) for k in work if (kept := self.store.get(k, prints[k]))}
+
+    def _record(self, outcomes: Outcomes[bytes], prints: dict[str, bytes]) -> None:
+        with closing(outcomes):
+            for key, outcome in _shown(outcomes, len(prints), "Grading"):
                 if isinstance(outcome, bytes):
                     self.store.put(key, outcome, prints[key])
                     self.graded += key != SOLUTIONS
@@ -110,11 +123,12 @@ class Run:
                     raise GraderFault(str(outcome))
                 else:
                     self.faults[key] = _fault("grade", outcome)
-        return {k: MARKS.decode(kept) for k in work if (kept := self.store.get(k, prints[k]))}
 
     def _run(
         self, katas: list[Kata], of_kata: dict[str, bytes], todo: Mapping[str, list[bytes]]
-    ) -> Iterator[tuple[str, bytes | BaseException]]:
+    ) -> Outcomes[bytes]:
+        # Hypothesis would keep a cache in the working folder, which may lie inside the class.
+        os.environ["HYPOTHESIS_STORAGE_DIRECTORY"] = os.devnull
         # Imported here so that a rerun with nothing to do never loads NumPy or Hypothesis.
         from grader.grading.judge import Scheme
         from grader.grading.marker import Marker
@@ -126,10 +140,10 @@ class Run:
         if not self.scheduler:
             return spread(Marker(scheme, self.confined), todo, self.jobs)
         try:
-            from grader.grading.cluster import spread_over
+            from grader.grading.cluster import Delivery, spread_over
         except ModuleNotFoundError as error:
             raise UserError("--scheduler needs Dask: install the `cluster` extra.") from error
-        return spread_over(self.scheduler, scheme, self.confined, todo)
+        return spread_over(self.scheduler, Delivery(scheme, self.confined, self.store.folder), todo)
 
 
 def _read_in_time(course: Course, katas: list[Kata], submission: Submission) -> Reading:

@@ -1,27 +1,37 @@
 """Runs the marker on a Dask cluster. Workers need the grader installed, and no shared files."""
 
-import secrets
+import logging
+import socket
 import tempfile
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
+from contextlib import suppress
+from itertools import islice
 from pathlib import Path
+from queue import Empty, SimpleQueue
 
-from distributed import Client, Future, Worker, WorkerPlugin, as_completed, get_worker
+from distributed import Client, Future, Worker, WorkerPlugin, get_worker
+from distributed.comm.addressing import get_address_host_port
+from distributed.exceptions import WorkerStartTimeoutError
 from msgspec.structs import replace
 
 from grader.course.model import load_course
-from grader.errors import UserError
+from grader.errors import GraderFault, UserError
 from grader.grading.judge import Scheme
 from grader.grading.marker import Marker
+from grader.grading.pool import Outcomes
 from grader.grading.store import course_files, engine_digest
 
 IN_FLIGHT = 256
+SECONDS_TO_CONNECT = 5
+SECONDS_WITHOUT_WORKERS = 30
 
 
 class Delivery(WorkerPlugin):
     """Brings the course and the cases to each worker, also to one that joins or restarts."""
 
-    def __init__(self, scheme: Scheme, confined: bool) -> None:
-        self.name = f"grader-{secrets.token_hex(8)}"
+    def __init__(self, scheme: Scheme, confined: bool, out: Path) -> None:
+        # One name for each results folder, so a resumed run replaces what a killed one left.
+        self.name = f"grader {socket.gethostname()} {out.resolve().as_uri()}"
         self._engine, self._confined = engine_digest(), confined
         self._files = dict(course_files(scheme.course, scheme.katas))
         self._settings = scheme.course.limits, scheme.seed, scheme.cases
@@ -54,33 +64,48 @@ def _mark(plugin: str, work: list[bytes]) -> bytes:
 
 
 def spread_over(
-    address: str, scheme: Scheme, confined: bool, tasks: Mapping[str, list[bytes]]
-) -> Iterator[tuple[str, bytes | BaseException]]:
+    address: str, delivery: Delivery, tasks: Mapping[str, list[bytes]]
+) -> Outcomes[bytes]:
+    logging.disable(logging.ERROR)  # Dask logs a traceback for what it also raises.
     try:
-        client = Client(address, timeout=10, set_as_default=False)
+        get_address_host_port(address)  # Given a malformed address, a Client hangs at exit.
+        client = Client(address, timeout=SECONDS_TO_CONNECT, set_as_default=False)
     except (OSError, ValueError) as error:
         raise UserError(f"Cannot reach a Dask scheduler at {address}: {error}") from error
     with client:
-        if not client.nthreads():
-            raise UserError(f"The scheduler at {address} has no workers.")
-        delivery, waiting = Delivery(scheme, confined), iter(tasks)
-        keys: dict[Future[bytes], str] = {}
-        finished = as_completed(loop=client.loop)
-
-        def submit(key: str | None) -> None:
-            if key is not None:
-                future = client.submit(_mark, delivery.name, tasks[key], pure=False, retries=1)
-                keys[future] = key
-                finished.add(future)
-
         try:
+            client.wait_for_workers(1, SECONDS_WITHOUT_WORKERS)
             client.register_plugin(delivery)
-            for _ in range(IN_FLIGHT):
-                submit(next(waiting, None))
-            for future in finished:
-                yield keys.pop(future), future.exception() or future.result()
-                submit(next(waiting, None))
+            yield from _outcomes(client, delivery.name, tasks)
+        except UserError:
+            raise
+        except Exception as error:
+            cause = error if client.status == "running" else "its scheduler has gone"
+            if isinstance(error, WorkerStartTimeoutError):
+                cause = f"it has had no workers for {SECONDS_WITHOUT_WORKERS} s"
+            raise GraderFault(
+                f"The cluster at {address} failed: {cause}. Run the same command to resume."
+            ) from error
         finally:
             if client.status == "running":
-                client.cancel(list(keys))
-                client.unregister_worker_plugin(delivery.name)
+                with suppress(OSError, ValueError):
+                    client.unregister_worker_plugin(delivery.name)
+
+
+def _outcomes(client: Client, plugin: str, tasks: Mapping[str, list[bytes]]) -> Outcomes[bytes]:
+    waiting, finished = iter(tasks), SimpleQueue[Future[bytes]]()
+    keys: dict[Future[bytes], str] = {}
+    while True:
+        for key in islice(waiting, IN_FLIGHT - len(keys)):
+            future = client.submit(_mark, plugin, tasks[key], pure=False)
+            future.add_done_callback(finished.put)
+            keys[future] = key
+        if not keys:
+            return
+        try:
+            future = finished.get(timeout=1)
+        except Empty:  # Dask itself would wait for ever.
+            client.wait_for_workers(1, SECONDS_WITHOUT_WORKERS)
+        else:
+            failed = future.status == "error"
+            yield keys.pop(future), future.exception() if failed else future.result()

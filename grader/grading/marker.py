@@ -1,8 +1,9 @@
 """The grading function that a pool process or a cluster's worker runs for each submission."""
 
-import threading
+import shutil
+import tempfile
+from contextlib import suppress
 from multiprocessing.util import Finalize
-from typing import Any
 
 import msgspec
 
@@ -14,34 +15,52 @@ from grader.sandbox.session import Sandbox
 
 
 class Marker:
-    """Each thread that calls it gets a judge and a sandbox of its own."""
+    """Keeps sandboxes warm between calls. Calls from several threads never share one."""
 
     def __init__(self, scheme: Scheme, confined: bool) -> None:
         self._scheme, self._confined = scheme, confined
-        self._judges: dict[int, Judge] = {}
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return Marker, (self._scheme, self._confined)
+        self._idle: list[Sandbox] = []
+        self._closed = False
 
     def __call__(self, work: list[bytes]) -> bytes:
         """The encoded `Marks` for a student's work. No work stands for the solutions' own."""
-        try:
+        # The sandbox may have been killed from outside. A bug will show itself again.
+        with suppress(GraderFault):
             return self._mark(work)
-        except GraderFault:
-            # The sandbox may have been killed from outside. A bug will show itself again.
-            self._judges.pop(threading.get_ident()).sandbox.close()
-            return self._mark(work)
+        return self._mark(work)
 
     def close(self) -> None:
-        while self._judges:
-            self._judges.popitem()[1].sandbox.close()
+        """A sandbox that is in use is closed when its call ends."""
+        self._closed = True
+        with suppress(IndexError):
+            while True:
+                self._idle.pop().close()
 
     def _mark(self, work: list[bytes]) -> bytes:
-        if not (judge := self._judges.get(threading.get_ident())):
-            sandbox = Sandbox(self._scheme.course.limits, confined=self._confined)
-            judge = self._judges[threading.get_ident()] = Judge(self._scheme, sandbox)
-            Finalize(None, self.close, exitpriority=0)  # A pool process skips `atexit`.
-        if not work:
-            judge.check_solutions()
-        exercises = judge.grade(unpack(work))
-        return msgspec.msgpack.encode(Marks(judge.sandbox.tier, exercises))
+        self._require_room()
+        sandbox = self._sandbox()
+        try:
+            judge = Judge(self._scheme, sandbox)
+            if not work:
+                judge.check_solutions()
+            marks = Marks(sandbox.tier, judge.grade(unpack(work)))
+            self._require_room()
+        except BaseException:
+            sandbox.close()
+            raise
+        self._idle.append(sandbox)
+        if self._closed:
+            self.close()
+        return msgspec.msgpack.encode(marks)
+
+    def _sandbox(self) -> Sandbox:
+        with suppress(IndexError):
+            return self._idle.pop()
+        Finalize(self, self.close, exitpriority=0)  # A pool process skips `atexit`.
+        return Sandbox(self._scheme.course.limits, confined=self._confined)
+
+    def _require_room(self) -> None:
+        """On a full disk, a right answer that uses a file would fail."""
+        folder, needed = tempfile.gettempdir(), self._scheme.course.limits.scratch_mb
+        if shutil.disk_usage(folder).free < needed * 2**20:
+            raise OSError(f"{folder} has under {needed} MB free. Make room, or set TMPDIR.")

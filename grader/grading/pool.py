@@ -1,74 +1,88 @@
-"""Runs one function over many tasks on this machine's cores, and outlives a process that dies."""
+"""Runs one function over many tasks on this machine's cores, and outlives a process that dies.
+
+Each process has a pipe of its own. The standard pools share one, and wait for ever on half a
+message from a process that was killed.
+"""
 
 import multiprocessing
 import os
 import signal
 import sys
 import threading
+import time
 from collections import deque
-from collections.abc import Callable, Iterator, Mapping
-from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, ProcessPoolExecutor, wait
+from collections.abc import Callable, Generator, Mapping
+from contextlib import suppress
+from multiprocessing.connection import Connection, wait
 from typing import Any, TypeVar
+
+from grader.errors import GraderFault
 
 Task = TypeVar("Task")
 Outcome = TypeVar("Outcome")
+Outcomes = Generator[tuple[str, Outcome | BaseException], None, None]
 
-_function: Callable[[Any], Any]
+CONTEXT: Any = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
+TRIES = 3
+SECONDS_TO_TIDY = 5
 
 
 def spread(
     function: Callable[[Task], Outcome], tasks: Mapping[str, Task], jobs: int
-) -> Iterator[tuple[str, Outcome | BaseException]]:
+) -> Outcomes[Outcome]:
     """Each task's key and its outcome or error, in the order in which they finish."""
-    waiting = deque(tasks)
-    while waiting:
-        suspects = []
-        for key, outcome in _until_broken(function, tasks, waiting, min(jobs, len(waiting))):
-            if isinstance(outcome, BrokenExecutor):
-                suspects.append(key)
-            else:
-                yield key, outcome
-        for key in suspects:  # Alone, so that a task which kills its process spoils no other.
-            yield from _until_broken(function, tasks, deque([key]), 1)
-
-
-def _until_broken(
-    function: Callable[[Task], Outcome], tasks: Mapping[str, Task], waiting: deque[str], jobs: int
-) -> Iterator[tuple[str, Outcome | BaseException]]:
-    context = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
-    others = set(multiprocessing.active_children())
-    running: dict[Future[Outcome], str] = {}
-    with ProcessPoolExecutor(jobs, context, _start, (function,)) as pool:
-        try:
-            while True:
+    waiting = deque((key, 1) for key in tasks)
+    processes, idle = {}, list[Any]()
+    busy: dict[Any, tuple[str, int]] = {}
+    try:
+        while waiting or busy:
+            while waiting and len(busy) < jobs:
+                if not idle:
+                    ours, theirs = CONTEXT.Pipe()
+                    process = CONTEXT.Process(target=_serve, args=(function, theirs), daemon=True)
+                    with theirs:
+                        process.start()
+                    processes[ours] = process
+                    idle.append(ours)
+                pipe = idle.pop()
+                key, _ = busy[pipe] = waiting.popleft()
+                with suppress(ConnectionError):  # A death shows below.
+                    pipe.send(tasks[key])
+            for pipe in list[Any](wait(list(busy))):
+                key, tries = busy.pop(pipe)
                 try:
-                    while waiting and len(running) < 4 * jobs:
-                        running[pool.submit(_run, tasks[waiting[0]])] = waiting[0]
-                        waiting.popleft()
-                except BrokenExecutor:
-                    pass
-                if not running:
-                    return
-                for future in wait(running, return_when=FIRST_COMPLETED).done:
-                    yield running.pop(future), future.exception() or future.result()
-        except BaseException:
-            for process in set(multiprocessing.active_children()) - others:
-                process.kill()
-            raise
+                    outcome = pipe.recv()
+                    idle.append(pipe)
+                except (EOFError, OSError):
+                    if tries < TRIES:
+                        waiting.appendleft((key, tries + 1))
+                        continue
+                    outcome = GraderFault(f"Its process died each of {TRIES} times.")
+                yield key, outcome
+    finally:
+        for process in processes.values():
+            process.terminate()
+        for process in processes.values():
+            process.join(SECONDS_TO_TIDY)
+            process.kill()
 
 
-def _start(function: Callable[[Any], Any]) -> None:
-    global _function
-    _function = function
+def _serve(function: Callable[[Any], Any], pipe: Connection) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to deal with.
-    threading.Thread(target=_die_with_parent, daemon=True).start()
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit())  # Unwinding closes the sandbox.
+    threading.Thread(target=_end_with_parent, daemon=True).start()
+    with suppress(EOFError, ConnectionError):
+        while True:
+            task = pipe.recv()
+            try:
+                outcome = function(task)
+            except Exception as error:
+                outcome = error
+            pipe.send(outcome)
 
 
-def _die_with_parent() -> None:
-    if parent := multiprocessing.parent_process():
-        parent.join()
+def _end_with_parent() -> None:
+    CONTEXT.parent_process().join()
+    os.kill(os.getpid(), signal.SIGTERM)
+    time.sleep(SECONDS_TO_TIDY)
     os._exit(1)
-
-
-def _run(task: Any) -> Any:
-    return _function(task)

@@ -1,10 +1,12 @@
 """The results folder: its lock, its seed and cases, and a journal from which a run resumes."""
 
 import hashlib
+import os
 import pickle
 import secrets
 import sqlite3
 from collections.abc import Iterable, Iterator
+from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -12,17 +14,21 @@ import msgspec
 
 import grader
 from grader.course.model import Course, Kata
-from grader.errors import UserError
+from grader.errors import GraderFault, UserError
 from grader.files import replacing
 from grader.records import ExerciseResult, Results, Tier
 
 JOURNAL = ".journal.sqlite"
-OUTPUTS = ("results.json", "grades.csv", "index.html", "feedback")
 
 
 class Marks(msgspec.Struct):
     tier: Tier
     exercises: dict[str, ExerciseResult]
+
+
+class Stamped(Results, kw_only=True):
+    scheme: str = ""
+    """A digest of the katas, checks, solutions and limits that gave these scores."""
 
 
 def digest(parts: Iterable[bytes]) -> bytes:
@@ -48,46 +54,60 @@ def course_files(course: Course, katas: list[Kata]) -> Iterator[tuple[str, bytes
             yield name, path.read_bytes()
 
 
-class Store:
+@contextmanager
+def open_store(folder: Path) -> Iterator["Store"]:
     """SQLite gives the lock and the atomic commits. The lock dies with the process."""
-
-    def __init__(self, folder: Path) -> None:
-        self.folder = folder
-        self._path = folder / "results.json"
-        if folder.exists() and not folder.is_dir():
-            raise UserError(f"{folder} is a file; results need a folder.")
-        if not (folder / JOURNAL).exists() and not self._previous():
-            for path in (folder / name for name in OUTPUTS):
-                if path.is_file() or any(path.glob("*")):
-                    raise UserError(f"{path} was not written by the grader. Choose another --out.")
+    journal = folder / JOURNAL
+    try:
         folder.mkdir(parents=True, exist_ok=True)
-        self._db = sqlite3.connect(folder / JOURNAL, timeout=0.5, isolation_level=None)
-        try:
-            self._db.executescript(
+    except (FileExistsError, NotADirectoryError, PermissionError) as error:
+        raise UserError(f"Cannot make a folder at {folder}: {error.strerror}.") from error
+    try:
+        with closing(sqlite3.connect(journal, timeout=0.5, isolation_level=None)) as db:
+            db.executescript(
                 "PRAGMA locking_mode=EXCLUSIVE; PRAGMA journal_mode=WAL; PRAGMA synchronous=NORMAL;"
                 "BEGIN EXCLUSIVE; CREATE TABLE IF NOT EXISTS kept (key BLOB PRIMARY KEY, "
                 "fingerprint BLOB, value BLOB); COMMIT"
             )
-        except sqlite3.DatabaseError as error:
-            if error.sqlite_errorcode == sqlite3.SQLITE_BUSY:
-                raise UserError(f"Another run is using {folder}. Wait for it to end.") from None
-            if error.sqlite_errorcode in (sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_CORRUPT):
-                raise UserError(f"{folder / JOURNAL} is damaged. Delete it to regrade.") from None
-            raise
+            yield Store(folder, db)
+    except sqlite3.DatabaseError as error:
+        if error.sqlite_errorcode == sqlite3.SQLITE_BUSY:
+            raise UserError(f"Another run is using {folder}. Wait for it to end.") from error
+        if error.sqlite_errorcode in (sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_CORRUPT):
+            raise UserError(f"{journal} is damaged. Delete it to regrade.") from error
+        raise OSError(f"Cannot write {journal}: {error}. Is it full or read-only?") from error
+
+
+class Store:
+    def __init__(self, folder: Path, db: sqlite3.Connection) -> None:
+        self.folder, self._db = folder, db
+        self._path = folder / "results.json"
         self.previous = self._previous()
 
-    def close(self) -> None:
-        self._db.close()
-
-    def _previous(self) -> Results | None:
+    def _previous(self) -> Stamped | None:
         try:
-            return msgspec.json.decode(self._path.read_bytes(), type=Results)
+            return msgspec.json.decode(self._path.read_bytes(), type=Stamped)
         except FileNotFoundError:
             return None
-        except msgspec.DecodeError as error:
-            raise UserError(
-                f"{self._path} is not a result that this version reads: {error}"
-            ) from None
+        except (msgspec.DecodeError, UnicodeError) as error:
+            raise UserError(f"{self._path} is not a result of this grader's: {error}") from error
+
+    def new_outputs(self, ids: Iterable[str]) -> list[str]:
+        """The reports on these students that the previous results do not account for."""
+        known = {student.id for student in self.previous.students} if self.previous else set()
+        pages = [f"feedback/{id}.html" for id in ids if id not in known]
+        return pages if self.previous else ["grades.csv", "index.html", *pages]
+
+    def refuse_foreign(self, names: Iterable[str]) -> None:
+        for name in names:
+            if os.path.lexists(path := self.folder / name) and not self.get(f"made {name}"):
+                raise UserError(f"{path} is in the way, and is not the grader's own. Move it.")
+
+    def claim(self, names: list[str]) -> None:
+        """Record, just before writing them, that these files are the grader's to replace."""
+        self.refuse_foreign(names)
+        for name in names:
+            self.put(f"made {name}", b"yes")
 
     def get(self, key: str, fingerprint: bytes = b"") -> bytes | None:
         query = "SELECT value FROM kept WHERE key = ? AND fingerprint = ?"
@@ -108,13 +128,18 @@ class Store:
         return pickle.loads(stored) if stored else {}
 
     def keep_cases(self, kata: Kata, fingerprint: bytes, cases: dict[str, list[Any]]) -> None:
-        self.put(f"cases of {kata.name}", pickle.dumps(cases), fingerprint)
+        try:
+            data = pickle.dumps(cases)
+        except (pickle.PicklingError, AttributeError, TypeError) as error:
+            raise GraderFault(f"The cases of {kata.name} must be plain data: {error}") from error
+        self.put(f"cases of {kata.name}", data, fingerprint)
 
     def save(self, results: Results) -> None:
         """A line for each student, so that a large class is never held twice in memory."""
-        head = msgspec.json.encode(msgspec.structs.replace(results, students=[]))
+        head = msgspec.structs.asdict(results)
+        students = head.pop("students")
         with replacing(self._path) as file:
-            file.write(head.removesuffix(b"]}"))
-            for index, student in enumerate(results.students):
+            file.write(msgspec.json.encode(head).removesuffix(b"}") + b',"students":[')
+            for index, student in enumerate(students):
                 file.write((b",\n" if index else b"\n") + msgspec.json.encode(student))
             file.write(b"\n]}\n")

@@ -1,0 +1,55 @@
+"""An instructor's folder: a class, a copy of the tiny course, and the results."""
+
+import csv
+import json
+import shutil
+
+from support import ROOT, grader, students_in, write_files
+
+TINY = ROOT / "examples/sequences"
+RIGHT = (TINY / "solutions/01_runs/runs.py").read_text("utf-8")
+BLANK = (TINY / "exercises/01_runs/runs.stub").read_text("utf-8")
+SIX = RIGHT.replace("default=0", "default=1")
+EIGHT = RIGHT.replace("groupby(text)", "groupby(text.strip())")
+CHECKS = "course/exercises/01_runs/test_runs.py"
+
+
+def contents(folder):
+    return {str(p.relative_to(folder)): p.is_file() and p.read_bytes() for p in folder.rglob("*")}
+
+
+def assert_error(done, code, words):
+    assert done.returncode == code, done.stdout + done.stderr
+    [line] = done.stderr.splitlines()
+    assert line.startswith("error: ") and words in line, line
+
+
+class Desk:
+    def __init__(self, folder, files):
+        self.folder, self.work, self.out = folder, folder / "class", folder / "out"
+        shutil.copytree(TINY, folder / "course", ignore=shutil.ignore_patterns(".*", "__pycache__"))
+        write_files(self.work, files)
+
+    def attempt(self, *options, **settings):
+        places = self.work, "--out", self.out, "--course", self.folder / "course"
+        return grader("grade", *places, *options, **settings)
+
+    def grade(self, *options, **settings):
+        done = self.attempt(*options, **settings)
+        assert (done.returncode, done.stderr) == (0, "")
+        return done.stdout
+
+    def edit(self, name, old, new):
+        text = (self.folder / name).read_text("utf-8")
+        assert old in text
+        (self.folder / name).write_text(text.replace(old, new), "utf-8")
+
+    def results(self):
+        return json.loads((self.out / "results.json").read_bytes())
+
+    def scores(self):
+        return {id: student["score"] for id, student in students_in(self.out).items()}
+
+    def column(self, title, file="grades.csv"):
+        with (self.out / file).open(encoding="utf-8-sig", newline="") as lines:
+            return {row["id"]: row[title] for row in csv.DictReader(lines)}
