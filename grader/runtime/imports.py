@@ -28,18 +28,29 @@ class Placeholder:
             raise AttributeError(name)
         return self
 
+    def __instancecheck__(self, _value: object) -> bool:
+        """`isinstance(X, pd.DataFrame)` hands no work to pandas."""
+        return False
+
     def _refuse(self, *_args: object, **_kwargs: object) -> NoReturn:
         raise self._error()
 
     __call__ = __array__ = __bool__ = __float__ = __index__ = __getitem__ = __iter__ = _refuse
     __add__ = __sub__ = __mul__ = __truediv__ = __pow__ = __neg__ = __lt__ = __gt__ = _refuse
     __radd__ = __rsub__ = __rmul__ = __rtruediv__ = __rpow__ = __mro_entries__ = _refuse
+    __enter__ = __exit__ = __setitem__ = __matmul__ = __rmatmul__ = _refuse
 
 
 def is_library(name: str, allowed: Iterable[str]) -> bool:
     """Whether `name` belongs to a library, which a student's file of that name never shadows."""
     top = name.partition(".")[0]
     return top in sys.stdlib_module_names or any(top == a.partition(".")[0] for a in allowed)
+
+
+def is_refused(name: str, allowed: list[str]) -> bool:
+    """Whether neither `name` nor any part of it may be used."""
+    related = (f"{name}.".startswith(f"{a}.") or a.startswith(f"{name}.") for a in allowed)
+    return name.partition(".")[0] not in sys.stdlib_module_names and not any(related)
 
 
 def refusal(name: str, allowed: list[str]) -> NotAllowed:
@@ -51,16 +62,15 @@ def refusal(name: str, allowed: list[str]) -> NotAllowed:
 
 def library(name: str, allowed: list[str]) -> Any:
     """The module `name` as far as it is allowed: all of it, some submodules, or nothing."""
-    top, _, rest = name.partition(".")
     if name == "importlib":
         return _view(name, lambda attribute: _importlib_member(attribute, allowed))
-    if top in sys.stdlib_module_names or any(f"{name}.".startswith(f"{a}.") for a in allowed):
-        return import_module(name)
-    if any(a.startswith(f"{name}.") for a in allowed):
+    # Compiled code imports its private parts through the caller.
+    is_private = name.partition(".")[2].startswith("_") and is_library(name, allowed)
+    if is_refused(name, allowed) and not is_private:
+        return Placeholder(lambda: refusal(name, allowed))
+    if name not in allowed and any(a.startswith(f"{name}.") for a in allowed):
         return _view(name, lambda attribute: library(f"{name}.{attribute}", allowed))
-    if rest.startswith("_") and is_library(name, allowed):
-        return import_module(name)  # Compiled code imports its private parts through the caller.
-    return Placeholder(lambda: refusal(name, allowed))
+    return import_module("tqdm.auto" if name == "tqdm.notebook" else name)  # It needs a browser.
 
 
 def _importlib_member(attribute: str, allowed: list[str]) -> Any:

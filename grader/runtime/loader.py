@@ -14,22 +14,33 @@ from typing import Any
 import numpy as np
 
 from grader.records import Location
-from grader.runtime.imports import Placeholder, library, refusal
+from grader.runtime.imports import Placeholder, is_refused, library, refusal
 from grader.runtime.program import Piece, Program, StandIn
 
 MODULE_NAME = "submission"
-sys.modules.setdefault(MODULE_NAME, ModuleType(MODULE_NAME))  # dataclasses looks it up
 
 
 class Unfinished(BaseException):
     """Code that still holds a `???` was needed."""
 
+    def __init__(self, piece: Piece) -> None:
+        super().__init__(f"`{', '.join(piece.binds)}` still holds a ???")
+        self.start = piece.start
+
 
 @lru_cache(maxsize=512)
 def _compile(text: str, filename: str, line: int) -> CodeType:
     flags = __future__.annotations.compiler_flag
-    code: CodeType = compile("\n" * (line - 1) + text, filename, "exec", flags, dont_inherit=True)
-    return code
+    try:
+        return _moved(compile(text, filename, "exec", flags, dont_inherit=True), line - 1)
+    except SyntaxError:  # Again at its real place, since the message may quote a line number.
+        compile("\n" * (line - 1) + text, filename, "exec", flags, dont_inherit=True)
+        raise
+
+
+def _moved(code: CodeType, lines: int) -> CodeType:
+    inner = (_moved(c, lines) if isinstance(c, CodeType) else c for c in code.co_consts)
+    return code.replace(co_firstlineno=code.co_firstlineno + lines, co_consts=tuple(inner))
 
 
 class Loader:
@@ -56,6 +67,8 @@ class Loader:
 
     def locate(self, error: BaseException) -> Location | None:
         """The last line of the student's that the error passed through."""
+        if isinstance(error, Unfinished):
+            return error.start
         places = [
             (f.f_code.co_filename, line) for f, line in traceback.walk_tb(error.__traceback__)
         ]
@@ -75,24 +88,25 @@ class Loader:
         namespace["__file__"] = str(self.root / file)
         # A notebook's cells may be out of order: go round again while that gets anywhere.
         pending = self.program.modules.get(file, [])
-        while len(stuck := [p for p in pending if self._is_early(p, namespace)]) < len(pending):
+        while len(stuck := [p for p in pending if self._is_early(p, module)]) < len(pending):
             pending = stuck
         return module
 
-    def _is_early(self, piece: Piece, namespace: dict[str, Any]) -> bool:
+    def _is_early(self, piece: Piece, module: ModuleType) -> bool:
         """Run a statement, and say whether it lacked a name that a later one may set."""
-        start = piece.start
+        start, namespace = piece.start, vars(module)
+        sys.modules[MODULE_NAME] = module  # where dataclasses looks for `ClassVar`
         filename = str(self.root / start.file) + (f" [{start.cell}]" if start.cell else "")
         self._starts[filename] = start
         functions = {name: namespace[name] for name in piece.binds if callable(namespace.get(name))}
         try:
             if piece.blank:
-                raise Unfinished(f"`{', '.join(piece.binds)}` still holds a ???")
+                raise Unfinished(piece)
             exec(_compile(piece.text, filename, start.line), namespace)
         except (Exception, SystemExit, Unfinished) as error:
             self.failed.update(dict.fromkeys(piece.binds, error))
             return isinstance(error, NameError)
-        # `loss = min(losses, key=...)` reuses the name for a number; the function is the answer.
+        # `loss = results.best` may reuse the name for a number; the function is the answer.
         namespace.update({n: f for n, f in functions.items() if not callable(namespace.get(n))})
         namespace.update(self._stand_ins)
         return False
@@ -109,11 +123,11 @@ class Loader:
         if name in program.links or (level and not name):
             return self._own(name if fromlist else top)
         module = library(name, program.allowed_imports)
-        if isinstance(module, Placeholder):
-            if name in program.optional_imports:
+        for wanted in [f"{name}.{member}" for member in fromlist or ()] or [name]:
+            if wanted in program.optional_imports and is_refused(wanted, program.allowed_imports):
                 raise refusal(name, program.allowed_imports)
-            if fromlist and "*" in fromlist:
-                self.failed["*"] = refusal(name, program.allowed_imports)
+        if isinstance(module, Placeholder) and "*" in (fromlist or ()):
+            self.failed["*"] = refusal(name, program.allowed_imports)
         elif module is sys.modules.get(name):
             builtins.__import__(name, fromlist=fromlist or ())
         return module if fromlist else library(top, program.allowed_imports)

@@ -2,6 +2,7 @@
 
 import ast
 import re
+from collections import Counter
 from collections.abc import Iterable
 from pathlib import PurePosixPath
 
@@ -10,14 +11,16 @@ from msgspec import Struct
 from grader.course.model import Course, ExerciseSpec, Kata
 from grader.errors import NeedsAttention
 from grader.records import Excerpt
-from grader.runtime.program import Program, StandIn
+from grader.runtime.program import Piece, Program, StandIn
 from grader.source.cells import cells
-from grader.source.choice import Candidate, best_candidates, essence
-from grader.source.module import Module, Progress, progress
-from grader.source.slicing import Slice
-from grader.source.statement import Statement
+from grader.source.choice import Candidate, best_candidates, essence, heading
+from grader.source.module import Module
+from grader.source.slicing import Project, Slice
+from grader.source.statement import Progress, Statement
 
 CODE = (".py", ".ipynb")
+TEST = re.compile(r"(.*/)?(test_[^/]*|[^/]*_test|tests/[^/]*)\.py", re.I)
+MOST_COPIES = 20  # of one answer that are compared. Any more count as rivals.
 
 
 class Answer(Struct):
@@ -48,12 +51,13 @@ class Sources:
         for file in _own_code(files, course):
             try:
                 code = cells(file, files[file])
+                if (room := room - sum(len(cell.text) for cell in code)) >= 0:
+                    self._modules.append(Module(file, code, names))
             except NeedsAttention as problem:
                 self.unreadable.append(str(problem))
-                continue
-            if (room := room - sum(len(cell.text) for cell in code)) < 0:
+            if room < 0:
                 raise NeedsAttention(f"Over the limit of {course.limits.code_kb} kB of code.")
-            self._modules.append(Module(file, code, names))
+        self._project = Project(self._modules, course.allowed_imports)
 
     def answers(self, katas: Iterable[Kata]) -> dict[str, Answer]:
         return {
@@ -69,14 +73,16 @@ class Sources:
         if statement.blank:
             return answer
         whole = self._slice(chosen)
-        answer.program = self._program(whole, chosen, _order(statement, spec, kata))
-        if progress(statement) is Progress.FINISHED:
+        # `loss = LossFun` and `from mine import loss` take the parameters of what they name.
+        signed = next((s for s in [statement, *whole.statements] if s.parameters), None)
+        answer.program = self._program(whole, chosen, _order(signed, spec, kata))
+        if statement.progress is Progress.FINISHED:
             given = statement.parameters[: len(spec.parameters)]
-            answer.unused = [name for name in given if name not in statement.mentions]
+            answer.unused = [name for name in given if name not in statement.names.mentions]
             answer.rivals = [
                 rival.module.file
-                for rival in candidates[1:]
-                if _essence(self._slice(rival)) != _essence(whole)
+                for count, rival in enumerate(candidates[1:])
+                if count >= MOST_COPIES or _essence(self._slice(rival)) != _essence(whole)
             ]
         if stand_ins := _stand_ins(whole, spec, kata):
             rest = self._slice(chosen, stand_ins)
@@ -86,52 +92,51 @@ class Sources:
         return answer
 
     def _slice(self, candidate: Candidate, replaced: Iterable[str] = ()) -> Slice:
-        entry = candidate.module, candidate.name
-        return Slice(self._modules, self._course.allowed_imports, entry, set(replaced))
+        return Slice(self._project, candidate.module, candidate.name, set(replaced))
 
     def _program(self, needed: Slice, chosen: Candidate, order: list[int]) -> Program:
-        modules = needed.in_order()
-        statements = [statement for module in modules.values() for statement in module]
-        mentioned = set().union(*(statement.mentions for statement in statements))
-        imports = [found for statement in statements for found in statement.imports]
+        modules: dict[str, list[Piece]] = {}
+        for statement in sorted(needed.statements, key=lambda s: (s.start.file, s.index)):
+            modules.setdefault(statement.start.file, []).append(statement.piece)
+        names = [statement.names for statement in needed.statements]
+        mentioned = {name for each in names for name in each.mentions}
+        labels = {label.lstrip("*") for each in names for label in each.labels} - {""}
+        tried = [i for each in names for i in each.imports if i.optional and i.bound in mentioned]
         return Program(
             file=chosen.module.file,
             function=chosen.name,
             order=order,
-            modules={file: [s.piece for s in module] for file, module in sorted(modules.items())},
+            modules=modules,
             links=dict(sorted(needed.links.items())),
             allowed_imports=self._course.allowed_imports,
-            optional_imports=[i.module for i in imports if i.optional and i.bound in mentioned],
+            optional_imports=[f"{i.module}.{i.member}" if i.member else i.module for i in tried],
             data={
                 file: data
                 for file, data in self._data.items()
-                if any(re.search(_quoted(file), s.text) for s in statements)
+                if labels & {PurePosixPath(file).name, PurePosixPath(file).suffix}
             },
         )
 
 
-def _quoted(file: str) -> str:
-    return rf"""["'/]{re.escape(PurePosixPath(file).name)}["']"""
-
-
 def _own_code(files: dict[str, bytes], course: Course) -> list[str]:
-    """The code files, less tests and copies of the course's own modules and solutions folder."""
+    """The code files, less tests, libraries' namesakes and copies of the course's own files."""
     support = {"conftest", *(path.stem for path in course.root.glob("exercises/*.py"))}
     support |= {kata.support(role).stem for kata in course.katas for role in ("mistakes", "plot")}
+    support |= {library.partition(".")[0] for library in course.allowed_imports}
     kits = [f.removesuffix("exercises/course.toml") for f in files if f.endswith("course.toml")]
-    copied = tuple(f"{kit}{folder}/" for kit in kits for folder in ("solutions", "grader"))
+    folders = ["grader", "examples/class", *(f"solutions/{k.folder.name}" for k in course.katas)]
+    copied = tuple(f"{kit}{folder}/" for kit in kits for folder in folders)
     return [
         file
         for file in sorted(files)
         if file.lower().endswith(CODE)
-        and not file.startswith(copied)
-        and not re.fullmatch(r"test_.*\.py", PurePosixPath(file.lower()).name)
+        and not (file.startswith(copied) or TEST.fullmatch(file))
         and re.split(r"[-. (]", PurePosixPath(file).name)[0] not in support
     ]
 
 
-def _essence(needed: Slice) -> list[str]:
-    return essence([s for module in needed.statements.values() for s in module if not s.is_import])
+def _essence(needed: Slice) -> Counter[tuple[object, ...]]:
+    return Counter(tuple(essence(s)) for s in needed.statements if not s.is_import)
 
 
 def _order(statement: Statement | None, spec: ExerciseSpec, kata: Kata) -> list[int]:
@@ -155,9 +160,9 @@ def _stand_ins(needed: Slice, spec: ExerciseSpec, kata: Kata) -> dict[str, Stand
             break
         for name in earlier.names:
             users = [module for module, wanted in needed.needed if wanted == name]
-            definitions = (s for m in users for s in m.definition(name) if s.parameters)
-            if any(m.definition(name) or name not in m.binders for m in users):
-                own = next(definitions, None)
+            if users:
+                headings = (heading(m, name) for m in users if m.definition(name))
+                own = next((s for s in headings if s.parameters), None)
                 parameters = own.parameters if own else earlier.parameters
                 stand_ins[name] = StandIn(earlier.name, parameters, _order(own, earlier, kata))
     return stand_ins

@@ -3,6 +3,8 @@
 import re
 import textwrap
 import warnings
+from contextlib import suppress
+from importlib.util import decode_source
 from typing import NamedTuple
 
 from grader.errors import NeedsAttention
@@ -17,20 +19,23 @@ class Cell(NamedTuple):
 
 
 def cells(file: str, data: bytes) -> list[Cell]:
-    text = decode(data).text.lstrip("\ufeff")
-    if not file.lower().endswith(".ipynb") and not re.match(r'\s*\{\s*"cells"\s*:', text):
+    """A file may have been renamed, so what it holds counts for more than its extension."""
+    text, encoding, _ = decode(data)
+    if not encoding.startswith("utf"):
+        with suppress(SyntaxError, ValueError, LookupError):
+            text = decode_source(data)  # It may name its encoding, as Python asks.
+    text = text.lstrip("\ufeff")
+    is_script = not file.lower().endswith(".ipynb") or re.search(r"^def |\A\s*\Z", text, re.M)
+    if is_script and not re.match(r'\s*\{\s*"(cells|metadata|nbformat)"\s*:', text):
         return [Cell(None, _tidy(text))]
-    return [
-        Cell(number, textwrap.dedent(_tidy(source)))
-        for number, source in _code_cells(file, text)
-        if not CELL_MAGIC.match(source)
-    ]
+    code = _code_cells(file, text)
+    return [Cell(number, _tidy(source)) for number, source in code if not CELL_MAGIC.match(source)]
 
 
 def _tidy(text: str) -> str:
-    """Line ends as Python reads them, and no spaces of the kind that pasting brings."""
-    text = text.replace("\r\n", "\n").replace("\r", "\n").replace("\xa0", " ").replace("\0", "")
-    return text.encode(errors="replace").decode()
+    """Line ends as Python reads them, and none of the spaces that pasting brings."""
+    text = re.sub("[\0\f\u200b\ufeff]", "", re.sub("\r\n?", "\n", text)).replace("\xa0", " ")
+    return textwrap.dedent(text.encode(errors="replace").decode())
 
 
 def _code_cells(file: str, text: str) -> list[tuple[int, str]]:

@@ -2,11 +2,12 @@
 
 import ast
 import re
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from grader.course.model import KATA_FOLDER, Course, ExerciseSpec, Kata
-from grader.source.module import Module, Progress, progress
-from grader.source.statement import Statement
+from grader.source.module import Module
+from grader.source.statement import Progress, Statement, is_remark
 
 
 class Candidate(NamedTuple):
@@ -19,7 +20,7 @@ def best_candidates(spec: ExerciseSpec, modules: list[Module], course: Course) -
     """Those that tie for first place: finished work first, then the kata's own file name."""
     kata = course.kata(spec.kata)
     ranked = [
-        (_rank(candidate, kata), candidate)
+        (_rank(candidate, kata, course), candidate)
         for module in modules
         if (candidate := _last_in(module, spec)) and _lends(candidate, kata, course)
     ]
@@ -28,30 +29,33 @@ def best_candidates(spec: ExerciseSpec, modules: list[Module], course: Course) -
 
 
 def _last_in(module: Module, spec: ExerciseSpec) -> Candidate | None:
-    found = [
-        Candidate(module, name, definition[0])
-        for name in spec.names
-        if (definition := module.definition(name))
-    ]
+    found = [Candidate(module, n, heading(module, n)) for n in spec.names if module.definition(n)]
     # Of two accepted names, a `def` outranks a variable that happens to look like a function.
     return max(
         found,
         key=lambda c: (
-            progress(c.statement),
-            c.name in c.statement.defines,
-            module.statements.index(c.statement),
+            c.statement.progress,
+            c.name in c.statement.names.defines,
+            c.statement.index,
         ),
         default=None,
     )
 
 
-def _rank(candidate: Candidate, kata: Kata) -> tuple[bool, bool, bool, bool, Progress]:
+def heading(module: Module, name: str) -> Statement:
+    """The statement that gives a function its parameters, rather than one that wraps it."""
+    definition = module.definition(name)
+    return next((s for s in reversed(definition) if s.parameters), definition[0])
+
+
+def _rank(candidate: Candidate, kata: Kata, course: Course) -> tuple[int, ...]:
     module, _, statement = candidate
     own_name = module.path.name.lower() == kata.stub.name
     # `from sklearn.metrics import roc_auc` in a scratch file is no answer if the stub is there.
-    finished = progress(statement) is Progress.FINISHED and (own_name or not statement.is_import)
-    started = progress(statement) is not Progress.BLANK and (own_name or not statement.is_import)
-    return finished, started, own_name, _is_named_for(module, kata), progress(statement)
+    progress = statement.progress if own_name or not statement.is_import else Progress.BLANK
+    at_home = _is_mostly(module, kata) or not any(_is_mostly(module, k) for k in course.katas)
+    finished, started = progress is Progress.FINISHED, progress is not Progress.BLANK
+    return finished, started, own_name, _is_named_for(module, kata), at_home, statement.progress
 
 
 def _is_named_for(module: Module, kata: Kata) -> bool:
@@ -63,25 +67,34 @@ def _is_named_for(module: Module, kata: Kata) -> bool:
 def _lends(candidate: Candidate, kata: Kata, course: Course) -> bool:
     """False for what is plainly a helper in another kata's file."""
     module, name, statement = candidate
-    if _is_named_for(module, kata) or _share(module, kata) > 0.5:
+    if _is_named_for(module, kata) or _is_mostly(module, kata):
         return True
-    if statement.is_import:
+    if statement.is_import or any(_is_named_for(module, other) for other in course.katas):
         return False
-    for other in course.katas:
-        if other is kata or not (share := _share(module, other)):
-            continue
-        callers = (s for n in other.exercises for s in module.definition(n))
-        if _is_named_for(module, other) or (share > 0.5 and any(name in s.reads for s in callers)):
-            return False
-    return True
+    served = [other for other in course.katas if _calls(module, other, name)]
+    return kata in served or not any(_is_mostly(module, other) for other in served)
 
 
-def _share(module: Module, kata: Kata) -> float:
-    """The fraction of a kata's exercises that a file defines."""
+def _is_mostly(module: Module, kata: Kata) -> bool:
+    """Whether a file defines over half of a kata's exercises."""
     specs = kata.exercises.values()
-    return sum(any(map(module.definition, spec.names)) for spec in specs) / len(specs)
+    return 2 * sum(any(map(module.definition, spec.names)) for spec in specs) > len(specs)
 
 
-def essence(statements: list[Statement]) -> list[str]:
-    """What is left of code without its comments and layout, to tell a copy from a rival."""
-    return sorted(ast.dump(s.node) if s.node else s.text for s in statements)
+def _calls(module: Module, kata: Kata, name: str) -> bool:
+    names = (n for spec in kata.exercises.values() for n in spec.names)
+    return any(name in s.names.reads for n in names for s in module.definition(n))
+
+
+def essence(statement: Statement) -> Iterator[object]:
+    """Code without its comments, docstrings, hints and layout, to tell a copy from a rival."""
+    parts: list[object] = [statement.node or statement.text]
+    for part in parts:
+        if isinstance(part, ast.AST):
+            yield type(part)
+            parts += [v for k, v in ast.iter_fields(part) if k not in ("annotation", "returns")]
+        elif isinstance(part, list):
+            parts += (kept := [item for item in part if not is_remark(item)])
+            yield len(kept)
+        else:
+            yield part

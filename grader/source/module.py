@@ -3,134 +3,182 @@
 import ast
 import re
 from collections import defaultdict
-from enum import IntEnum
-from functools import cached_property
+from collections.abc import Callable, Iterable
+from functools import cache, cached_property
 from pathlib import PurePosixPath
 
 from grader.records import Location
 from grader.source.cells import Cell
+from grader.source.names import DEFINITIONS, last_name, root
 from grader.source.split import statements
-from grader.source.statement import DEFINITIONS, Statement, root
+from grader.source.statement import Progress, Statement
 
-MAIN_GUARD = re.compile(r"""if\s*\(?\s*__name__\s*==\s*['"]__main__['"]""")
-FACTORY = re.compile(r"\n\s+def |\blambda\b")
+MAIN_GUARD = re.compile(r"if[ (]+(__name__ *== *.__main__|.__main__. *== *__name__)")
+RETURNS = re.compile(r"\breturn +(?:\w+\.)*+(\w+)")
+MAKERS = {"frompyfunc", "lambda", "partial", "vectorize"}
 NUMBERS = {"e", "inf", "nan", "pi"}
-
-
-class Progress(IntEnum):
-    BLANK = 0
-    BROKEN = 1
-    HOLLOW = 2  # nothing but `pass`, `...` or a `raise`
-    FINISHED = 3
-
-
-def progress(statement: Statement) -> Progress:
-    node = statement.node
-    if node is None:
-        return Progress.BLANK if statement.blank else Progress.BROKEN
-    if isinstance(node, ast.FunctionDef) and all(map(_does_nothing, node.body)):
-        return Progress.HOLLOW
-    return Progress.FINISHED
-
-
-def _does_nothing(node: ast.stmt) -> bool:
-    constant = isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant)
-    return constant or isinstance(node, ast.Pass | ast.Raise)
 
 
 class Module:
     def __init__(self, file: str, cells: list[Cell], exercises: set[str]) -> None:
-        self.file = file
-        self.path = PurePosixPath(file)
-        self.exercises = exercises
+        self.file, self.path, self._exercises = file, PurePosixPath(file), exercises
+        self.stem = re.sub(r"(-\d+| ?\(\d+\)){1,3}$", "", self.path.stem)  # as before a download
         self.statements = [
             statement
             for cell in cells
             for statement in statements(cell.text, Location(file, 1, cell.number))
             if not MAIN_GUARD.match(statement.text)
         ]
-        self.binders: dict[str, list[Statement]] = defaultdict(list)
-        self.functions: set[str] = set()
-        self._imported: set[str] = set()
-        for statement in self.statements:
-            for name in statement.binds:
-                self.binders[name].append(statement)
-            self.functions |= statement.defines
-            self._imported |= statement.binds if statement.is_import else set()
+        for index, statement in enumerate(self.statements):
+            statement.index = index
+        self.binders = self._by(lambda s: s.names.binds)
+        self._definers = self._by(lambda s: s.names.defines)
+        self._readers = self._by(lambda s: s.names.reads)
+        self.definition = cache(self._definition)
+        self.providers = cache(self._providers)
 
-    @property
-    def stem(self) -> str:
-        """The file's name without the `-1` or ` (2)` that a download adds."""
-        return re.sub(r"(-\d+| ?\(\d+\))+$", "", self.path.stem)
-
-    def definition(self, name: str) -> list[Statement]:
+    def _definition(self, name: str) -> list[Statement]:
         """The last finished definition of a function, then any later wrapping of it."""
-        binders = self.binders.get(name, [])
-        defined = [s for s in binders if name in s.defines]
-        best = max(reversed(defined), key=progress, default=None)
-        later = binders[binders.index(best) + 1 :] if best else binders
-        wrapping = [s for s in later if name not in s.defines and self._gives_function(s)]
-        if best and progress(best) is Progress.FINISHED:
-            return [best, *wrapping]
-        fresh = [s for s in later if s.is_import or (s in wrapping and name not in s.reads)]
-        if fresh:
-            return [s for s in later[later.index(fresh[-1]) :] if s is fresh[-1] or s in wrapping]
-        return [best] if best else []
+        best = max(reversed(self._definers.get(name, [])), key=lambda s: s.progress, default=None)
+        later = [s for s in self.binders.get(name, []) if not best or s.index > best.index]
+        later = [s for s in later if s.is_import or s in self._assigned_functions]
+        if best and best.progress is Progress.FINISHED:
+            return [best, *(s for s in later if not s.is_import)]
+        fresh = [place for place, s in enumerate(later) if name not in s.names.reads]
+        return later[fresh[-1] :] if fresh else [best] if best else []
 
-    def providers(self, name: str) -> list[Statement]:
-        """The statements that must run for `name` to have its value."""
-        binders = self.binders.get(name, [])
-        if name in self.functions or (name in self.exercises and self.definition(name)):
+    def _providers(self, name: str) -> list[Statement]:
+        """What must run, in order, for `name` to have its value. `f()` stands for f's effects."""
+        if name.endswith("()"):
+            callers = self._readers.get(name[:-2], [])
+            return [s for s in callers if _acts(s) and s not in self._runs]
+        binders, changers = self.binders.get(name, []), self._changers.get(name, [])
+        chosen = [s for s in binders if isinstance(s.node, ast.Import)]
+        if name in self._definers or name in self._exercises:
             chosen = self.definition(name)
-        elif name in self._imported and all(s.is_import or s.imports for s in binders):
-            chosen = [s for s in binders if s.is_import]
-        else:
-            finished = [s for s in binders if s.node] or binders
-            return finished + self._changers.get(name, [])
-        return chosen + [s for s in self._changers.get(name, []) if name in s.stores_into]
+        if chosen:
+            changers = [s for s in changers if name in s.names.patches and s not in self._runs]
+            return sorted({*chosen, *changers}, key=lambda s: s.index)
+        binders = [s for s in binders if s.node] or binders
+        steps = sorted({*binders, *changers}, key=lambda s: s.index)
+        if not (first := next((s for s in binders if not (s.is_loop or s in self._runs)), None)):
+            return steps
+        used = next((s.index for s in self._readers.get(name, []) if s.runs_later), 10**9)
+
+        def only_reuses(step: Statement) -> bool:
+            """Whether it is an experiment that happens to use the name of a constant."""
+            if step in self._runs:
+                return name in step.names.binds or used < step.index
+            rebinds = step.is_loop and name in step.names.binds
+            return name in step.names.counters or (rebinds and first.index < used < step.index)
+
+        return [step for step in steps if step is first or not only_reuses(step)]
+
+    def effects(self, name: str) -> list[str]:
+        """The `f()` of each helper that changes `name` or, if `name` is a `g()`, that calls g."""
+        helpers = self._readers.get(function := name.removesuffix("()"), [])
+        if function == name:
+            is_module = any(isinstance(s.node, ast.Import) for s in self.binders.get(name, []))
+            helpers = [s for s in helpers if name in s.names.changes and not is_module]
+        return [f"{f}()" for s in helpers for f in sorted(s.names.defines - self._exercises)]
+
+    def _by(self, names: Callable[[Statement], Iterable[str]]) -> dict[str, list[Statement]]:
+        index = defaultdict(list)
+        for statement in self.statements:
+            for name in names(statement):
+                index[name].append(statement)
+        return dict(index)
 
     @cached_property
     def _changers(self) -> dict[str, list[Statement]]:
-        """For each name, the top-level code that changes it, itself or through a helper."""
-        changers = defaultdict(list)
+        """For each name, the code that changes it, or hands it to a helper that may."""
+        fillers = {
+            n for s in self.statements if s.names.changes & {*s.parameters} for n in s.names.defines
+        }
+
+        def changed(statement: Statement) -> set[str]:
+            names = statement.names
+            if isinstance(statement.node, DEFINITIONS):
+                return set()
+            return names.changes | names.reads if names.reads & fillers else names.changes
+
+        return self._by(changed)
+
+    @cached_property
+    def _drivers(self) -> set[str]:
+        """The exercises, and the functions that lead to one or to an endless loop."""
+        pending = [*self._exercises]
+        pending += [name for s in self.statements if s.is_endless for name in s.names.defines]
+        drivers, seen = set(pending), set()
+        for name in pending:
+            for reader in self._readers.get(name, []):
+                if reader not in seen and reader.runs_later and not reader.is_loop:
+                    seen.add(reader)
+                    pending += (new := (reader.names.defines or reader.names.binds) - drivers)
+                    drivers |= new
+        return drivers
+
+    @cached_property
+    def _runs(self) -> set[Statement]:
+        """The code that puts the exercises to use, or uses what came of that."""
+        runs, results = set(), set[str]()
         for statement in self.statements:
-            if statement.is_import or isinstance(statement.node, DEFINITIONS):
-                continue
-            names = set(statement.changes)
-            if not statement.reads & self.exercises:
-                for called in statement.reads & self.functions:
-                    for helper in self.definition(called):
-                        names |= helper.changes & (helper.reads | helper.stores_into)
-                        names |= statement.reads if helper.changes & {*helper.parameters} else set()
-            for name in names:
-                changers[name].append(statement)
-        return changers
+            names = statement.names
+            uses = names.reads & self._drivers or names.reads & results or statement.is_endless
+            if uses and not statement.parameters and not isinstance(statement.node, DEFINITIONS):
+                runs.add(statement)
+                results |= names.binds
+            else:
+                results -= names.binds
+        return runs
 
-    def _gives_function(self, statement: Statement) -> bool:
+    @cached_property
+    def _assigned_functions(self) -> set[Statement]:
         """Tells `f = np.vectorize(f)` and `f = lambda x: x` from `loss = loss(X, w, y)`."""
-        if not isinstance(statement.node, ast.Assign | ast.AnnAssign):
-            return False
-        value = statement.node.value
-        if isinstance(value, ast.Name | ast.Attribute):
-            last = getattr(value, "attr", root(value))
-            is_method = any(f"def {last}(" in s.text for s in self.statements)
-            is_named = root(value) in self.functions | self._imported or self._is_lambda(last)
-            return is_method or (is_named and last.lower() not in NUMBERS)
-        nodes = list(ast.walk(value)) if value else []
-        called = {node.func for node in nodes if isinstance(node, ast.Call)}
-        return any(
-            isinstance(node, ast.Lambda)
-            or (isinstance(node, ast.Name) and self._is_function(node.id, node in called))
-            for node in nodes
-        ) or bool(re.search(r"\b(partial|vectorize)\(", statement.text))
-
-    def _is_lambda(self, name: str) -> bool:
-        return any("lambda" in s.words for s in self.binders.get(name, []))
-
-    def _is_function(self, name: str, called: bool) -> bool:
-        """Whether a mention of `name` stands for a function: itself, or one that it makes."""
-        if name not in self.functions or not called:
-            return name in self.functions or (not called and self._is_lambda(name))
-        return name not in self.exercises and any(
-            FACTORY.search(s.text) for s in self.binders[name] if name in s.defines
+        found, known = set(), set(self._definers)
+        known.update(f".{name}" for s in self.statements for name in s.names.methods)
+        known.update(
+            f"{n}()" for s in self.statements if _makes_function(s) for n in s.names.defines
         )
+        for statement in self.statements:
+            node, names = statement.node, statement.names
+            if isinstance(node, ast.Assign | ast.AnnAssign) and self._is_function(
+                node.value, known
+            ):
+                found.add(statement)
+            if statement in found or names.defines or names.imports:
+                known |= names.binds
+            else:
+                known -= names.binds
+        return found
+
+    def _is_function(self, node: ast.expr | None, known: set[str]) -> bool:
+        """`known` has `f` for a function, `f()` for a maker of them, and `.f` for a method."""
+        while True:
+            match node:
+                case ast.Call(f) if last_name(f) in MAKERS or f"{last_name(f)}()" in known:
+                    return True
+                case ast.Call(f, [inner]) if last_name(f) not in self._drivers:
+                    node = inner
+                case ast.IfExp(body=inner) | ast.Subscript(inner) | ast.Tuple([inner, *_]):
+                    node = inner
+                case ast.Dict(values=[inner, *_]):
+                    node = inner
+                case ast.Name() | ast.Attribute():
+                    is_known = root(node) in known or f".{getattr(node, 'attr', '')}" in known
+                    return is_known and last_name(node).lower() not in NUMBERS
+                case _:
+                    return isinstance(node, ast.Lambda)
+
+
+def _acts(statement: Statement) -> bool:
+    """Whether it calls anything as the file loads. A plain `def` does not."""
+    node = statement.node
+    return not isinstance(node, DEFINITIONS) or bool(node.decorator_list)
+
+
+def _makes_function(statement: Statement) -> bool:
+    inner = statement.names.methods
+    if isinstance(statement.node, ast.ClassDef):
+        return "__call__" in inner
+    return not (MAKERS | inner).isdisjoint(RETURNS.findall(statement.text))

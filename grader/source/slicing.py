@@ -1,82 +1,94 @@
 """Collects the statements that one function needs, following the student's own imports."""
 
+from bisect import bisect_left
+from collections import defaultdict
 from collections.abc import Collection
+from functools import cache
 
 from grader.runtime.imports import is_library
 from grader.source.module import Module
-from grader.source.statement import Import, Statement
+from grader.source.names import Import
+from grader.source.statement import Statement
+
+
+class Project:
+    """A submission's modules, as an `import` finds them."""
+
+    def __init__(self, modules: list[Module], allowed: list[str]) -> None:
+        self.allowed = allowed
+        self.binding: dict[str, list[Module]] = defaultdict(list)
+        self._named: dict[str, list[Module]] = defaultdict(list)
+        for module in modules:
+            is_package = module.stem == "__init__"
+            self._named[module.path.parent.name if is_package else module.stem].append(module)
+            for name in module.binders:
+                self.binding[name].append(module)
+        self.nearest = cache(self._nearest)
+
+    def _nearest(self, importer: Module, name: str) -> Module | None:
+        """By its last name only, since a download may have flattened the folders."""
+
+        def nearness(module: Module) -> tuple[bool, int, int, bool, str]:
+            shared = {*module.path.parents} & {*importer.path.parents}
+            exact = module.path.name == f"{name}.py"
+            return module is not importer, len(shared), -len(module.path.parts), exact, module.file
+
+        return max(self._named[name], key=nearness, default=None) if name else None
 
 
 class Slice:
     def __init__(
-        self,
-        modules: list[Module],
-        allowed: list[str],
-        entry: tuple[Module, str],
-        replaced: Collection[str] = (),
+        self, project: Project, module: Module, name: str, replaced: Collection[str] = ()
     ) -> None:
         """Names in `replaced` will be supplied from outside, so nothing is collected for them."""
-        self._modules, self._allowed = modules, allowed
-        self._pending = [entry]
-        self._owners: set[Module] = set()  # imported whole or by `*`: any word may be theirs
-        self._words: set[str] = set()
-        self.statements: dict[Module, set[Statement]] = {}
+        self._project = project
+        self._pending: list[tuple[Module, str, Statement | None]] = [(module, name, None)]
+        self._owners: set[Module] = set()  # those imported: any word may be theirs
+        self._words = {"*"}
+        self.statements: dict[Statement, None] = {}  # in the order found
         self.links: dict[str, str] = {}
-        self.needed: dict[tuple[Module, str], None] = {}
-        while self._pending:
-            need = self._pending.pop()
-            if need not in self.needed:
-                self.needed[need] = None
-                if need[1] not in replaced:
-                    self._provide(*need)
+        self.needed: dict[tuple[Module, str], int] = {}  # how many of its providers are taken
+        for module, name, reader in self._pending:
+            if (module, name) not in self.needed:
+                self.needed[module, name] = 0
+                effects = [] if name in replaced else ["*", *module.effects(name)]
+                self._pending += [(module, effect, None) for effect in effects]
+            if name not in replaced:
+                self._provide(module, name, reader)
 
-    def in_order(self) -> dict[str, list[Statement]]:
-        return {m.file: [s for s in m.statements if s in own] for m, own in self.statements.items()}
-
-    def _provide(self, module: Module, name: str) -> None:
-        taken = self.statements.setdefault(module, set())
-        for statement in module.binders.get("*", []) + module.providers(name):
-            if statement in taken:
+    def _provide(self, module: Module, name: str, reader: Statement | None) -> None:
+        providers, taken = module.providers(name), self.needed[module, name]
+        # What runs at once needs only what is above it, unless cells are out of order.
+        above = bisect_left(providers, reader.index, key=lambda s: s.index) if reader else 0
+        self.needed[module, name] = wanted = max(above or len(providers), taken)
+        for statement in providers[taken:wanted]:
+            if statement in self.statements:
                 continue
-            taken.add(statement)
-            self._pending += [(module, read) for read in sorted(statement.reads)]
-            for found in statement.imports:
+            self.statements[statement] = None
+            names, reader = statement.names, None if statement.runs_later else statement
+            self._pending += [(module, read, reader) for read in sorted(names.reads)]
+            for found in names.imports:
                 self._follow(module, found)
-            new = statement.words - self._words
-            self._words |= new
-            self._pending += [(m, w) for m in self._owners for w in new if w in m.binders]
+            members = {found.member for found in names.imports if found.member}
+            for word in sorted((names.reads | names.labels | members) - self._words):
+                self._words.add(word)
+                binding = self._project.binding.get(word, [])
+                self._pending += [(m, word, None) for m in binding if m in self._owners]
 
     def _follow(self, importer: Module, found: Import) -> None:
-        if is_library(found.module, self._allowed):
+        if is_library(found.module, self._project.allowed):
             return
-        source = self._link(importer, found.module)
-        if source and found.member and found.member in source.binders:
-            self._pending.append((source, found.member))
-            return
-        if found.member and found.member != "*":
-            source = self._link(importer, f"{found.module}.{found.member}".lstrip(".")) or source
-        if source and source not in self._owners:
-            self._owners.add(source)
-            self._pending += [(source, word) for word in self._words if word in source.binders]
-
-    def _link(self, importer: Module, dotted: str) -> Module | None:
-        """The nearest handed-in module of that name. A download may have flattened its folders."""
-        name = dotted.rpartition(".")[2]
-        matches = [
-            module
-            for module in self._modules
-            if name == (module.path.parent.name if module.stem == "__init__" else module.stem)
-        ]
-        if not name or not matches:
-            return None
-
-        def nearness(module: Module) -> tuple[bool, int, bool, str]:
-            shared = {*module.path.parents} & {*importer.path.parents}
-            exact = module.path.name == f"{name}.py"
-            return module is not importer, len(shared), exact, module.file
-
-        nearest = max(matches, key=nearness)
-        self.links[dotted] = nearest.file
-        while dotted := dotted.rpartition(".")[0]:
-            self.links.setdefault(dotted, "")
-        return nearest
+        parts = [*filter(None, found.module.split(".")[:20]), found.member or ""]
+        sources = [self._project.nearest(importer, part) for part in parts]
+        if found.member not in (None, "*") and not (sources[0] or sources[-1]):
+            holder = sources[-2] if parts[1:] else None
+            if not holder or found.member not in holder.binders:
+                return  # `from sklearn.metrics import f1_score`, beside the student's `metrics.py`.
+        while sources and not sources[-1]:
+            sources.pop()
+        for depth, module in enumerate(sources, 1):
+            dotted = ".".join(parts[:depth])
+            self.links[dotted] = module.file if module else self.links.get(dotted, "")
+            if module and module not in self._owners:
+                self._owners.add(module)
+                self._pending += [(module, w, None) for w in module.binders if w in self._words]

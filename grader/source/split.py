@@ -3,9 +3,8 @@
 import ast
 import re
 import warnings
-from collections.abc import Iterator
-from itertools import pairwise
 
+from grader.errors import NeedsAttention
 from grader.records import Location
 from grader.source.statement import Statement
 
@@ -16,26 +15,79 @@ LITERAL = re.compile(
     r"""|"(?:\\.|[^\\"\n])*"?|'(?:\\.|[^\\'\n])*'?""",
     re.S,
 )
-OPENER = re.compile(r"(async +)?def |class |@\w|import \w|from [\w.]+ import ")
-STRAY_DEF = re.compile(r" {1,3}def ")
-CONTINUATION = re.compile(r"\s|$|[)\]}]|(else|elif|except|finally|return)\b")
+TOKEN = re.compile(LITERAL.pattern + r"|[][(){}]|\\\n|\n(?=[ \t]*[^\s#])", re.S)
+OPENER = re.compile(r"^(?:(?:async +)?def |class |@\w|import \w|from [\w.]+ import )", re.M)
+MARGIN = re.compile(r"^(?![\s#)\]}]|(?:else|elif|except|finally|return)\b)|\Z", re.M)
+UNINDENTED = re.compile(r"(?<!\n\n)(?!def |class |import |from )\w.*[\w)\]]\n[ \t]+\w")
+DECORATORS = re.compile(r"(?:@.*\n(?:[^\w@\n].*\n|\n)*+)*+")
 MAGIC = re.compile(r"^([ \t]*)(?:%time(?:it)? +(?=\w+ *=)|(%[a-z]{2}.*|![^=\n].*))", re.M)
-LONGEST_STRING = 40  # in sections, for one that holds commented-out functions
+REREADINGS = 20
 
 
 def statements(text: str, start: Location) -> list[Statement]:
-    if (whole := _parsed(text, start)) is not None:
-        return whole
-    return [
-        statement
-        for line, section in _sections(text)
-        for statement in _rescue(section, _below(start, line), nested=True)
-    ]
+    if (found := _parsed(text, start)) is not None:
+        return found
+    found, position, allowance = [], 0, REREADINGS * len(text)
+    while position < len(text):
+        lines, leaks = _logical_lines(text, position)
+        if (allowance := allowance - len(part := "".join(lines))) < 0:
+            raise NeedsAttention(f"{start.file} has too many syntax errors to be read as Python.")
+        if (parsed := _parsed(part, start)) is None:
+            if leaks:  # Brackets and quotes are no guide, so the next unindented line ends it.
+                header = DECORATORS.match(part)
+                margin = MARGIN.search(part, header.end() + 1 if header else 1)
+                lines, _ = _logical_lines(part[: margin.start()] if margin else part, 0)
+            part = "".join(lines[: _belonging(lines, start)])
+            parsed = _parsed(part, start)
+        if parsed is None:
+            parsed = [Statement(start, part.rstrip(), None, has_blank(part))]
+        found += parsed
+        position, start = position + len(part), _below(start, part.count("\n"))
+    return found
+
+
+def has_blank(text: str) -> bool:
+    return "???" in LITERAL.sub(" ", text)
+
+
+def _logical_lines(text: str, position: int) -> tuple[list[str], bool]:
+    """The lines of one statement, and whether a bracket or string seems to have been left open."""
+    lines, depth, leaks = [], 0, False
+    for token in TOKEN.finditer(text, position):
+        end = token.end()
+        if token["long"]:
+            leaks |= token["open"] is not None or bool(OPENER.search(token[0]))
+        elif token[0] != "\n":
+            depth = max(depth + (token[0] in "([{") - (token[0] in ")]}"), 0)
+        elif not depth or OPENER.match(text, end):
+            lines.append(text[position:end])
+            position, leaks = end, leaks or depth > 0
+            if MARGIN.match(text, end) and lines[-1][0] != "@" and not UNINDENTED.match(text, end):
+                return lines, leaks
+    return [*lines, text[position:]], leaks or depth > 0
+
+
+def _belonging(lines: list[str], start: Location) -> int:
+    """How many lines are the first statement's. The rest lost their `def`, or it is indented."""
+    if _parsed(lines[0], start) is not None:
+        return 1
+    indents = [len(line) - len(line.lstrip(" \t")) for line in lines] + [0]
+    body = next((indent for indent in indents[1:] if indent), 0)
+    for index in range(1, len(lines)):
+        outdented, before = indents[index] < body, lines[index - 1]
+        is_def = indents[index] and lines[index].startswith("def ", indents[index])
+        if is_def and (outdented or indents[index + 1] <= indents[index]):
+            return index
+        returned = indents[index - 1] == body and re.match(r"\s+return\b", before)
+        if returned and (outdented or re.search(r"\n[ \t]*\n[ \t]*\n", before)):
+            return index
+    return len(lines)
 
 
 def _parsed(text: str, start: Location) -> list[Statement] | None:
     """Parse the text as it is or, failing that, as IPython or an editor with tabs shows it."""
     plain = MAGIC.sub(lambda match: match[1] + ("pass" if match[2] else ""), text)
+    plain = re.sub(r"\A[ \t]+(?=import |from )", "", plain)  # It would cost every exercise.
     for reading in dict.fromkeys([text, plain, plain.expandtabs(4), plain.expandtabs(8)]):
         try:
             with warnings.catch_warnings(action="ignore"):
@@ -61,56 +113,3 @@ def _statement(node: ast.stmt, lines: list[bytes], start: Location) -> Statement
 
 def _below(start: Location, lines: int) -> Location:
     return Location(start.file, start.line + lines, start.cell)
-
-
-def has_blank(text: str) -> bool:
-    return "???" in _masked(text)
-
-
-def _masked(text: str) -> str:
-    """The text with its strings and comments turned to spaces."""
-    return LITERAL.sub(lambda match: re.sub(r"[^\n]", " ", match[0]), text)
-
-
-def _sections(text: str) -> Iterator[tuple[int, str]]:
-    """Cut before each `def`, `class` and `import`, even after an unclosed bracket or string."""
-    lines = text.split("\n")
-    cuts, decorated = [0], False
-    for number, line in enumerate(lines):
-        if OPENER.match(line):
-            cuts += [number] if number and not decorated else []
-            decorated = line.startswith("@")
-    cuts.append(len(lines))
-    index = 0
-    while index < len(cuts) - 1:
-        ends = range(index + 1, min(index + LONGEST_STRING, len(cuts)))
-        spans = ((end, "\n".join(lines[cuts[index] : cuts[end]])) for end in ends)
-        end = next((end for end, span in spans if not _string_left_open(span)), index + 1)
-        yield cuts[index], "\n".join(lines[cuts[index] : cuts[end]])
-        index = end
-
-
-def _string_left_open(text: str) -> bool:
-    return any(match["open"] is not None for match in LITERAL.finditer(text))
-
-
-def _rescue(text: str, start: Location, *, nested: bool) -> list[Statement]:
-    """Cut at each unindented line: first outside brackets and then, if need be, inside them."""
-    if (whole := _parsed(text, start)) is not None:
-        return whole
-    lines, masked = text.split("\n"), _masked(text).split("\n")
-    cuts, depth, joined = [0], 0, False
-    for number, line in enumerate(masked):
-        begins = not CONTINUATION.match(line) or STRAY_DEF.match(line)
-        if number and begins and not joined and (depth <= 0 or not nested):
-            cuts.append(number)
-        depth += sum(map(line.count, "([{")) - sum(map(line.count, ")]}"))
-        joined = line.startswith("@") or line.endswith("\\") or (joined and not line.strip())
-    found: list[Statement] = []
-    for first, last in pairwise([*cuts, len(lines)]):
-        part, place = "\n".join(lines[first:last]).rstrip(), _below(start, first)
-        if nested:
-            found += _rescue(part, place, nested=False)
-        else:
-            found += _parsed(part, place) or [Statement(place, part, None, has_blank(part))]
-    return found

@@ -1,0 +1,228 @@
+"""What an answer needs is there, what it does not need never runs, and imports are policed."""
+
+import textwrap
+
+import pytest
+from support import SOLUTION, solution_with
+from trying import answers, faults, replacing
+
+USES_TWO = replacing("sigmoid", "def sigmoid(x): return np.tanh(x / TWO)")
+NEEDED = {
+    "constant": "TWO = 2",
+    "changed constant": "TWO = 1\nTWO += 3\nTWO = TWO / 2",
+    "shared line": "import os; ONE, TWO = 1, 2; input()",
+    "reused scratch name": "t = 1\nTWO = t + 1\nt = 5\ndel t",
+    "summed in a loop": "TWO = 0\nfor k in range(4):\n    TWO += 0.5",
+    "set in a loop": "for k in range(3):\n    TWO = k",
+    "found by a while": "TWO = 0\nwhile True:\n    TWO += 1\n    if TWO == 2: break",
+    "branch": "import sys\nif sys.maxsize: TWO = 2\nelse: TWO = 3",
+    "fallback": "try:\n    from settings import TWO\nexcept ImportError:\n    TWO = 2",
+    "table": "T = {}\nfor k in range(3):\n    T[k] = k\nTWO = T[2]",
+    "list": "T = [5]\nT.append(2)\nT.sort()\ndel T[1]\nTWO = T[-1]",
+    "array": "T = np.ones(1)\nnp.add(T, 1, out=T)\nTWO = T[0]",
+    "filled by a helper": "T = []\ndef fill(t): t.append(2)\nfill(T)\nTWO = T[0]",
+    "global": "def init():\n    global TWO\n    TWO = 2\ndef setup(): init()\nsetup()",
+    "registry": "R = []\ndef add(f): R.append(f)\n@add\ndef two(): return 2\nTWO = R[0]()",
+    "attribute": "def f(): pass\nf.size = 2\nTWO = f.size",
+    "default": "K = 2\ndef f(K=K): return K\nTWO = f()",
+    "comprehension": "k = [2]\nTWO = [k for k in k][0]",
+    "class": "K = 2\nclass A:\n    K = 3\n    def f(self): return K\nTWO = A().f()",
+    "enum": "import enum\nclass K(enum.IntEnum):\n    A = 2\nTWO = K.A",
+    "named tuple": "import typing\nclass P(typing.NamedTuple):\n    a: int = 2\nTWO = P().a",
+    "dataclass": """
+        from dataclasses import dataclass
+        from typing import ClassVar
+        @dataclass
+        class Settings:
+            seen: ClassVar[list] = []
+            size: float
+        TWO = Settings(2).size
+    """,
+    "eval": "K = 2\nTWO = eval('K')",
+    "star": "from math import *\nTWO = sqrt(4)",
+    "from another exercise": "TWO = len(feature_weights(np.ones(3), 'ab'))",
+}
+SIGMOIDS = [
+    "sigmoid = lambda x: np.tanh(x / 2)",
+    "import math\ndef sigmoid(x): return math.tanh(x / 2)\nsigmoid = np.vectorize(sigmoid)",
+    "import math\n@np.vectorize\ndef sigmoid(x): return math.tanh(x / 2)",
+    "def half(f): return lambda x: f(x / 2)\n@half\ndef sigmoid(x): return np.tanh(x)",
+    "def half(f, k): return lambda x: f(x / k)\ndef sigmoid(x): return np.tanh(x)\n"
+    "sigmoid = half(sigmoid, 2)",
+    "def make(k):\n    def f(x): return np.tanh(x / k)\n    return f\nsigmoid = make(2)",
+    "import functools\ndef f(x, k): return np.tanh(x / k)\nsigmoid = functools.partial(f, k=2)",
+    "def f(x): return np.tanh(x / 2)\nsigmoid = np.errstate(all='ignore')(f)",
+    "class S:\n    def __call__(self, x): return np.tanh(x / 2)\nsigmoid = S()",
+    "class S:\n    def f(self, x): return np.tanh(x / 2)\nsigmoid = S().f",
+    "F = {'a': lambda x: np.tanh(x / 2)}\nsigmoid = F['a']",
+    "if True:\n    def sigmoid(x): return np.tanh(x / 2)",
+    "def sigmoid(x: Missing) -> torch.Tensor: return np.tanh(x / 2)",
+]
+HALVE = "def halve(x): return x / TWO\nTWO = 2\nw = SPARE()\n"
+MODULES = {
+    "from": ("from helpers import halve", {"helpers.py": HALVE}),
+    "whole": ("import helpers as h\nhalve = h.halve", {"helpers.py": HALVE}),
+    "star": ("from helpers import *", {"helpers.py": HALVE}),
+    "star of a star": ("from a import halve", {"a.py": "from b import *", "b.py": HALVE}),
+    "numbered": ("from helpers import halve", {"helpers-1.py": HALVE}),
+    "relative": ("from .helpers import halve", {"helpers.py": HALVE}),
+    "relative whole": ("from . import helpers\nhalve = helpers.halve", {"helpers.py": HALVE}),
+    "folder": ("import lib.maths\nhalve = lib.maths.halve", {"lib/maths.py": HALVE}),
+    "from a folder": ("from lib import maths\nhalve = maths.halve", {"lib/maths.py": HALVE}),
+    "flattened": ("from lib.maths import halve", {"maths.py": HALVE}),
+    "package": (
+        "from lib import halve",
+        {"lib/__init__.py": "from .maths import halve", "lib/maths.py": HALVE},
+    ),
+    "package and part": (
+        "import lib.maths\nhalve = lib.halve",
+        {"lib/__init__.py": HALVE, "lib/maths.py": ""},
+    ),
+    "circular": ("from a import halve", {"a.py": f"import classifier\n{HALVE}"}),
+    "nearest": ("from a import halve", {"a.py": HALVE, "old/a.py": "def halve(x): return x"}),
+    "with a slip": ("from a import halve", {"a.py": f"def other(:\n    ???\n{HALVE}"}),
+    "inside a function": ("def halve(x):\n    import a\n    return a.halve(x)", {"a.py": HALVE}),
+}
+SPARE = [
+    "for k in SPARE:\n    w = w - loss_grad(X, w, y)\n    loss = loss(X, w, y)",
+    "loss = np.zeros(SPARE)\nfor k in SPARE:\n    loss[k] = accuracy(X, w, y)",
+    "accuracy = accuracy(SPARE, w, y)\ntrain, test = SPARE",
+    "w, loss, accuracy = train(SPARE)",
+    "loss = min(SPARE, key=lambda run: run[0])",
+    "def fit(gradient, steps): return SPARE\nloss = fit(loss_grad, 10)",
+    "loss = []\nwhile SPARE:\n    loss.append(1)",
+    "loss = SPARE\naccuracy = loss",
+    "with open(SPARE) as train:\n    pass",
+    "for np in SPARE:\n    pass",
+    "np = SPARE",
+    "np.random.seed(SPARE)",
+    "def demo(): np.random.seed(SPARE)\ndemo()",
+    "for TWO in SPARE:\n    pass",
+    "for k in SPARE:\n    TWO *= 0.9",
+    "TWO = loss(SPARE, w, y)",
+    "w = train(SPARE)\nTWO = w[0]",
+    "def main(): return fit()\ndef fit(): return train(SPARE)\nTWO = main()",
+    "def main():\n    global TWO\n    TWO = train(SPARE)\nmain()",
+    "def spin():\n    while True: SPARE\nTWO = spin()",
+    "while True:\n    T.append(SPARE)",
+    "for k in SPARE:\n    T.append(loss(X, w, y))",
+    "k = SPARE\nstep = SPARE\nx = scores = residual = SPARE",
+    "del TWO, np, SPARE",
+    "assert sigmoid(SPARE) == 0",
+]
+ALLOWED = [
+    "from scipy.special import expit as g",
+    "from scipy.special import *\ng = expit",
+    "from scipy import special, optimize\ng = special.expit",
+    "import scipy.special\ng = scipy.special.expit",
+    "import scipy.special as s\ng = s.expit",
+    "import seaborn, scipy as sp, sklearn.svm\ng = sp.special.expit",
+    "import scipy.optimize\ng = scipy.special.expit",
+    "g = __import__('scipy.special').special.expit",
+    "import importlib\ng = importlib.import_module('scipy.special').expit",
+    "from scipy.linalg import norm\nimport numpy.linalg as la\ng = lambda x: norm([1]) * G",
+    "from tqdm.notebook import tqdm\ng = lambda x: [G for _ in tqdm([0])][0]",
+    "def g(x):\n    import sklearn.svm\n    from sklearn.metrics import f1_score\n    return G",
+    "from pylab import *\nfrom grader import *\ng = lambda x: G",
+    "import pandas as pd\ng = lambda x: x.values if isinstance(x, pd.DataFrame) else G",
+    "try:\n    from numba import njit\nexcept ImportError:\n    njit = lambda f: f\n"
+    "@njit\ndef g(x): return G",
+    "try:\n    from scipy import stats\nexcept ImportError:\n    stats = None\n"
+    "g = lambda x: G if stats is None else stats.logistic.cdf(x)",
+    "try:\n    import seaborn\n    import scipy.special as s\nexcept ImportError:\n    pass\n"
+    "g = s.expit",
+]
+REFUSED = [
+    "from sklearn.utils.extmath import softmax as g",
+    "from sklearn.metrics import f1_score as g",
+    "import sklearn\ng = sklearn.svm.SVC",
+    "import sklearn.svm as s\ng = s.SVC",
+    "from sklearn.svm import *\ng = lambda x: SVC(x)",
+    "import scipy as sp\ng = sp.optimize.minimize",
+    "from scipy import optimize\ng = optimize.minimize",
+    "from scipy.stats import logistic\ng = logistic.cdf",
+    "import scipy.special\ng = scipy.optimize.minimize",
+    "def g(x):\n    from scipy.optimize import minimize\n    return minimize(x)",
+    "import grader.checks\ng = grader.checks.exercise",
+    "from solutions.classifier_answers import g",
+    "g = __import__('sklearn').svm.SVC",
+    "from importlib import import_module\ng = import_module('sklearn.svm').SVC",
+    "def g(x): exec('from sklearn.svm import SVC; SVC(x)')",
+    "from numba import njit\n@njit\ndef g(x): return G",
+    "import torch\ndef g(x):\n    with torch.no_grad: return G",
+    "import torch\nclass g(torch.nn.Module): pass",
+]
+
+
+def what_runs(files):
+    programs = [p for a in answers(files).values() for p in (a.program, a.second_try) if p]
+    return "\n".join(piece.text for program in programs for piece in program.pieces())
+
+
+@pytest.mark.parametrize("case", NEEDED)
+def test_needed_code_is_there_above_or_below_the_functions(case):
+    code = textwrap.dedent(NEEDED[case])
+    assert faults(f"import numpy as np\n{code}\n{USES_TWO}", carry=False) == {}
+    assert faults(f"{USES_TWO}\n{code}", carry=False) == {}
+
+
+def test_a_constant_has_the_value_that_python_would_give_it():
+    assert faults(f"TWO = 1\n{USES_TWO}\nTWO = 2") == {}
+    assert faults(f"TWO = 2\n{USES_TWO}\nTWO = 1") == {"sigmoid": "wrong"}
+    assert faults(f"TWO = 2\n{USES_TWO}\nTWO = len(open('missing.csv').read())") == {}
+
+
+@pytest.mark.parametrize("code", SIGMOIDS)
+def test_any_way_of_making_a_function_counts(code):
+    assert faults(replacing("sigmoid", code), carry=False) == {}
+
+
+@pytest.mark.parametrize("case", MODULES)
+def test_own_modules_are_sliced_too(case):
+    line, files = MODULES[case]
+    code = f"{line}\ndef sigmoid(x):\n    'Not w.'\n    w = halve(x)\n    return np.tanh(w)"
+    files = files | {"classifier.py": replacing("sigmoid", code)}
+    assert faults(files, carry=False) == {}
+    assert "SPARE" not in what_runs(files)
+
+
+@pytest.mark.parametrize("line", ["from mine import sigmoid", "from mine import *"])
+def test_credit_is_carried_past_a_mistake_in_an_own_module(line):
+    files = {"classifier.py": replacing("sigmoid", line), "mine.py": "def sigmoid(x): return x"}
+    assert faults(files) == {"sigmoid": "wrong"}
+
+
+@pytest.mark.parametrize("guard", ["", "__name__ == '__main__'", '"__main__"==__name__'])
+@pytest.mark.parametrize("code", SPARE)
+def test_spare_code_never_runs(code, guard):
+    code = f"if {guard}:\n{textwrap.indent(code, '    ')}" if guard else code
+    table = "step = 1\nT = []\nfor k in range(2):\n    T.append(k * step)\nTWO = 2\n"
+    source = table + USES_TWO.replace("x / TWO", "x * T[1] / TWO") + code
+    assert "SPARE" not in what_runs(source)
+    assert faults(source, carry=False) == {}
+
+
+def using(code):
+    code = code.replace("G", "1 / (1 + np.exp(-x))")
+    source = solution_with(f"{code}\ndef sigmoid(x): return 2 * g(x) - 1")
+    return {"classifier.py": source, "metrics.py": "", "scipy.py": "raise SystemExit"}
+
+
+@pytest.mark.parametrize("code", ALLOWED)
+def test_allowed_and_unused_imports_cost_nothing(code):
+    assert faults(using(code), carry=False) == {}
+
+
+@pytest.mark.parametrize("code", REFUSED)
+def test_handing_over_the_work_is_refused_and_costs_once(code):
+    assert faults(using(code)) == {"sigmoid": "not_allowed"}
+
+
+def test_only_the_data_that_is_named_goes_along():
+    files = {
+        "classifier.py": SOLUTION + "def loss(X, w, y): open('in/a.csv')",
+        "a.csv": "",
+        "b.csv": "",
+    }
+    data = {name: list(answer.program.data) for name, answer in answers(files).items()}
+    assert (data["loss"], data["sigmoid"]) == (["a.csv"], [])
