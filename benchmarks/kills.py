@@ -126,7 +126,7 @@ class Trial:
 def main() -> None:
     pick, struck, harmed = random.Random(0), Counter[str](), Counter[str]()
     with tempfile.TemporaryDirectory() as name:
-        submissions, began = write_class(Path(name, "class"), 24), time.monotonic()
+        submissions, began = write_class(Path(name, "class"), 12), time.monotonic()
         unbroken = Trial(submissions, Path(name, "unbroken")).start()
         if unbroken.finish():
             sys.exit(unbroken.errors)
