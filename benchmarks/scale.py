@@ -23,10 +23,11 @@ def rows(bench: Bench) -> Iterator[Row]:
         graded, (pss, rss) = run.result(), map(max, zip(*samples, strict=True))
         paces.append(graded.cpu_each)
         yield Row(f"{size:,}: elapsed", graded.timing.wall)
-        what = f"{size:,}: CPU each, against the smaller class"
-        yield Row(what, 1000 * paces[-1], "ms", paces[-1] / paces[0])
+        yield Row(f"{size:,}: CPU each", 1000 * paces[-1], "ms")
         yield Row(f"{size:,}: peak of summed PSS", pss, "MB", at_most=500)
         yield Row(f"{size:,}: largest RSS", rss, "MB")
+    small, large = paces
+    yield Row("CPU each, the larger class against the smaller", 1000 * large, "ms", large / small)
 
 
 def _megabytes() -> tuple[float, float]:
