@@ -4,6 +4,7 @@ Calling `sigmoid(x)` here does not run your code. It describes a call, and `expe
 come back. Hypothesis draws the inputs, and shrinks one that fails to a small one that you can read.
 """
 
+from cmath import cosh, sinh
 from itertools import accumulate
 
 import numpy as np
@@ -21,39 +22,37 @@ accuracy = Exercise("accuracy")
 train = Exercise("train")
 feature_weights = Exercise("feature_weights")
 
-CANCER = table("breast_cancer")
-REAL = CANCER.design, np.random.RandomState(512).rand(31), CANCER.signs
-PROBLEMS = problems(labels=(-1, 1))
-WIDE = np.array([-29, -17.5, -12, -8, -1e-3, 1e-17, 1e-3, 8, 12, 17.5, 29])
-EXTREME = np.array([-1000, -745.2, -710, -400, -40, 0.5, 40, 400, 710, 745.2, 1000])
+# sigmoid and sigmoid_grad
+
 LN3 = np.log(3)
+GRIDS = grids(6)
+RANGES = [
+    np.array([-29, -17.5, -12, -8, 8, 12, 17.5, 29]),
+    np.array([-1e-3, -1e-6, 0, 1e-17, 1e-6, 1e-3]),
+    np.linspace(-25, 25, 201),
+]
+EXTREMES = [
+    np.array([-1000, -745.2, -710, -400, -40, 0.5, 40, 400, 710, 745.2, 1000]),
+    np.array([[-800.0, 2.0, 100.0], [-100.0, -1.0, 800.0]]),
+]
 
 
-def curve(x):
-    """σ from its geometry: (1 + σ) / (1 − σ) = eˣ. It also takes complex numbers."""
-    return np.sinh(x / 2) / np.cosh(x / 2)
+def curve(t):
+    """σ of one number, which may be complex, from its geometry: (1 + σ) / (1 − σ) = eᵗ."""
+    return sinh(t / 2) / cosh(t / 2)
 
 
-def cost(X, W, y):
-    """J for each column of W: the average of each row's squared half-distance from its label."""
-    return np.average(((curve(X @ W) - y[:, None]) / 2) ** 2, axis=0)
+def height(t):
+    return curve(t).real
 
 
-def descent(X, y, w0, step_size, num_steps):
-    """The points that steps against the complex-step gradient pass through, one in each row."""
-
-    def step(w, _):
-        return w - step_size * slopes(lambda W: cost(X, W, y), w)
-
-    return np.array(list(accumulate(range(num_steps), step, initial=w0)))
+def slope(t):
+    """The complex step: a nudge of 1e-30·i moves the curve by 1e-30·i times its slope."""
+    return curve(t + 1e-30j).imag * 1e30
 
 
-def misses(X, W, y):
-    """For each column of W, the share of rows whose score and label have opposite signs."""
-    return np.count_nonzero(X @ W * y[:, None] < 0, axis=0) / len(y)
-
-
-# sigmoid
+def each(rule, x):
+    return np.reshape([rule(t) for t in x.flat], x.shape)
 
 
 @sigmoid.check()
@@ -63,25 +62,22 @@ def test_sigmoid_by_hand():
     yield expect(sigmoid(np.log([[4.0, 1.0, 9.0]])), [[0.6, 0.0, 0.8]])
 
 
-@sigmoid.check(grids(6), examples=[WIDE], cases=120)
+@sigmoid.check(GRIDS, examples=[*RANGES, np.array([2.0]), np.array([[2], [0.5], [-1]])], cases=130)
 def test_sigmoid_curve(x):
     """follows the curve σ, entry by entry"""
-    return expect(sigmoid(x), curve(x))
+    return expect(sigmoid(x), each(height, x))
 
 
-@sigmoid.check(grids(6), cases=20)
+@sigmoid.check(GRIDS, cases=20)
 def test_sigmoid_is_odd(x):
     """is odd: σ(−x) = −σ(x)"""
     return expect(sigmoid(-x), sigmoid(x).then(np.negative, "minus σ(x)", shape=x.shape))
 
 
-@sigmoid.check(examples=[EXTREME, EXTREME[:10].reshape(2, 5)], points=1)
+@sigmoid.check(examples=EXTREMES, points=1)
 def test_sigmoid_extremes(x):
     """† stays right up to |x| = 1000"""
-    return expect(sigmoid(x), curve(x))
-
-
-# sigmoid_grad
+    return expect(sigmoid(x), each(height, x))
 
 
 @sigmoid_grad.check()
@@ -90,51 +86,79 @@ def test_sigmoid_grad_by_hand():
     return expect(sigmoid_grad(np.array([0, LN3, -LN3])), [0.5, 0.375, 0.375])
 
 
-@sigmoid_grad.check(grids(6), examples=[WIDE], cases=120)
+@sigmoid_grad.check(GRIDS, examples=[*RANGES, np.array([2.0]), np.array([[2], [0.5]])], cases=130)
 def test_sigmoid_grad_is_the_slope(x):
     """matches the complex-step slope of σ"""
-    return expect(sigmoid_grad(x), curve(x + 1e-30j).imag * 1e30)
+    return expect(sigmoid_grad(x), each(slope, x))
 
 
-@sigmoid_grad.check(examples=[EXTREME, EXTREME[:10].reshape(2, 5)], points=1)
+@sigmoid_grad.check(examples=EXTREMES, points=1)
 def test_sigmoid_grad_extremes(x):
     """† stays right up to |x| = 1000"""
-    return expect(sigmoid_grad(x), curve(x + 1e-30j).imag * 1e30)
+    return expect(sigmoid_grad(x), each(slope, x))
 
 
-# loss and loss_grad
+# loss, loss_grad and accuracy
 
-BY_HAND = (
-    np.array([[-1.0, 2.0], [-1.0, 0.0], [-1.0, 2.0]]),
-    np.array([LN3, LN3]),
-    np.array([1, 1, -1]),
-)
+
+def problem(feature, w, y):
+    """(X, w, y) for a table with one feature."""
+    return np.array([[-1.0, value] for value in feature]), np.array(w, float), np.array(y)
+
+
+CANCER = table("breast_cancer")
+REAL = CANCER.design, np.random.RandomState(512).rand(31), CANCER.signs
+LESSON = problem([2, 0.5, -1], [0, 1], [1, -1, -1])
+ONE_ROW = problem([1.5], [0.4, -0.6], [1])
+ONE_CLASS = problem([1, -2, 0.5], [-0.3, 0.8], [-1, -1, -1])
+UNSCALED = problem([900, -400, 1500], [0.2, 0.001], [-1, 1, -1])
+SURE = problem([1, -0.5, 1.5], [0.5, 29], [1, -1, 1])  # Every row is right, and far from the edge.
+NEAR_ZERO = problem([3, 1, 4], [2e-7, 1e-7], [1, -1, 1])  # Right too, but only just.
+
+PROBLEMS = problems(labels=(-1, 1))
+EDGES = [LESSON, ONE_ROW, ONE_CLASS, UNSCALED, SURE, NEAR_ZERO, REAL]
+
+
+def margins(X, W, y):
+    """Score times label, for each row and each column of W: positive where the row is right."""
+    return X @ W * y[:, None]
+
+
+def cost(X, W, y):
+    """J for each column of W. Whatever its label, a row with margin m costs (1 + eᵐ)⁻²."""
+    return np.average((1 + np.exp(margins(X, W, y))) ** -2, axis=0)
+
+
+def misses(X, W, y):
+    """For each column of W, the share of rows with a negative margin."""
+    return np.count_nonzero(margins(X, W, y) < 0, axis=0) / len(y)
 
 
 @loss.check()
 def test_loss_by_hand():
-    """gives the loss worked by hand"""
-    return expect(loss(*BY_HAND), (0.5**2 + 1.5**2 + 1.5**2) / 12)
+    """gives the lesson's loss"""
+    return expect(loss(*LESSON), 0.1579981479)
 
 
-@loss.check(PROBLEMS, examples=[REAL], cases=200)
+@loss.check(PROBLEMS, examples=EDGES, cases=225)
 def test_loss_value(X, w, y):
     """is a quarter of the mean squared gap between σ(Xw) and y"""
     return expect(loss(X, w, y), cost(X, w[:, None], y)[0])
 
 
-@loss_grad.check(PROBLEMS, examples=[REAL], cases=200)
+@loss_grad.check()
+def test_loss_grad_by_hand():
+    """gives the lesson's gradient"""
+    return expect(loss_grad(*LESSON), [-0.1244278694, -0.0031787003])
+
+
+@loss_grad.check(PROBLEMS, examples=EDGES, cases=225)
 def test_loss_grad_complex_step(X, w, y):
     """matches the complex-step gradient"""
     return expect(loss_grad(X, w, y), slopes(lambda W: cost(X, W, y), w))
 
 
-# accuracy
-
-NEAR_ZERO = np.array([[-1.0, 3.0], [-1.0, 1.0], [-1.0, 4.0]]), np.array([2e-7, 1e-7]), BY_HAND[2]
-
-
-@accuracy.check(PROBLEMS, examples=[BY_HAND, NEAR_ZERO, REAL], cases=200)
+@accuracy.check(PROBLEMS, examples=EDGES, cases=225)
 def test_accuracy_counts_rows(X, w, y):
     """is the fraction of rows whose score has the label's sign"""
     return expect(accuracy(X, w, y), 1 - misses(X, w[:, None], y)[0])
@@ -144,8 +168,13 @@ def test_accuracy_counts_rows(X, w, y):
 
 
 def planned(X, w0, y, step_size, num_steps):
-    """A call's arguments, and the path that it must take."""
-    return (X, y, w0, step_size, num_steps), descent(X, y, w0, step_size, num_steps)
+    """A call's arguments, and the points that steps against the complex-step gradient visit."""
+
+    def step(w, _):
+        return w - step_size * slopes(lambda W: cost(X, W, y), w)
+
+    path = np.array(list(accumulate(range(num_steps), step, initial=w0)))
+    return (X, y, w0, step_size, num_steps), path
 
 
 @st.composite
@@ -156,20 +185,18 @@ def short_runs(draw):
     return arguments, path
 
 
-TINY = (
-    np.array([[-1, 0.5], [-1, -1.5], [-1, 2], [-1, 1]]),
-    np.array([0.7, -0.4]),
-    np.array([1, -1, 1, -1]),
-)
-SEPARABLE = TINY[0][:3], TINY[1], TINY[2][:3]
+TINY = problem([0.5, -1.5, 2, 1], [0.7, -0.4], [1, -1, 1, -1])
+SEPARABLE = problem([0.5, -1.5, 2], [0.7, -0.4], [1, -1, 1])
 RUNS = {
     "strategy": short_runs(),
     "cases": 30,
     "examples": [
-        planned(*TINY, 0.5, 0),
-        planned(*TINY, 0.5, 1),
+        planned(*LESSON, 1.0, 1),
+        planned(*ONE_ROW, 2.0, 3),
         planned(*TINY, 1e-5, 4),  # Steps so small that a test for convergence would stop them.
-        planned(*TINY, 12.0, 4),  # Steps so large that the loss rises.
+        planned(*SURE, 0.5, 3),  # Nothing is left to learn, and still every step is due.
+        planned(*LESSON, 40.0, 4),  # Steps so large that the loss rises.
+        planned(*UNSCALED, 1e-6, 3),  # A steep gradient, which must not be clipped.
         planned(*SEPARABLE, 0.25, 1501),
         planned(*REAL, 0.1, 100),
     ],
@@ -208,21 +235,34 @@ def test_train_records_errors(arguments, path):
     return expect(histories(arguments)[2], misses(X, path.T, y))
 
 
+@train.check(examples=[TINY], points=1)
+def test_train_without_steps(X, w0, y):
+    """records just the start when num_steps is 0"""
+    start = w0[:, None]
+    return expect(train(X, y, w0, 0.5, 0), (start.T, cost(X, start, y), misses(X, start, y)))
+
+
 # feature_weights
 
 
 @st.composite
-def named_weights(draw):
+def models(draw):
+    """A bias, and the answer from which the call is built."""
     names = draw(st.permutations(["size", "age", "Mean Area", "x1", "depth"]))
-    names = names[: draw(st.integers(1, 5))]
-    return draw(arrays(len(names) + 1)), names
+    bias, *weights = draw(arrays(draw(st.integers(2, 6))))
+    return bias, {names.pop(): weight for weight in weights}
 
 
 @feature_weights.check(
-    named_weights(),
-    examples=[(np.array([0.3, 0.0, -1.5, -1.5]), ["c", "a", "b"]), (REAL[1], CANCER.names)],
-    cases=100,
+    models(),
+    examples=[
+        (0.5, {"a": -2.0, "b": 3.0}),
+        (0.3, {"only": 0.123456789}),
+        (-1.5, {"c": 0.0, "A": -1.5, "b b": -1.5, "d": 1e-6}),
+        (0.4, {name: np.sin(k) for k, name in enumerate(CANCER.names)}),
+    ],
+    cases=30,
 )
-def test_feature_weights_skip_the_bias(w, names):
+def test_feature_weights_skip_the_bias(bias, answer):
     """pairs each name with the weight of its own column, after the bias"""
-    return expect(feature_weights(w, names), {n: w[names.index(n) - len(names)] for n in names})
+    return expect(feature_weights(np.array([bias, *answer.values()]), list(answer)), answer)

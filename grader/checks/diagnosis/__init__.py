@@ -45,7 +45,8 @@ def diagnose(
                 if mistake.on in (None, label) and all(fits):
                     return mistake.diagnosis
             if found := _general(alike, sheet.spec.parameters):
-                return f"In {label}: {found}" if label else found
+                of_part = label and not found.startswith("The function")
+                return f"In {label}: {found}" if of_part else found
     return None
 
 

@@ -16,7 +16,7 @@ MEANINGS = {
     ),
     r"matmul: Input operand|shapes .* not aligned": (
         "The shapes in a matrix product do not fit. Write down each shape: is a transpose "
-        "missing, the order reversed, or `@` used where `*` is meant?"
+        "missing, the order reversed (here or in a call's arguments), or `@` used for `*`?"
     ),
     r"could not be broadcast together|non-broadcastable output": (
         "An entry-by-entry operation met arrays of different shapes. Write down each shape: is "
@@ -34,6 +34,8 @@ MEANINGS = {
         "`math.exp` raises above about 709. Rearrange so that the exponent is never large, or "
         "use NumPy, which gives inf there and carries on."
     ),
+    r"bitwise_xor|unsupported operand type\(s\) for \^": "`^` is not a power in Python: use `**`.",
+    r"ufunc 'bitwise_": "`&` or `|` met floats. Put each comparison beside it in brackets.",
     r"Cannot cast ufunc .*complex|not 'complex'|ufunc '\w+' not supported for the input types": (
         "A value reached an array or function that cannot take its type, such as a complex "
         "number where only real ones fit."
@@ -41,29 +43,31 @@ MEANINGS = {
     r"Cannot cast ufunc .*float.*int": (
         "An in-place operation tried to store fractions in an integer array. Make a new array."
     ),
-    r"bitwise_xor|unsupported operand type\(s\) for \^": "`^` is not a power in Python: use `**`.",
+    r"operand type.*'list'|multiply sequence by non-int": "A list is used as if it were an array.",
+    r"'([\w.]+)' object is not (?:iterable|subscriptable)": "One \\1 is used as a sequence.",
     r"NameError: name '(np|numpy|math|scipy|sp)'": "`\\1` is used but never imported.",
-    r"NameError: name '(\w+)'": (
-        "`\\1` is not defined. Is it misspelt, or left over from a notebook cell?"
-    ),
+    r"NameError: name '(\w+)'": "`\\1` is not defined. Is it misspelt, or from a notebook cell?",
     r"UnboundLocalError: .*variable '(\w+)'": "`\\1` is read before the function has set it.",
     r"'(?:int|float|numpy\.\w+|tuple|list)' object is not callable": (
-        "A value is being called like a function. Is a `*` missing before a bracket, or has a "
-        "variable taken a function's name?"
+        "A value is being called like a function. Is a `*` missing before a bracket, `()` used "
+        "for `[]`, or has a variable taken a function's name?"
     ),
     r"'(?:builtin_function_or_method|function|method)'": (
         "A function is used as if it were its result. Are the brackets of a call missing?"
     ),
     r"'NoneType'": "A value is None. Does a function that you call lack a `return`?",
+    r"tuple index out of range|values to unpack": "Does a shape or tuple have the length assumed?",
     r"AxisError": "An `axis` was named that the array does not have. Axes count from 0.",
     r"IndexError: .*(?:out of bounds|out of range)": (
         "An index runs past the end. Are rows and columns mixed up, a range one too long, or a "
         "value used as a position?"
     ),
     r"IndexError: too many indices": "An array is indexed with more axes than it has.",
-    r"arrays used as indices must be of integer|only integers, slices|indices must be integers": (
-        "A float is used as an index. Positions must be integers."
+    r"as indices must|only integers, slices|indices must be integers.* not .*float": (
+        "A float is used as an index, or something else that is no integer."
     ),
+    r"'numpy.ndarray' object has no attribute 'append'": "An array cannot `append`: a list can.",
+    r"^ZeroDivisionError": "It divides by zero. Which divisor is 0 in the call shown?",
     r"(?:takes|missing) .*positional argument": (
         "A function is called with another number of arguments than it takes. Compare its "
         "signature with the stub's."

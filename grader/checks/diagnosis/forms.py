@@ -52,7 +52,7 @@ SHAPES: dict[str, Test] = {
         lambda got, want: got.ndim > 0 and _close(got[1:], want)
     ),
     "The result is an array where one number is asked for. Is a sum or mean missing, or taken "
-    "along one axis only?": lambda got, want: want.ndim == 0 and got.size > 1,
+    "along one axis only?": lambda got, want: want.ndim == 0,
     "The result is one number where an array is asked for. Is there a sum, mean or dot product "
     "too many, or one that lacks its `axis`?": lambda got, want: got.ndim == 0 < want.ndim,
     "The result is a matrix where a flat array is asked for. Is `*` used where `@` is meant, or "
@@ -74,27 +74,19 @@ def diagnose_form(wrong: list[Observation]) -> str | None:
         return _of_dicts(wrong)
     if isinstance(first.expected, list):
         return _of_tuples(wrong)
-    pairs = [(seen.got, seen.expected) for seen in wrong]
-    arrays = [(g, e) for g, e in pairs if isinstance(g, np.ndarray) and isinstance(e, np.ndarray)]
-    if len(arrays) < len(pairs) or all(
-        g.shape == e.shape or g.size == 1 > e.ndim for g, e in arrays
-    ):
+    if not all(isinstance(v, np.ndarray) for seen in wrong for v in (seen.got, seen.expected)):
         return None
-    if found := next((t for t, test in SHAPES.items() if all(test(*a) for a in arrays)), None):
-        return found
-    return _of_lengths(wrong)
+    return _of_shapes(wrong)
 
 
-def _of_lengths(wrong: list[Observation]) -> str | None:
-    """A result as long as the wrong side of a matrix argument."""
-
-    def is_crossed(seen: Observation) -> bool:
-        matrix = next((a for a in seen.claim.got.call.args if np.ndim(a) == 2), None)
-        sizes = zip(np.shape(seen.got), np.shape(seen.expected), strict=False)  # type: ignore[arg-type]
-        differing = [{a, b} for a, b in sizes if a != b]
-        return matrix is not None and all(pair == set(np.shape(matrix)) for pair in differing)
-
-    if all(np.ndim(s.got) == np.ndim(s.expected) and is_crossed(s) for s in wrong):  # type: ignore[arg-type]
+def _of_shapes(wrong: list[Any]) -> str | None:
+    """Square and one-row inputs can hide a wrong shape, so only the others are evidence."""
+    odd = [s for s in wrong if s.got.shape != s.expected.shape]
+    odd = [s for s in odd if s.expected.ndim or s.got.size != 1]
+    for text, test in SHAPES.items() if odd else ():
+        if all(test(seen.got, seen.expected) for seen in odd):
+            return text
+    if odd and all(_is_crossed(s.got, s.expected, s.claim.got.call.args) for s in odd):
         return (
             "The result's size follows the rows where it should follow the columns, or the "
             "reverse. Check each `axis` and transpose."
@@ -102,16 +94,22 @@ def _of_lengths(wrong: list[Observation]) -> str | None:
     return None
 
 
+def _is_crossed(got: np.ndarray, want: np.ndarray, arguments: tuple[Any, ...]) -> bool:
+    """Whether a result is as long as the wrong side of a matrix argument."""
+    sides = next((set(a.shape) for a in arguments if getattr(a, "ndim", 0) == 2), None)
+    sizes = zip(got.shape, want.shape, strict=False)
+    return got.ndim == want.ndim and all(a == b or {a, b} == sides for a, b in sizes)
+
+
 def _of_dicts(wrong: list[Observation]) -> str | None:
-    pairs = [(seen.got, seen.expected) for seen in wrong]
-    dicts = [(got, want) for got, want in pairs if isinstance(got, dict)]
+    dicts = [(seen.got, seen.expected) for seen in wrong if isinstance(seen.got, dict)]
     if not dicts:
         return "The function must return a dict."
     if all(got.keys() > want.keys() for got, want in dicts):
         return "The dict has keys beyond those asked for."
     if all(got.keys() < want.keys() for got, want in dicts):
         return "The dict lacks some of the keys asked for."
-    if all({v for v in got.values() if isinstance(v, str)} == set(want) for got, want in dicts):
+    if all(got and {*map(str, got.values())} <= want.keys() for got, want in dicts):
         return "The dict is inside out: what should be its keys are its values."
     return None
 

@@ -1,7 +1,7 @@
 """Results of the right shape with wrong values: how do they relate to the right ones?"""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import Any
 
@@ -35,8 +35,8 @@ class Sample:
         arguments = dict(zip(parameters, seen.claim.got.call.args, strict=False))
         return cls(got.reshape(want.shape), want, arguments, seen.holds, seen.claim.atol)
 
-    def near(self, value: Any) -> np.ndarray:
-        return np.asarray(abs(self.got - value) <= self.atol + 1e-7 * abs(value))
+    def near(self, value: Any, part: Any = ...) -> np.ndarray:
+        return np.asarray(abs(self.got[part] - value) <= self.atol + 1e-7 * abs(value))
 
     def equals(self, value: Any) -> bool:
         return np.shape(value) in ((), self.got.shape) and bool(self.near(value).all())
@@ -59,12 +59,8 @@ class Sample:
         return sizes
 
 
-def _sorted(array: np.ndarray) -> np.ndarray:
-    return np.sort(array, axis=None).reshape(array.shape)
-
-
 PATTERNS: dict[str, Callable[[Sample], Any]] = {
-    "The result is always zero. Is it ever filled in, or do two equal things cancel?": (
+    "The result is always zero. Is it ever filled in, is `//` used, or do equal things cancel?": (
         lambda s: s.equals(0)
     ),
     "The result is one of the arguments, unchanged. Is the value that you work out thrown away?": (
@@ -91,29 +87,29 @@ PATTERNS: dict[str, Callable[[Sample], Any]] = {
     "The result is the right one rounded. Return it in full, and round only to print.": (
         lambda s: any((abs(s.got - s.want.round(n)) < 1e-14).all() for n in range(9))
     ),
+}
+PLACES: dict[str, Callable[[Sample], Any]] = {
     "The values are right, but transposed: rows and columns are swapped.": (
         lambda s: s.equals(s.want.T)
     ),
-    "The values are right, but in reverse order.": lambda s: s.got.ndim and s.equals(s.want[::-1]),
+    "The values are right, but in reverse order.": lambda s: s.equals(s.want[::-1]),
     "Each value comes one place late. Is it recorded before the update, or an index one short?": (
-        lambda s: s.got.size > 1 and np.allclose(s.got[1:], s.want[:-1])
+        lambda s: s.near(s.want[:-1], np.s_[1:]).all()
     ),
     "Each value comes one place early. Is the first one skipped, or an index one too far?": (
-        lambda s: s.got.size > 1 and np.allclose(s.got[:-1], s.want[1:])
+        lambda s: s.near(s.want[1:], np.s_[:-1]).all()
     ),
     "The values are right, but in the wrong places.": (
-        lambda s: np.allclose(_sorted(s.got), _sorted(s.want))
+        lambda s: replace(s, got=np.sort(s.got, None)).equals(np.sort(s.want, None))
     ),
     "Every entry equals the last one. Is one array stored again and again, then changed in "
-    "place?": lambda s: s.got.ndim and s.near(s.want[-1]).all(),
+    "place?": lambda s: s.near(s.want[-1]).all(),
     "Only the first entry is wrong. Does a loop start at 1, or is that entry a special case?": (
-        lambda s: s.got.ndim and s.wrong_only_at(0)
+        lambda s: s.wrong_only_at(0)
     ),
-    "Only the last entry is wrong. Does a loop stop one short?": (
-        lambda s: s.got.ndim and s.wrong_only_at(-1)
-    ),
+    "Only the last entry is wrong. Does a loop stop one short?": lambda s: s.wrong_only_at(-1),
     "Only the first entry is filled in. Is `return` inside the loop?": (
-        lambda s: s.got.ndim and s.near(s.want)[0].all() and not s.got[1:].any()
+        lambda s: s.near(s.want)[0].all() and not s.got[1:].any()
     ),
     "Only the first column is wrong. Does a loop start at 1, or is that column a special case?": (
         lambda s: s.got.ndim == 2 and s.wrong_only_at((..., 0))
@@ -141,7 +137,10 @@ def diagnose_values(samples: list[Sample]) -> str | None:
 def _relations(samples: list[Sample], wrong: list[Sample]) -> Iterator[str]:
     if factor := _factor(samples):
         yield factor
-    yield from (text for text, fits in PATTERNS.items() if all(map(fits, wrong + samples)))
+    # Any result of a single entry fits "only the first is wrong", and the like.
+    has_places = all(s.got.ndim for s in samples) and any(len(s.got) > 1 for s in wrong)
+    patterns = PATTERNS | PLACES if has_places else PATTERNS
+    yield from (text for text, fits in patterns.items() if all(map(fits, wrong + samples)))
     got = np.concatenate([sample.got.real.ravel() for sample in samples])
     want = np.concatenate([sample.want.real.ravel() for sample in samples])
     if np.ptp(got) == 0:
@@ -194,15 +193,11 @@ def _number(value: float) -> str:
 
 def _constant_factor(factor: float) -> str:
     if _number(factor) == "-1":
-        return (
-            "The result has the wrong sign throughout. Is a minus lost, or a difference reversed?"
-        )
+        return "The result has the wrong sign throughout. Is a minus lost or a difference reversed?"
     if _number(factor) == "100":
         return "The result is 100 times too large. Did you return a percentage for a fraction?"
     if abs(factor * np.log(10) - 1) < 1e-5 or abs(factor * np.log(2) - 1) < 1e-5:
-        return (
-            "The result is off by just what another base of logarithm gives. Use the natural log."
-        )
+        return "The result is off by what another base of logarithm gives. Use the natural log."
     size = f"{_number(abs(factor))} times too large"
     size = size if abs(factor) > 1 else f"{_number(1 / abs(factor))} times too small"
     sign = " and has the wrong sign" if factor < 0 else ""
@@ -214,6 +209,8 @@ def _size_factor(constant: float, name: str, power: float) -> str:
     size = {1: name, 2: f"{name}²", 0.5: f"√{name}"}[abs(power)]
     size = size if _number(scale) == "1" else f"{_number(scale)} · {size}"
     sign = " and has the wrong sign" if constant < 0 else ""
+    if name == "N" and abs(power) == 1 and scale < 0.03:
+        return "The result is scaled as if N, the number of rows, were a fixed number."
     if name == "N" or name.startswith("("):
         causes = {
             1: "Did you sum where the formula averages?",

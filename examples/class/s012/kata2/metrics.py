@@ -1,0 +1,2 @@
+def error_rate(predicted, actual):
+    return (predicted != actual).mean()
