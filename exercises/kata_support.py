@@ -9,7 +9,7 @@ import numpy as np
 from hypothesis import assume
 from hypothesis import strategies as st
 
-from grader.checks import arrays
+from grader.checks import Exercise, arrays
 
 DATA = Path(__file__).parent / "data"
 
@@ -63,3 +63,18 @@ def problems(draw: st.DrawFn, labels: tuple[int, int]) -> Problem:
 
 
 SHAPES = [(3, 2), (2, 3), (4, 2), (4, 3), (5, 3), (3, 3), (5, 4), (7, 2), (6, 4), (9, 3), (1, 2)]
+
+
+def listed(name: str, known: dict[str, Any], on: str | None = None) -> list[Any]:
+    """An exercise's mistakes, from a table that gives each diagnosis one function or a list."""
+    return [
+        Exercise(name).mistake(diagnosis, on=on)(function)
+        for diagnosis, variants in known.items()
+        for function in (variants if isinstance(variants, list) else [variants])
+    ]
+
+
+def near(got: Any, *values: Any, rtol: float = 1e-7, atol: float = 1e-9) -> bool:
+    """Whether `got` has the shape and the entries of one of `values`."""
+    alike = (value for value in values if np.shape(value) == np.shape(got))
+    return any(np.allclose(got, value, rtol, atol, equal_nan=True) for value in alike)

@@ -1,0 +1,265 @@
+"""The checks for kata 1. Run them with `pytest exercises/01_data`.
+
+Calling `standardize(X)` here does not run your code. It describes a call, and `expect` says what
+must come back. Hypothesis draws the inputs, and shrinks one that fails to one that you can read.
+"""
+
+import math
+import statistics
+from itertools import compress
+
+import numpy as np
+from hypothesis import assume
+from hypothesis import strategies as st
+from kata_support import table
+
+from grader.checks import Exercise, arrays, expect
+
+standardize = Exercise("standardize")
+signed_labels = Exercise("signed_labels")
+add_bias = Exercise("add_bias")
+class_means = Exercise("class_means")
+correlation = Exercise("correlation")
+
+CANCER, WINE = table("breast_cancer"), table("wine")
+BY_HAND = np.array([[0.0, 10.0], [6.0, 30.0], [8.0, 10.0], [14.0, 30.0]])
+BY_HAND_Z = np.array([[-1.4, -1.0], [-0.2, 1.0], [0.2, -1.0], [1.4, 1.0]])
+SHAPES = [(3, 2), (4, 2), (4, 3), (5, 3), (3, 3), (3, 5), (6, 4), (7, 2), (9, 3)]
+
+
+@st.composite
+def tables(draw):
+    """Small tables in which no column is nearly constant or centred, and no row is constant."""
+    X = draw(arrays(draw(st.sampled_from(SHAPES)), -7, 12))
+    assume(np.ptp(X, axis=0).min() > 2 and abs(sum(X)).min() > 0.05 and np.ptp(X, axis=1).all())
+    return X
+
+
+TABLES = tables()
+UNUSUAL = [
+    np.array([[1.0, 4.0, -2.0], [2.0, 0.0, 6.0]]),  # Two rows, and fewer rows than columns.
+    BY_HAND / 10 + [1000, -1000],  # Far from 0.
+    BY_HAND * [1e9, 1],  # In very different units.
+    BY_HAND * [4e-5, 1],  # Nearly constant, but not quite.
+    BY_HAND - [7, 20],  # Mean 0 already.
+    BY_HAND_Z + 3,  # Deviation 1 already.
+    np.array([[2.0, -1.0], [2.0, -1.0], [5.0, -7.0], [2.0, -1.0]]),  # Rows that repeat.
+]
+
+
+def deviations(X):
+    """A column's distance from its own mean, repeated N times, is √N deviations."""
+    columns = X.T.tolist()
+    return [math.dist(c, [statistics.fmean(c)] * len(c)) / math.sqrt(len(c)) for c in columns]
+
+
+def z_scores(X):
+    """Each entry's z-score in the bell curve of its column. A constant column gives zeros."""
+    Z = np.zeros(X.shape)
+    for j, (column, deviation) in enumerate(zip(X.T.tolist(), deviations(X), strict=True)):
+        if deviation:
+            bell = statistics.NormalDist(statistics.fmean(column), deviation)
+            Z[:, j] = [bell.zscore(entry) for entry in column]
+    return Z
+
+
+def slack(X):
+    """The relative error of guarding a division by adding 1e-8 to s or to s², which is allowed."""
+    s = min(filter(None, deviations(X)), default=1)
+    return 1e-7 + max(1e-8 / s, 0.5e-8 / s**2)
+
+
+# standardize
+
+
+@standardize.check()
+def test_standardize_by_hand():
+    """gives the table worked by hand"""
+    return expect(standardize(BY_HAND), BY_HAND_Z)
+
+
+@standardize.check(TABLES)
+def test_standardize_gives_z_scores(X):
+    """says how many deviations each entry is from its column's mean"""
+    return expect(standardize(X), z_scores(X), rtol=slack(X))
+
+
+@standardize.check(examples=[*UNUSUAL, BY_HAND[:, :1]])
+def test_standardize_any_table(X):
+    """works whatever the table's shape and units"""
+    return expect(standardize(X), z_scores(X), rtol=slack(X))
+
+
+@standardize.check(examples=[WINE, CANCER])
+def test_standardize_real_data(real):
+    """agrees with scikit-learn on the real data"""
+    return expect(standardize(real.features), real.design[:, 1:], rtol=slack(real.features))
+
+
+@standardize.check(
+    examples=[
+        np.array([[5.0, 1.0], [5.0, 7.0]]),
+        np.insert(BY_HAND, [1, 2], [0.0, -2.5], axis=1),
+        np.full((4, 2), 3.0),
+        np.array([[2.0, -8.0, 0.5]]),
+    ],
+    points=1,
+)
+def test_standardize_constant_column(X):
+    """† turns a constant column into zeros"""
+    return expect(standardize(X), z_scores(X), rtol=slack(X))
+
+
+# signed_labels
+
+
+@st.composite
+def mixed_labels(draw, labels, count):
+    """`count` labels in any order, among which both of `labels` occur."""
+    y = np.array(labels)[(draw(arrays(count, 0, 1)) > 0.4).astype(int)]
+    assume(np.ptp(y))
+    return y
+
+
+def signs(y):
+    return [{0: -1, 1: +1}[label] for label in y]
+
+
+@signed_labels.check()
+def test_signed_labels_by_hand():
+    """gives the labels worked by hand"""
+    return expect(signed_labels(np.array([1, 1, 0, 0])), [1, 1, -1, -1])
+
+
+@signed_labels.check(
+    st.integers(3, 9).flatmap(lambda count: mixed_labels((0, 1), count)),
+    examples=[np.array([0, 1]), np.array([1, 0, 1]), CANCER.target],
+)
+def test_signed_labels_each(y):
+    """has −1 for every 0 and +1 for every 1"""
+    return expect(signed_labels(y), signs(y))
+
+
+@signed_labels.check(examples=[np.array(y) for y in ([0, 0, 0], [1, 1, 1], [0], [1])])
+def test_signed_labels_one_class(y):
+    """works when all the labels are the same"""
+    return expect(signed_labels(y), signs(y))
+
+
+# add_bias
+
+
+def from_answer(rows):
+    """Start from the answer, and hand over all but its first column."""
+    answer = np.array(rows, float)
+    answer[:, 0] = -1
+    return expect(add_bias(answer[:, 1:]), answer)
+
+
+@add_bias.check()
+def test_add_bias_by_hand():
+    """gives the table worked by hand"""
+    return from_answer([[-1, 0, 10], [-1, 6, 30], [-1, 8, 10], [-1, 14, 30]])
+
+
+@add_bias.check(TABLES, examples=[CANCER.design])
+def test_add_bias_comes_first(rows):
+    """puts a column of −1 before the columns of X"""
+    return from_answer(rows)
+
+
+@add_bias.check(
+    examples=[
+        [[-1, 2.5]],
+        [[-1, 6, 30]],
+        [[-1, 1e9], [-1, -1e-5], [-1, 1000.001]],
+        [[-1, -1, 2], [-1, -1, 0.5]],  # A feature that only looks like a bias.
+        [[-1, 1, 0], [-1, 1, 0]],
+    ]
+)
+def test_add_bias_any_table(rows):
+    """adds one column, whatever the table's shape and entries"""
+    return from_answer(rows)
+
+
+# class_means
+
+
+@st.composite
+def labelled_tables(draw):
+    X = draw(TABLES)
+    return X, draw(mixed_labels((-1, 1), len(X)))
+
+
+def averages(X, y):
+    means = np.zeros((2, X.shape[1]))
+    for row, j in np.ndindex(means.shape):
+        means[row, j] = statistics.fmean(compress(X[:, j].tolist(), y > 0 if row else y < 0))
+    return means
+
+
+@class_means.check()
+def test_class_means_by_hand():
+    """gives the means worked by hand"""
+    return expect(class_means(BY_HAND, np.array([1, 1, -1, -1])), [[11, 20], [3, 20]])
+
+
+@class_means.check(labelled_tables())
+def test_class_means_each(X, y):
+    """averages each column over the rows labelled −1, then over those labelled +1"""
+    return expect(class_means(X, y), averages(X, y))
+
+
+@class_means.check(
+    examples=[
+        (BY_HAND[:2], np.array([1, -1])),
+        (BY_HAND[:, :1], np.array([-1, 1, -1, -1])),
+        (UNUSUAL[-1], np.array([1, -1, 1, 1])),
+        (CANCER.features, CANCER.signs),
+    ]
+)
+def test_class_means_any_table(X, y):
+    """works for one column, for a class of one row and on the real data"""
+    return expect(class_means(X, y), averages(X, y))
+
+
+@class_means.check()
+def test_class_means_of_the_lesson():
+    """gives the lesson's figures for mean radius and worst concave points"""
+    columns = [1 + CANCER.names.index(name) for name in ("mean radius", "worst concave points")]
+    means = class_means(CANCER.design[:, columns], CANCER.signs)
+    return expect(means, [[0.947340, 1.029791], [-0.562566, -0.611529]], atol=1e-6)
+
+
+# correlation
+
+
+def closeness(Z):
+    """From the lesson: for standardised columns a and b, the mean of (a − b)² is 2 − 2r."""
+    columns = Z.T.tolist()
+    return [[1 - math.dist(a, b) ** 2 / (2 * len(a)) for b in columns] for a in columns]
+
+
+@correlation.check()
+def test_correlation_by_hand():
+    """gives the correlations worked by hand"""
+    return expect(correlation(BY_HAND), [[1, 0.6], [0.6, 1]])
+
+
+@correlation.check(TABLES)
+def test_correlation_of_each_pair(X):
+    """holds the Pearson correlation of every pair of columns"""
+    return expect(correlation(X), closeness(z_scores(X)), rtol=2 * slack(X))
+
+
+@correlation.check(examples=[*UNUSUAL, np.array([[-1.0, 1.0], [0.0, 0.0], [1.0, 1.0]])])
+def test_correlation_any_table(X):
+    """works whatever the table's shape and units"""
+    return expect(correlation(X), closeness(z_scores(X)), rtol=2 * slack(X))
+
+
+@correlation.check(examples=[WINE, CANCER])
+def test_correlation_real_data(real):
+    """works on the real data"""
+    X = real.features
+    return expect(correlation(X), closeness(real.design[:, 1:]), rtol=2 * slack(X))
