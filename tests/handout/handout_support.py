@@ -6,15 +6,15 @@ from support import ROOT, SOLUTION, STUB, run
 
 CLASSIFIER = "exercises/02_classifier/classifier.py"
 RUNS = (ROOT / "examples/sequences/solutions/01_runs/runs.py").read_text("utf-8")
-# `accuracy` is wrong, which costs `train` its errors. `feature_weights` is still blank.
+# `loss_grad` is wrong, so `train` has to wait for it. `feature_weights` is still blank.
 PARTLY = (
     SOLUTION[: SOLUTION.index("def feature_weights")]
-    + "def accuracy(X, w, y):\n    return 100 * np.mean(np.sign(X @ w) == y)\n\n\n"
+    + "def loss_grad(X, w, y):\n    return X.T @ (sigmoid(X @ w) - y)\n\n\n"
     + STUB[STUB.index("def feature_weights") :]
 )
 OWN_POINTS = {
-    **{"sigmoid": 4, "sigmoid_grad": 4, "loss": 6, "loss_grad": 8},
-    **{"accuracy": 0, "train": 9, "feature_weights": 0},
+    **{"sigmoid": 4, "sigmoid_grad": 4, "loss": 6, "loss_grad": 0},
+    **{"accuracy": 4, "train": 0, "feature_weights": 0},
 }
 CLASSROOM50 = {
     "CLASSROOM": "ml",

@@ -97,14 +97,12 @@ def test_the_student_the_workflows_and_the_instructor_agree(grader, student, wor
     assert (github.returncode, points(summary.read_text("utf-8"))) == (1, OWN_POINTS)
     assert "no credit is carried" in summary.read_text("utf-8")
     (line,) = re.findall(rf"^::error .*file={CLASSIFIER},line=(\d+)::", github.stdout, re.M)
-    assert PARTLY.split("\n")[int(line) - 1] == "def accuracy(X, w, y):"
+    assert PARTLY.split("\n")[int(line) - 1] == "def loss_grad(X, w, y):"
 
     job = yaml.safe_load((work / ".gitlab-ci.yml").read_bytes())["check"]
     assert run("bash", "-ec", "\n".join(job["script"]), **options).returncode == 1
     cases = ElementTree.parse(work / job["artifacts"]["reports"]["junit"]).iter("testcase")
-    assert {c.get("name"): not len(c) for c in cases} == {
-        name: name not in ("accuracy", "train", "feature_weights") for name in OWN_POINTS
-    }
+    assert {c.get("name"): not len(c) for c in cases} == {n: p > 0 for n, p in OWN_POINTS.items()}
 
     download = pack("Canvas", {"1001": contents(work)}, tmp_path / "submissions", zipped=True)
     grader("grade", download, "--out", tmp_path / "out")
@@ -238,6 +236,6 @@ def test_classroom50_heeds_nothing_in_the_checkout_but_the_answers(
     must(python, tmp_path / "bundle/autograder.py", cwd=work, env=environ)
     result = json.loads((work / "result.json").read_bytes())
     assert {test["test-name"]: test["score"] for test in result["tests"]} == OWN_POINTS
-    assert (result["score"], result["max-score"]) == (31, 40)
+    assert (result["score"], result["max-score"]) == (18, 40)
     assert "no credit is carried" in Path(work, "release-body.md").read_text("utf-8")
     assert not ran.exists() and other.read_text() == "untouched"

@@ -54,13 +54,13 @@ def test_each_notebook_holds_its_whole_lesson_and_stub(kit):
 def test_a_partly_filled_notebook_is_told_and_graded_as_the_script_is(kit, tmp_path):
     notebook = filled(kit, PARTLY)
     typo = new_code_cell('hint("typo")', metadata={"tags": ["raises-exception"]})
-    notebook.cells += [new_code_cell('hint("accuracy")'), typo]
+    notebook.cells += [new_code_cell('hint("loss_grad")'), typo]
     outputs = execute(kit, notebook)
     (blank,) = (source for source in outputs if "???" in source)
     assert printed(outputs[blank]).startswith("This cell still holds a ???.")
     assert printed(outputs['check("feature_weights")']).endswith("to do\n")
-    assert printed(outputs['check("train")']).endswith("waiting on accuracy\n")
-    assert printed(outputs['hint("accuracy")']).startswith("Hint 1 of 2 for accuracy")
+    assert printed(outputs['check("train")']).endswith("waiting on loss_grad\n")
+    assert printed(outputs['hint("loss_grad")']).startswith("Hint 1 of 3 for loss_grad")
     assert printed(outputs['hint("typo")']).startswith("There is no exercise called 'typo'.")
 
     def placeless(text):
@@ -69,7 +69,7 @@ def test_a_partly_filled_notebook_is_told_and_graded_as_the_script_is(kit, tmp_p
     write_files(kit, {CLASSIFIER: PARTLY})
     script = placeless(grader("progress", "--kata", "classifier", cwd=kit).stdout)
     assert placeless(printed(outputs['check("02_classifier")'])) == script
-    failure = placeless(printed(outputs['check("accuracy")'])).partition("\n\n")[2]
+    failure = placeless(printed(outputs['check("loss_grad")'])).partition("\n\n")[2]
     assert "expected" in failure and failure in script
 
     students = grade(tmp_path, {"a.py": PARTLY, "b.ipynb": nbformat.writes(notebook)})
