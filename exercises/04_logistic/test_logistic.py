@@ -60,6 +60,7 @@ def fits(draw):
     X = draw(arrays((rows, columns), -3, 4))
     X, y = np.where(np.arange(columns), X, -1), (X[:, 0] > 0).astype(int)
     assume(np.ptp(y) and np.linalg.cond(X) < 15)
+    assume(all(abs(a @ b) > 0.01 for a, b in combinations(X.T, 2)))  # Right angles hide mistakes.
     return X, y
 
 
