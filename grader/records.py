@@ -120,6 +120,8 @@ class Results(Struct, kw_only=True):
     version: str
     course: str
     katas: list[str]
+    scheme: str = ""
+    """A digest of the katas, checks, solutions and limits that gave these scores."""
     layout: str = "plain"
     sandbox: Tier
     notes: list[str] = []

@@ -1,7 +1,6 @@
 """The `grader` command. Each command imports what it needs when it runs, so start-up is quick."""
 
 import os
-import sqlite3
 import sys
 from importlib import import_module
 from importlib.util import find_spec
@@ -43,10 +42,12 @@ def options(
 
 def main() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # The arrays are small, and we fork.
+    # Hypothesis would keep a cache in the working folder, which may lie inside a submission.
+    os.environ["HYPOTHESIS_STORAGE_DIRECTORY"] = os.devnull
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     try:
         app(prog_name="grader")
-    except (UserError, GraderFault, OSError, sqlite3.Error) as error:
+    except (UserError, GraderFault, OSError) as error:
         say(f"error: {error}", err=True)
         sys.exit(2 if isinstance(error, UserError) else 1)

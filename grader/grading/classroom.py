@@ -1,6 +1,5 @@
 """Grades a class: read everyone, choose the katas, and run only what the journal lacks."""
 
-import os
 import signal
 import sys
 from collections.abc import Iterable, Mapping
@@ -17,9 +16,9 @@ from grader.course.model import Course, Kata, no_solutions
 from grader.errors import GraderFault, UserError
 from grader.grading.pool import Outcomes, spread
 from grader.grading.reading import Reading, read
-from grader.grading.store import Marks, Stamped, Store, course_files, digest, engine_digest
+from grader.grading.store import Marks, Store, course_files, digest, engine_digest
 from grader.intake import Download, Submission
-from grader.records import TIERS
+from grader.records import TIERS, Results
 
 T = TypeVar("T")
 MARKS = msgspec.msgpack.Decoder(Marks)
@@ -40,7 +39,7 @@ class Run:
     """How many submissions' code was run, rather than found in the journal."""
     faults: dict[str, str] = field(default_factory=dict)
 
-    def grade(self, download: Download) -> Stamped:
+    def grade(self, download: Download) -> Results:
         readings = self._read(download.submissions)
         katas, notes = self._count(readings)
         gradable = {f"student {r.submission.id}": r for r in readings if not r.obstacle(katas)}
@@ -55,7 +54,7 @@ class Run:
             key = f"student {reading.submission.id}"
             outcome = reading.obstacle(katas) or self.faults.get(key) or marks[key].exercises
             students.append(reading.record(most, outcome))
-        return Stamped(
+        return Results(
             scheme=scheme.hex(),
             seed=self.seed,
             version=__version__,
@@ -127,8 +126,6 @@ class Run:
     def _run(
         self, katas: list[Kata], of_kata: dict[str, bytes], todo: Mapping[str, list[bytes]]
     ) -> Outcomes[bytes]:
-        # Hypothesis would keep a cache in the working folder, which may lie inside the class.
-        os.environ["HYPOTHESIS_STORAGE_DIRECTORY"] = os.devnull
         # Imported here so that a rerun with nothing to do never loads NumPy or Hypothesis.
         from grader.grading.judge import Scheme
         from grader.grading.marker import Marker

@@ -1,12 +1,11 @@
 """What a regrade keeps from the results before it, and what it changed."""
 
-from grader.grading.store import Stamped
 from grader.records import Results, StudentResult
 
 ABSENT = "Not in the latest download: this is the result from an earlier run."
 
 
-def carry_over(results: Stamped, previous: Stamped) -> None:
+def carry_over(results: Results, previous: Results) -> None:
     """The policy stays. A student missing from a new download stays too, and is named."""
     results.policy = previous.policy
     present = {student.id for student in results.students}

@@ -26,11 +26,6 @@ class Marks(msgspec.Struct):
     exercises: dict[str, ExerciseResult]
 
 
-class Stamped(Results, kw_only=True):
-    scheme: str = ""
-    """A digest of the katas, checks, solutions and limits that gave these scores."""
-
-
 def digest(parts: Iterable[bytes]) -> bytes:
     return hashlib.sha256(b"".join(hashlib.sha256(part).digest() for part in parts)).digest()
 
@@ -84,9 +79,9 @@ class Store:
         self._path = folder / "results.json"
         self.previous = self._previous()
 
-    def _previous(self) -> Stamped | None:
+    def _previous(self) -> Results | None:
         try:
-            return msgspec.json.decode(self._path.read_bytes(), type=Stamped)
+            return msgspec.json.decode(self._path.read_bytes(), type=Results)
         except FileNotFoundError:
             return None
         except (msgspec.DecodeError, UnicodeError) as error:

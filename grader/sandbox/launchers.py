@@ -1,6 +1,8 @@
 """Starts and ends workers, one at a time: confined by a zygote, or as plain processes."""
 
 import os
+import secrets
+import shutil
 import socket
 import subprocess
 import sys
@@ -47,8 +49,10 @@ def cannot_confine(reason: object) -> UserError:
 
 def _python(module: str, *arguments: str, **options: Any) -> "subprocess.Popen[bytes]":
     """A fresh interpreter that finds the same packages as this one, and inherits nothing else."""
-    path = [str(Path(__file__).parents[2]), *(p for p in sys.path if p.endswith("-packages"))]
-    code = f"import sys; sys.path += {path!r}; from grader.sandbox.{module} import main; main()"
+    packages = [entry for entry in sys.path if entry.endswith("-packages")]
+    engine = {str(Path(__file__).parents[2])} - set(packages)
+    setup = f"import sys; sys.path = {[*engine]!r} + sys.path + {packages!r}"
+    code = f"{setup}; from grader.sandbox.{module} import main; main()"
     environment = ENVIRONMENT | {name: os.environ[name] for name in INHERITED if name in os.environ}
     command = [sys.executable, "-P", "-s", "-c", code, *arguments]
     return subprocess.Popen(command, env=environment, start_new_session=True, **options)
@@ -59,7 +63,8 @@ class Confined:
         if sys.platform != "linux":
             raise cannot_confine(f"this is {sys.platform}, not Linux")
         self._control, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
-        arguments = msgspec.json.encode(limits).decode(), tempfile.gettempdir()
+        self._home = Path(tempfile.gettempdir(), f"grader-{secrets.token_hex(8)}")
+        arguments = msgspec.json.encode(limits).decode(), str(self._home)
         with theirs:
             self._zygote = _python(
                 "zygote", *arguments, stdin=theirs, stderr=subprocess.PIPE, cwd="/"
@@ -103,6 +108,7 @@ class Confined:
         self._control.shutdown(socket.SHUT_RDWR)  # Forks of this process hold copies.
         self._control.close()
         self._zygote.communicate()
+        shutil.rmtree(self._home, ignore_errors=True)
 
     def _ask(self, modules: list[str], descriptors: list[int]) -> int:
         with suppress(ConnectionError):

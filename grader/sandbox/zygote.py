@@ -7,6 +7,7 @@ So it never holds a solution, an expected value, the seed or a student's work fo
 import gc
 import os
 import resource
+import shutil
 import signal
 import socket
 import subprocess
@@ -117,8 +118,9 @@ def main() -> None:
     control = socket.socket(fileno=0)
     limits = msgspec.json.decode(sys.argv[1], type=Limits)
     os.umask(0o022)
-    with tempfile.TemporaryDirectory(prefix="grader-", dir=sys.argv[2]) as home:
-        zygote = Zygote(Path(home), limits)
+    (home := Path(sys.argv[2])).mkdir(0o700)
+    try:
+        zygote = Zygote(home, limits)
         tier = "landlock" if isinstance(zygote.walls, walls.Landlock) else "unprivileged user"
         with suppress(ConnectionError):
             control.send(msgspec.json.encode([tier, str(zygote.walls.scratch)]))
@@ -129,3 +131,5 @@ def main() -> None:
                 answer = zygote.fork(*descriptors) if descriptors else zygote.end_worker()
                 control.send(msgspec.json.encode(answer))
         zygote.end_worker()
+    finally:
+        shutil.rmtree(home)

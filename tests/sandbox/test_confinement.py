@@ -64,8 +64,6 @@ def test_probes_get_through_without_their_guards(guards, tmp_path):
         path = tmp_path / "grader/sandbox" / file
         assert old in path.read_text()
         path.write_text(path.read_text().replace(old, new))
-    launchers = tmp_path / "grader/sandbox/launchers.py"
-    launchers.write_text(launchers.read_text().replace("sys.path +=", "sys.path[:0] ="))
     names = [name for name, (own, _) in PROBES.items() if own == guards]
     assert probe([], *names, env={**os.environ, "PYTHONPATH": str(tmp_path)})["through"] == names
 
