@@ -1,0 +1,300 @@
+"""The checks for kata 5. Run them with `pytest exercises/05_optimizers`.
+
+Calling `hessian(X, w, strength)` here does not run your code. It describes a call, and `expect`
+says what must come back. Gradients come from the complex step, as in kata 3.
+"""
+
+import math
+from functools import reduce
+from itertools import groupby
+
+import numpy as np
+from hypothesis import assume
+from hypothesis import strategies as st
+from kata_support import problems, slopes, table
+
+from grader.checks import Exercise, arrays, expect
+
+l2_penalty = Exercise("l2_penalty")
+l2_penalty_grad = Exercise("l2_penalty_grad")
+penalized_grad = Exercise("penalized_grad")
+hessian = Exercise("hessian")
+newton = Exercise("newton")
+make_batches = Exercise("make_batches")
+minibatch_descent = Exercise("minibatch_descent")
+
+CANCER = table("breast_cancer")
+REAL_X, REAL_Y = CANCER.design[:, :11], 1 - CANCER.target  # The ten "mean" features.
+REAL_W = np.random.RandomState(512).rand(11) - 0.4
+SHUFFLED = np.random.RandomState(512).permutation(569)
+
+LESSON_X, LESSON_Y = np.array([[-1.0, 0], [-1, 1], [-1, 2], [-1, 3]]), np.array([0, 0, 1, 1])
+LESSON_W, ZEROS = np.array([3.0, 2.0]), np.zeros(2)
+
+STRENGTHS = st.sampled_from([0.3, 0.1, 0.75, 1.5])
+PROBLEMS = problems(labels=(0, 1))
+
+
+def price(W, strength):
+    """R for each column of W: every weight after the bias is charged for its square."""
+    return sum((strength * row * row / 2 for row in W[1:]), start=0 * W[0])
+
+
+def gradient(X, w, y, strength):
+    """The complex step of F. A row costs little if its score is far out on its label's side."""
+
+    def objective(W):
+        margins = X @ W * (2 * y[:, None] - 1)
+        return np.log1p(np.exp(-margins)).sum(axis=0) / len(y) + price(W, strength)
+
+    return slopes(objective, w)
+
+
+def curvatures(X, w, strength):
+    """Second derivatives, from how F bends along the sum and the difference of each two axes."""
+
+    def bend(V):
+        spread = X @ V / (2 * np.cosh(X @ w / 2))[:, None]
+        return (spread**2).sum(axis=0) / len(X) + 2 * price(V, strength)
+
+    axes = np.eye(len(w))
+    return np.array([bend(axes + u[:, None]) - bend(axes - u[:, None]) for u in axes]) / 4
+
+
+# l2_penalty and l2_penalty_grad
+
+WEIGHTS = st.tuples(st.one_of([arrays(d) for d in (3, 2, 4, 5, 8)]), STRENGTHS)
+ODD_WEIGHTS = [
+    (np.array([5.0, 2.0, -4.0]), 0.0),
+    (np.array([5.0]), 0.5),  # A bias and nothing else.
+    (np.array([1.5, 1.5, 0.0, -1.5]), 1.0),  # The bias is known by its place, not by its value.
+    (np.array([7.0, -3000.0, 0.25]), 200.0),
+    (np.array([0.5, 2e-4, -3e-4]), 1000.0),
+    (np.array([0.5, 20.0, -30.0]), 1e-7),
+    (np.random.RandomState(512).rand(31), 1 / 569),
+]
+
+
+@l2_penalty.check(WEIGHTS, examples=[(np.array([5.0, 2.0, -4.0]), 0.25)])
+def test_l2_penalty_value(w, strength):
+    """is λ / 2 times the sum of the squared weights after the bias"""
+    return expect(l2_penalty(w, strength), price(w, strength))
+
+
+@l2_penalty.check(examples=ODD_WEIGHTS)
+def test_l2_penalty_at_any_size(w, strength):
+    """holds for any λ ≥ 0, and for weights of any size and number"""
+    return expect(l2_penalty(w, strength), price(w, strength))
+
+
+@l2_penalty_grad.check(WEIGHTS, examples=[(np.array([5.0, 2.0, -4.0]), 0.25)])
+def test_l2_penalty_grad_complex_step(w, strength):
+    """matches the complex-step gradient of R"""
+    return expect(l2_penalty_grad(w, strength), slopes(lambda W: price(W, strength), w))
+
+
+@l2_penalty_grad.check(examples=ODD_WEIGHTS)
+def test_l2_penalty_grad_at_any_size(w, strength):
+    """holds for any λ ≥ 0, and for weights of any size and number"""
+    return expect(l2_penalty_grad(w, strength), slopes(lambda W: price(W, strength), w))
+
+
+# penalized_grad and hessian
+
+POINTS = st.tuples(PROBLEMS, STRENGTHS).map(lambda drawn: (*drawn[0], drawn[1]))
+ODD_POINTS = [
+    (LESSON_X, LESSON_W, LESSON_Y, 0.0),
+    (LESSON_X[3:], LESSON_W, LESSON_Y[:1], 0.5),  # One row.
+    (LESSON_X, LESSON_W, np.ones(4, dtype=int), 100.0),  # One class.
+    (LESSON_X * [1, 500], np.array([9.0, 0.02]), LESSON_Y[::-1], 0.25),  # Scores from −9 to 21.
+    (REAL_X, REAL_W, REAL_Y, 1 / 569),
+]
+
+
+@penalized_grad.check(POINTS, examples=[(LESSON_X, LESSON_W, LESSON_Y, 0.25)])
+def test_penalized_grad_complex_step(X, w, y, strength):
+    """matches the complex-step gradient of F"""
+    return expect(penalized_grad(X, w, y, strength), gradient(X, w, y, strength))
+
+
+@penalized_grad.check(examples=ODD_POINTS)
+def test_penalized_grad_on_any_table(X, w, y, strength):
+    """holds for λ = 0, one row, one class, large features and the real data"""
+    return expect(penalized_grad(X, w, y, strength), gradient(X, w, y, strength))
+
+
+@hessian.check()
+def test_hessian_by_hand():
+    """gives the matrix worked by hand"""
+    return expect(hessian(LESSON_X, ZEROS, 0.25), [[0.25, -0.375], [-0.375, 1.125]])
+
+
+@hessian.check(POINTS)
+def test_hessian_is_the_curvature(X, w, _, strength):
+    """holds the second derivatives of F"""
+    return expect(hessian(X, w, strength), curvatures(X, w, strength))
+
+
+@hessian.check(examples=ODD_POINTS)
+def test_hessian_on_any_table(X, w, _, strength):
+    """holds for λ = 0, one row, large features and the real data"""
+    return expect(hessian(X, w, strength), curvatures(X, w, strength))
+
+
+# newton
+
+
+def jumps(X, y, w0, strength, num_steps):
+    """Where Newton's steps lead: along each of the bowl's own axes, by slope over curvature."""
+
+    def jump(w, _):
+        bends, axes = np.linalg.eigh(curvatures(X, w, strength))
+        return w - axes @ (gradient(X, w, y, strength) @ axes / bends)
+
+    return reduce(jump, range(num_steps), w0)
+
+
+@st.composite
+def starts(draw):
+    """Both classes occur and the start is near zero, so no step can run away."""
+    X, w, y = draw(PROBLEMS)
+    X, y = np.vstack([X, -X[:2] * 0.5]).round(4), np.append(y, 1 - y[:2])
+    X[:, 0] = -1
+    assume(abs(curvatures(X, w / 2, 1)).min() > 2e-3)  # A zero in H would hide mistakes.
+    return X, y, w / 2, draw(STRENGTHS)
+
+
+@newton.check()
+def test_newton_by_hand():
+    """takes the step worked by hand"""
+    return expect(newton(LESSON_X, LESSON_Y, ZEROS, 0.25, 1), [4 / 3, 8 / 9])
+
+
+@newton.check(starts(), cases=25)
+def test_newton_takes_a_step(X, y, w0, strength):
+    """takes the step w ← w − H⁻¹∇F"""
+    return expect(newton(X, y, w0, strength, 1), jumps(X, y, w0, strength, 1))
+
+
+@newton.check(st.tuples(starts(), st.integers(2, 3)), cases=25)
+def test_newton_arrives(start, num_steps):
+    """ends where num_steps steps lead, each with a fresh H and ∇F"""
+    return expect(newton(*start, num_steps), jumps(*start, num_steps))
+
+
+@newton.check(
+    examples=[
+        (LESSON_X, LESSON_Y, LESSON_W, 0.25, 0),
+        (LESSON_X, LESSON_Y, np.array([5.0, 0.1]), 0.25, 1),  # It overshoots, and F rises.
+        (LESSON_X, np.array([0, 1, 1, 0]), np.array([5e-9, -8e-9]), 0.25, 1),  # Almost there.
+        (LESSON_X * [1, 0.1], np.array([0, 1, 0, 1]), ZEROS, 0.0, 2),  # A very flat bowl.
+        (REAL_X, REAL_Y, np.zeros(11), 0.01, 2),
+    ]
+)
+def test_newton_takes_full_steps(X, y, w0, strength, num_steps):
+    """takes every step in full, however long or short, and none if num_steps is 0"""
+    return expect(newton(X, y, w0, strength, num_steps), jumps(X, y, w0, strength, num_steps))
+
+
+@newton.check(examples=[(1.0, 19), (2e6, 3)])
+def test_newton_never_stops_early(x, num_steps):
+    """goes on when the gradient or the step has become tiny"""
+    # Two mirrored rows and no penalty: there is no minimum, and a step adds 1 / p to the score.
+    score = reduce(lambda z, _: z + 1 + math.exp(-z), range(num_steps), 0)
+    call = newton(np.array([[-1, x], [-1, -x]]), np.array([1, 0]), ZEROS, 0.0, num_steps)
+    return expect(call, [0, score / x], atol=1e-2 / x)
+
+
+@newton.check()
+def test_newton_finds_the_minimum():
+    """brings the gradient on the real data to zero in 8 steps"""
+    w = newton(REAL_X, REAL_Y, np.zeros(11), 0.01, 8)
+    slope = w.then(lambda w: gradient(REAL_X, w, REAL_Y, 0.01), "∇F there", shape=(11,))
+    return expect(slope, np.zeros(11))
+
+
+# make_batches
+
+
+def pieces(order, batch_size):
+    """Two entries share a piece if batch_size goes into their positions equally often."""
+    groups = groupby(enumerate(order), key=lambda entry: entry[0] // batch_size)
+    return tuple(np.array([row for _, row in group]) for _, group in groups)
+
+
+ORDERS = st.one_of([arrays(n).map(np.argsort) for n in (5, 4, 6, 7, 8, 10, 11)])
+
+
+@make_batches.check(st.tuples(ORDERS, st.integers(2, 4)))
+def test_make_batches_cuts_in_order(order, batch_size):
+    """cuts order into consecutive pieces of batch_size, of which the last may be shorter"""
+    return expect(make_batches(order, batch_size), pieces(order, batch_size))
+
+
+@make_batches.check()
+def test_make_batches_by_hand():
+    """gives the batches worked by hand"""
+    return expect(make_batches(np.array([4, 0, 6, 2, 5, 1, 3]), 3), ([4, 0, 6], [2, 5, 1], [3]))
+
+
+@make_batches.check(
+    examples=[
+        (np.array([2, 0, 3, 1]), 1),
+        (np.array([2, 0, 3, 1]), 2),
+        (np.array([2, 0, 3, 1]), 4),
+        (np.array([2, 0, 1]), 10),
+        (np.array([0]), 1),
+        (np.array([40, 7, 19, 7, 300]), 3),  # Any row numbers will do.
+        (SHUFFLED, 32),
+    ]
+)
+def test_make_batches_of_any_size(order, batch_size):
+    """takes any row numbers, and any batch_size from 1 to more than there are"""
+    return expect(make_batches(order, batch_size), pieces(order, batch_size))
+
+
+# minibatch_descent
+
+
+def walk(X, y, w0, strength, step_size, batches):
+    """Where steps against the complex-step gradient of one small table after another lead."""
+    tables = [(X.take(rows, axis=0), y.take(rows)) for rows in batches]
+    return reduce(lambda w, t: w - step_size * gradient(t[0], w, t[1], strength), tables, w0)
+
+
+@st.composite
+def short_walks(draw):
+    X, w0, y = draw(PROBLEMS)
+    lots = draw(arrays((draw(st.integers(2, 4)), len(y))))
+    batches = [np.argsort(lot)[: max(1, sum(lot > 0))] for lot in lots]
+    return X, y, w0, draw(STRENGTHS), draw(st.sampled_from([0.5, 0.2, 0.05, 0.75])), batches
+
+
+BATCHES = [np.array([3, 0]), np.array([1]), np.array([2, 1, 0])]
+
+
+@minibatch_descent.check(
+    short_walks(), examples=[(LESSON_X, LESSON_Y, ZEROS, 0.25, 1.0, BATCHES[:2])], cases=50
+)
+def test_minibatch_descent_arrives(X, y, w0, strength, step_size, batches):
+    """takes one step for each batch, from that batch's rows alone"""
+    arguments = X, y, w0, strength, step_size, batches
+    return expect(minibatch_descent(*arguments), walk(*arguments))
+
+
+@minibatch_descent.check(
+    examples=[
+        (LESSON_X, LESSON_Y, LESSON_W, 0.0, 0.5, [np.array([0])]),
+        (LESSON_X, LESSON_Y, ZEROS, 0.25, 1e-7, BATCHES),  # Steps that look like convergence.
+        (LESSON_X, LESSON_Y, ZEROS, 0.25, 4.0, BATCHES),  # Steps so large that F rises.
+        (LESSON_X * [1, 50], LESSON_Y, ZEROS, 0.25, 1e-3, BATCHES),  # Steep gradients.
+        # The first batch has a gradient of zero, and the second has not.
+        (LESSON_X[[1, 1, 3]], LESSON_Y[1:], ZEROS, 0.25, 0.5, [np.array([0, 1]), np.array([2])]),
+        (LESSON_X, LESSON_Y, ZEROS, 0.01, 0.05, BATCHES * 501),
+        (REAL_X, REAL_Y, REAL_W, 0.01, 0.1, list(pieces(SHUFFLED, 32))),
+    ]
+)
+def test_minibatch_descent_takes_every_step(X, y, w0, strength, step_size, batches):
+    """takes every step in full, however many there are and however long or short"""
+    arguments = X, y, w0, strength, step_size, batches
+    return expect(minibatch_descent(*arguments), walk(*arguments))

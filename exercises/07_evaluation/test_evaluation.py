@@ -1,0 +1,318 @@
+"""The checks for kata 7. Run them with `pytest exercises/07_evaluation`.
+
+Calling `roc_auc(y, scores)` here does not run your code. It describes a call, and `expect` says
+what must come back. Many cases are built backwards, from an answer that is known.
+"""
+
+from bisect import bisect_left, bisect_right
+from statistics import NormalDist, fmean, pstdev
+
+import numpy as np
+from hypothesis import assume
+from hypothesis import strategies as st
+from kata_support import table
+
+from grader.checks import Exercise, Formula, arrays, expect
+
+stratified_split = Exercise("stratified_split")
+scale_by_train = Exercise("scale_by_train")
+confusion_counts = Exercise("confusion_counts")
+precision_recall = Exercise("precision_recall")
+roc_auc = Exercise("roc_auc")
+k_folds = Exercise("k_folds")
+cross_validate = Exercise("cross_validate")
+
+CANCER = table("breast_cancer")
+MALIGNANT = 1 - CANCER.target
+SHUFFLED = np.random.RandomState(512).permutation(569)
+SEEDS = st.integers(0, 2**16)
+
+
+def shuffled(values, seed):
+    return np.random.default_rng(seed).permutation(values)
+
+
+# stratified_split
+
+
+def is_held_out(row, y, order, test_fraction):
+    """A row is held out if, counting along `order`, it is within its class's share."""
+    mates = y[order] == y[row]
+    rank = mates[: order.tolist().index(row) + 1].sum()
+    return rank < test_fraction * mates.sum() + 0.5
+
+
+def split(y, order, test_fraction):
+    sides = [is_held_out(row, y, order, test_fraction) for row in range(len(y))]
+    rows = tuple(np.flatnonzero(np.equal(sides, side)) for side in (False, True))
+    return expect(stratified_split(y, order, test_fraction), rows)
+
+
+@st.composite
+def tables_to_split(draw):
+    labels = draw(st.sampled_from([[0, 1], [1, 0], [0, 1, 2], [1, -1], [7, 2, 5]]))
+    sizes = draw(st.sampled_from([(3, 4, 7), (4, 4, 4), (7, 3, 3), (8, 4, 3), (4, 9, 7)]))
+    y, seed = np.repeat(labels, sizes[: len(labels)]), draw(SEEDS)
+    fraction = draw(st.sampled_from([0.3, 0.4, 0.2, 0.6, 0.25]))  # No share ends in .5.
+    return shuffled(y, seed), shuffled(len(y), seed + 1), fraction
+
+
+@stratified_split.check()
+def test_stratified_split_by_hand():
+    """gives the split worked by hand"""
+    y, order = np.array([0, 1, 0, 0, 1, 0, 1, 0, 0]), np.array([5, 2, 8, 6, 0, 3, 1, 7, 4])
+    return expect(stratified_split(y, order, 1 / 3), ([0, 1, 3, 4, 7, 8], [2, 5, 6]))
+
+
+@stratified_split.check(tables_to_split())
+def test_stratified_split_takes_each_share(y, order, test_fraction):
+    """holds out each class's rounded share, taken from the front of order"""
+    return split(y, order, test_fraction)
+
+
+@stratified_split.check(
+    examples=[
+        (np.array([1, -1, 1, -1]), np.array([3, 0, 1, 2]), 0.5),
+        (np.array([30, -4, 9, 0] * 3), shuffled(12, 0), 0.45),  # Each share rounds down.
+        (np.array([30, -4, 9, 0] * 3), shuffled(12, 1), 0.55),  # Each share rounds up.
+        (np.repeat([0, 1], [20, 10]), shuffled(30, 0), 0.9),
+        (np.repeat([0, 1], [20, 40]), shuffled(60, 0), 0.04),
+        (MALIGNANT, SHUFFLED, 0.25),
+    ]
+)
+def test_stratified_split_on_any_labels(y, order, test_fraction):
+    """holds for any labels and fraction, and rounds each class by itself"""
+    return split(y, order, test_fraction)
+
+
+# scale_by_train
+
+
+def scaling(X_train, X_test):
+    """Claims that each entry becomes its z-score under its training column's bell curve."""
+    bells = [NormalDist(fmean(column), pstdev(column)) for column in X_train.T.tolist()]
+    s = min(bell.stdev for bell in bells)
+    slack = 1e-7 + max(1e-8 / s, 0.5e-8 / s**2)  # Lets 1e-8 be added to s or to s².
+    results = scale_by_train(X_train, X_test).unpack("X_train", "X_test")
+    for result, X in zip(results, (X_train, X_test), strict=True):
+        scores = [list(map(NormalDist.zscore, bells, row)) for row in X.tolist()]
+        yield expect(result, scores, rtol=slack)
+
+
+@st.composite
+def two_tables(draw):
+    n, m, d = draw(st.sampled_from([(3, 2, 2), (4, 2, 3), (3, 3, 3), (2, 4, 3), (6, 3, 2)]))
+    X = draw(arrays((n + m, d), -4, 16))
+    assume(min(np.ptp(X[:n], axis=0).min(), np.ptp(X[n:], axis=0).min()) > 1)
+    return X[:n], X[n:]
+
+
+COLUMN = np.array([[0.0], [6], [8], [14]])
+
+
+@scale_by_train.check(two_tables(), examples=[(COLUMN, np.array([[12.0], [17]]))], cases=50)
+def test_scale_by_train_value(X_train, X_test):
+    """scales both tables by the column means and deviations of X_train"""
+    return scaling(X_train, X_test)
+
+
+@scale_by_train.check(
+    examples=[
+        (COLUMN * [1, -2], np.array([[12.0, 3]])),  # One new patient.
+        (COLUMN * [1, 1], np.array([[5.0, 900], [5, -900]])),  # Far from any training row.
+        (COLUMN * [1e4, 1] + [0, 1000], np.array([[0.0, 990], [7e4, 1020]])),
+        (COLUMN * [1e-4, 1], np.array([[0.0012, 3], [0.0017, 4]])),
+        (CANCER.features[SHUFFLED[:60], :4], CANCER.features[SHUFFLED[60:80], :4]),
+    ]
+)
+def test_scale_by_train_on_any_table(X_train, X_test):
+    """holds for one test row, for outliers and for columns of any scale"""
+    return scaling(X_train, X_test)
+
+
+# confusion_counts and precision_recall
+
+
+def outcomes(counts, seed=0):
+    """(y, predicted) with the given numbers of rows TP, FP, FN and TN."""
+    rows = shuffled(np.repeat([[1, 1], [0, 1], [1, 0], [0, 0]], counts, axis=0), seed)
+    return rows[:, 0].copy(), rows[:, 1].copy()
+
+
+COUNTS = st.tuples(st.permutations([1, 2, 3, 4, 6]).map(lambda p: tuple(p[:4])), SEEDS)
+ODD_COUNTS = [
+    *(
+        (a, b, c, d)
+        for a in (0, 1)
+        for b in (0, 2)
+        for c in (0, 1)
+        for d in (0, 1)
+        if a + b + c + d
+    ),
+    (300, 7, 2, 260),
+]
+
+
+@confusion_counts.check(COUNTS, examples=[((3, 1, 2, 4), 0)], cases=50)
+def test_confusion_counts_value(counts, seed):
+    """counts the rows of each kind, in the order TP, FP, FN, TN"""
+    return expect(confusion_counts(*outcomes(counts, seed)), counts)
+
+
+@confusion_counts.check(examples=ODD_COUNTS)
+def test_confusion_counts_with_kinds_missing(counts):
+    """holds for few rows or many, and gives 0 for a kind that does not occur"""
+    return expect(confusion_counts(*outcomes(counts)), counts)
+
+
+def ratios(counts, seed=0):
+    """Claims the share of the alarms that are real, and the share of the cases that are found."""
+    y, predicted = outcomes(counts, seed)
+    groups = y[predicted == 1], predicted[y == 1]
+    shares = tuple(fmean(group) if len(group) else 0.0 for group in groups)
+    return expect(precision_recall(y, predicted), shares)
+
+
+@precision_recall.check(COUNTS, examples=[((3, 1, 2, 4), 0)], cases=50)
+def test_precision_recall_value(counts, seed):
+    """gives the share of alarms that are real, then the share of real cases found"""
+    return ratios(counts, seed)
+
+
+@precision_recall.check(examples=ODD_COUNTS)
+def test_precision_recall_with_kinds_missing(counts):
+    """holds when some kinds of row do not occur, and counts a ratio over 0 as 0"""
+    return ratios(counts)
+
+
+# roc_auc
+
+
+def area(y, scores):
+    """Each 1 stands somewhere among the sorted 0s. The area is its mean height there."""
+    zeros = sorted(scores[y == 0])
+    heights = [bisect_left(zeros, s) + bisect_right(zeros, s) for s in scores[y == 1]]
+    return fmean(heights) / (2 * len(zeros))
+
+
+@st.composite
+def rankings(draw):
+    """Scores from a short list, so that many cases have ties and many have none."""
+    ones, zeros = draw(st.sampled_from([(2, 3), (3, 2), (1, 4), (3, 3), (5, 2), (4, 7)]))
+    step = draw(st.sampled_from([0.01, 1.0, 0.5]))
+    scores = ((draw(arrays(ones + zeros)) / step).round() * step).round(2) + 0.0
+    return shuffled([1] * ones + [0] * zeros, draw(SEEDS)), scores
+
+
+@roc_auc.check()
+def test_roc_auc_by_hand():
+    """gives the area worked by hand"""
+    return expect(roc_auc(np.array([1, 1, 0, 0, 0]), np.array([0.9, 0.4, 0.6, 0.4, 0.1])), 0.75)
+
+
+@roc_auc.check(rankings(), cases=80)
+def test_roc_auc_value(y, scores):
+    """is the share of pairs in which the 1 scores higher, with ½ for a tie"""
+    return expect(roc_auc(y, scores), area(y, scores))
+
+
+@roc_auc.check(
+    examples=[
+        (np.array([1, 0]), np.array([-1.0, 2.0])),
+        (np.array([0, 1]), np.array([-1.0, 2.0])),
+        (np.array([0, 1, 1, 0, 1]), np.zeros(5)),
+        (np.array([1, 0, 0, 1, 0]), np.array([3.0, 3, 3, 1, 1])),
+        (np.array([0, 1, 0, 1]), 0.5 + 1e-13 * np.arange(4)),  # Close is not tied.
+        (np.array([0, 1, 0, 1]), np.array([-300.0, -200, 4000, 5000])),
+        (MALIGNANT, CANCER.features[:, 0]),
+    ]
+)
+def test_roc_auc_on_any_scores(y, scores):
+    """depends only on the order of the scores, however close, large or tied they are"""
+    return expect(roc_auc(y, scores), area(y, scores))
+
+
+# k_folds
+
+
+def folds_of(lengths, seed):
+    """Claims that folds of these lengths, once joined, are cut apart again."""
+    order = shuffled(sum(lengths), seed)
+    fold_of_place = np.repeat(range(len(lengths)), lengths)
+    folds = tuple(order[fold_of_place == fold] for fold in range(len(lengths)))
+    return expect(k_folds(order, len(lengths)), folds)
+
+
+@st.composite
+def fold_lengths(draw):
+    short, count = draw(st.integers(1, 3)), draw(st.integers(2, 5))
+    longer = draw(st.integers(0, count - 1))
+    return [short + 1] * longer + [short] * (count - longer)
+
+
+@k_folds.check()
+def test_k_folds_by_hand():
+    """gives the folds worked by hand"""
+    return expect(k_folds(np.array([4, 0, 6, 2, 5, 1, 3]), 3), ([4, 0, 6], [2, 5], [1, 3]))
+
+
+@k_folds.check(
+    st.tuples(fold_lengths(), SEEDS),
+    examples=[([1, 1], 3), ([1] * 5, 0), ([3, 3], 0), ([2, 2, 2, 1, 1], 0), ([57] * 9 + [56], 0)],
+)
+def test_k_folds_cuts_in_order(lengths, seed):
+    """cuts order into k consecutive pieces, the longer ones first"""
+    return folds_of(lengths, seed)
+
+
+# cross_validate
+
+FIT = Formula("lambda X, y: np.dot(np.add(y, 2), X) / 4")
+SCORE = Formula("lambda X, w, y: np.mean(np.abs(np.dot(X, w) - y))")
+
+
+def validation(X, y, fold_of_row, seed=0):
+    """Claims the scores of FIT and SCORE. FIT is a sum over rows, so a fold's part can come off."""
+    order = shuffled(len(y), seed)
+    folds = [order[fold_of_row[order] == fold] for fold in range(fold_of_row.max() + 1)]
+    parts = [(X[rows], y[rows]) for rows in folds]
+    scores = [SCORE(inputs, FIT(X, y) - FIT(inputs, truth), truth) for inputs, truth in parts]
+    return expect(cross_validate(X, y, folds, FIT, SCORE), scores)
+
+
+@st.composite
+def tables_in_folds(draw):
+    lengths = draw(st.sampled_from([(2, 1), (2, 2, 1), (1, 3, 2), (2, 2), (2, 1, 2, 2)]))
+    n, seed = sum(lengths), draw(SEEDS)
+    X = draw(arrays((n, draw(st.integers(2, 3)))))
+    y = shuffled(np.resize(draw(st.sampled_from([[0, 1, 1], [1, -1], [3, 0, 7]])), n), seed + 1)
+    return X, y, shuffled(np.repeat(range(len(lengths)), lengths), seed + 2), seed
+
+
+@cross_validate.check(tables_in_folds(), cases=50)
+def test_cross_validate_holds_out_each_fold(X, y, fold_of_row, seed):
+    """scores each fold with a model fitted to all the other rows"""
+    return validation(X, y, fold_of_row, seed)
+
+
+@cross_validate.check()
+def test_cross_validate_by_hand():
+    """gives the scores worked by hand"""
+    fit = Formula("lambda X, y: np.array([np.mean(y)])")
+    score = Formula("lambda X, w, y: np.mean(np.abs(y - w))")
+    folds = [np.array([0, 1]), np.array([2, 3]), np.array([4])]
+    call = cross_validate(np.ones((5, 1)), np.array([0, 1, 1, 1, 0]), folds, fit, score)
+    return expect(call, [1 / 2, 2 / 3, 3 / 4])
+
+
+@cross_validate.check(
+    examples=[
+        (COLUMN[1:3], np.array([0, 1]), np.array([1, 0])),
+        (COLUMN, np.array([0, 1, 1, 0]), np.array([2, 0, 3, 1])),  # Leave one out.
+        (COLUMN[[1, 2, 1, 1]], np.array([1, 0, 1, 1]), np.array([0, 0, 1, 1])),  # Equal rows.
+        (CANCER.features, MALIGNANT, SHUFFLED % 10),
+    ]
+)
+def test_cross_validate_on_any_folds(X, y, fold_of_row):
+    """holds for folds of one row, for repeated rows and for the real data"""
+    return validation(X, y, fold_of_row)
