@@ -47,16 +47,16 @@ class Sources:
         self._modules: list[Module] = []
         self.unreadable: list[str] = []
         names = {name for spec in course.exercises.values() for name in spec.names}
-        room = course.limits.code_kb * 1000
+        room = (kb := course.limits.code_kb) * 1000
         for file in _own_code(files, course):
             try:
                 code = cells(file, files[file])
-                if (room := room - sum(len(cell.text) for cell in code)) >= 0:
+                if (room := room - sum(_weight(cell.text) for cell in code)) >= 0:
                     self._modules.append(Module(file, code, names))
             except NeedsAttention as problem:
                 self.unreadable.append(str(problem))
             if room < 0:
-                raise NeedsAttention(f"Over the limit of {course.limits.code_kb} kB of code.")
+                raise NeedsAttention(f"Over the limit of {kb} kB, or {kb * 100:,} lines, of code.")
         self._project = Project(self._modules, course.allowed_imports)
 
     def answers(self, katas: Iterable[Kata]) -> dict[str, Answer]:
@@ -116,6 +116,11 @@ class Sources:
                 if labels & {PurePosixPath(file).name, PurePosixPath(file).suffix}
             },
         )
+
+
+def _weight(code: str) -> int:
+    """A statement takes memory however short it is, so each counts as ten bytes at least."""
+    return max(len(code), 10 * (code.count("\n") + code.count(";")))
 
 
 def _own_code(files: dict[str, bytes], course: Course) -> list[str]:

@@ -80,7 +80,8 @@ class Module:
         if function == name:
             is_module = any(isinstance(s.node, ast.Import) for s in self.binders.get(name, []))
             helpers = [s for s in helpers if name in s.names.changes and not is_module]
-        return [f"{f}()" for s in helpers for f in sorted(s.names.defines - self._exercises)]
+        names = (s.node.name for s in helpers if isinstance(s.node, DEFINITIONS))
+        return [f"{helper}()" for helper in names if helper not in self._exercises]
 
     def _by(self, names: Callable[[Statement], Iterable[str]]) -> dict[str, list[Statement]]:
         index = defaultdict(list)

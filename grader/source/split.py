@@ -21,6 +21,7 @@ MARGIN = re.compile(r"^(?![\s#)\]}]|(?:else|elif|except|finally|return)\b)|\Z", 
 UNINDENTED = re.compile(r"(?<!\n\n)(?!def |class |import |from )\w.*[\w)\]]\n[ \t]+\w")
 DECORATORS = re.compile(r"(?:@.*\n(?:[^\w@\n].*\n|\n)*+)*+")
 MAGIC = re.compile(r"^([ \t]*)(?:%time(?:it)? +(?=\w+ *=)|(%[a-z]{2}.*|![^=\n].*))", re.M)
+DOTTED = re.compile(r"(?:\.[\s\\]*+\w++[\s\\]*+){9,}+")
 REREADINGS = 20
 
 
@@ -86,6 +87,8 @@ def _belonging(lines: list[str], start: Location) -> int:
 
 def _parsed(text: str, start: Location) -> list[Statement] | None:
     """Parse the text as it is or, failing that, as IPython or an editor with tabs shows it."""
+    if any(name.count(".") > 200 for name in DOTTED.findall(text)):
+        return None  # Python's parser takes quadratic memory over `import a.b.c...`.
     plain = MAGIC.sub(lambda match: match[1] + ("pass" if match[2] else ""), text)
     plain = re.sub(r"\A[ \t]+(?=import |from )", "", plain)  # It would cost every exercise.
     for reading in dict.fromkeys([text, plain, plain.expandtabs(4), plain.expandtabs(8)]):

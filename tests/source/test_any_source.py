@@ -48,6 +48,7 @@ LARGE = {
     "deep sum": lambda n: f"K = {'+'.join('a' * n)}\n{USE}",
     "deep lambdas": lambda n: f"sigmoid = {'lambda: ' * n}0",
     "deep calls": lambda n: f"sigmoid = a{'.b(c)' * n}",
+    "deep import": lambda n: f"import {'a.' * n}a as K\n{USE}",
     "many files": lambda n: {f"{i}/a.py": "import a\nK = a.K\n" + USE for i in range(n // 4)},
 }
 
@@ -98,6 +99,7 @@ def test_deep_nesting_spares_the_other_functions(shape, depth):
     assert faults({"a.py": source, "b.py": source}).keys() <= {"sigmoid"}
 
 
-def test_what_is_past_the_limit_is_refused():
+@pytest.mark.parametrize("source", ["#" * 1_000_001, "a\n" * 100_001], ids=["bytes", "lines"])
+def test_what_is_past_the_limit_is_refused(source):
     with pytest.raises(NeedsAttention, match="1000 kB"):
-        answers("a = 1\n" * 200_000)
+        answers(source)
