@@ -11,7 +11,7 @@ demo: .venv/ready
 		--adjustments examples/adjustments.csv --gradebook examples/roster.csv
 
 test: .venv/ready-dev
-	$(BIN)/pytest -n auto
+	$(BIN)/pytest -n auto --dist loadfile
 
 lint: .venv/ready-dev
 	$(BIN)/ruff check $(RUFF)

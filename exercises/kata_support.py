@@ -28,8 +28,7 @@ class Table(NamedTuple):
 def table(name: str) -> Table:
     """`breast_cancer` (0 malignant, 1 benign) or `wine`, as prepared by scikit-learn."""
     with np.load(DATA / f"{name}.npz") as file:
-        arrays = (file[field] for field in ("features", "design", "target", "signs"))
-        return Table(*arrays, names=file["names"].tolist())
+        return Table(**{**file, "names": file["names"].tolist()})
 
 
 def slopes(f: Callable[[np.ndarray], Any], w: np.ndarray) -> np.ndarray:
@@ -58,7 +57,7 @@ def problems(draw: st.DrawFn, labels: tuple[int, int]) -> Problem:
     X, w = numbers[1:, 1:].copy(), numbers[0, 1:].copy()
     X[:, 0] = -1
     y = np.array(labels)[(numbers[1:, 0] > -0.2).astype(int)]
-    assume(abs(X @ w).min() > 1e-6)
+    assume(abs(X @ w + w[0] * np.c_[[-1, 0, 1, 2]]).min() > 1e-6)  # even with the bias miscounted
     return X, w, y
 
 

@@ -72,6 +72,13 @@ class Attempt:
             self.findings[check] = self._change if check.of_inputs else finding
         return self.findings[check]
 
+    def try_a_sample(self) -> None:
+        """Spare an answer that calls a wrong one the long cases, if the first few fail already."""
+        witness = self.sheet.witness
+        untried = witness.strategy is not None and witness not in self.findings
+        if untried and (finding := self.run(self.sheet.suite.sample(witness))):
+            self.findings[witness] = finding
+
     @property
     def failed_gate(self) -> Check | None:
         return next((c for c in self.sheet.checks if not c.points and self.settle(c)), None)
@@ -99,8 +106,8 @@ class Attempt:
         result.hidden = [HiddenCheck(c.title, c.points, not self.findings[c]) for c in hidden]
         return result
 
-    def explain(self, result: ExerciseResult, unused: Sequence[str]) -> None:
-        """Add the first failure and its likely cause. Hidden checks show only their titles."""
+    def explain(self, result: ExerciseResult, unused: Sequence[str], blame: bool = True) -> None:
+        """Add the first failure and, if it is to blame, the cause. Hidden checks stay hidden."""
         shown = (c for c in self.sheet.checks if not c.hidden and self.findings.get(c))
         if not (check := next(shown, None)) or not (finding := self.findings[check]):
             return
@@ -119,14 +126,15 @@ class Attempt:
             wrong = [seen for seen in finding.observations if not seen.holds][:12]
             seen = min(wrong, key=lambda s: len(show_call(s.claim.got.call, spec.parameters)))
             result.failure = describe(seen, rule, spec.parameters)
-            evidence = finding.observations + finding.evidence + self._more_evidence(check)
-            result.diagnosis = diagnose(evidence, seen, self.sheet, unused)
+            if blame:
+                evidence = finding.observations + finding.evidence + self._more_evidence(check)
+                result.diagnosis = diagnose(evidence, seen, self.sheet, unused)
 
     def _more_evidence(self, failed: Check) -> list[Observation]:
         """A few worked examples fit too many explanations, so add the witness's many cases."""
-        if failed.points:
-            return []
         batch = self.sheet.suite.batch(self.sheet.witness)
+        if failed.points or failed is batch.check:
+            return []
         try:
             return batch.observe(self._reply(batch))[0]
         except Malformed:

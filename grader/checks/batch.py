@@ -5,9 +5,8 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from numpy import isclose
 
-from grader.checks.claims import Call, Claim, Result, WrongForm
+from grader.checks.claims import Call, Claim, Result, WrongForm, near
 from grader.checks.exercise import Check
 from grader.errors import GraderFault
 from grader.runtime.arguments import encode_calls
@@ -43,7 +42,8 @@ class Batch:
 
     def passes_outright(self, reply: Reply) -> bool:
         """A short cut for the usual reply. If it says no, `observe` decides."""
-        return self._key is not None and self._key.fits(reply)
+        with np.errstate(all="ignore"):
+            return self._key is not None and self._key.fits(reply)
 
     def observe(self, reply: Reply) -> tuple[list[Observation], Call | None]:
         """The claims whose calls all returned, and the first call that did not."""
@@ -81,7 +81,7 @@ class _Key:
             self._usable
             and reply.layouts == self._layouts
             and len(reply.numbers) == self._numbers.nbytes
-            and isclose(np.frombuffer(reply.numbers), self._numbers, self._rtol, self._atol).all()
+            and near(np.frombuffer(reply.numbers), self._numbers, self._atol, self._rtol).all()
         )
 
 

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from grader.checks.batch import Observation
-from grader.checks.claims import Call, Result
+from grader.checks.claims import Call, Result, near
 from grader.records import Failure
 from grader.runtime.arguments import Formula
 from grader.runtime.values import Other
@@ -68,7 +68,8 @@ def _difference(seen: Observation) -> str:
         return f"the shape is {got.shape}, and should be {expected.shape}"
     if got.size <= 6:
         return ""
-    wrong = np.argwhere(~np.isclose(got, expected, seen.claim.rtol, seen.claim.atol))
+    with np.errstate(all="ignore"):
+        wrong = np.argwhere(~near(got, expected, seen.claim.atol, seen.claim.rtol))
     index = tuple(wrong[0].tolist())
     return (
         f"{len(wrong)} of {got.size} entries differ; the first is {list(index)}: "

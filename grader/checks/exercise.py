@@ -49,6 +49,11 @@ class Mistake:
     function: Callable[..., Any]
     on: str | None
 
+    @property
+    def parameters(self) -> tuple[str, ...]:
+        code = self.function.__code__
+        return code.co_varnames[: code.co_argcount]
+
 
 class Exercise:
     def __init__(self, name: str) -> None:

@@ -97,6 +97,7 @@ class Suite:
             for name, spec in kata.exercises.items()
         }
         self._batches: dict[Check, Batch] = {}
+        self._samples: dict[Check, Batch] = {}
         self._draws: dict[tuple[SearchStrategy[Any], int], list[Any]] = {}
 
     def _sheet(self, spec: ExerciseSpec, checks: list[Check], mistakes: list[Mistake]) -> Sheet:
@@ -112,6 +113,9 @@ class Suite:
         if parts >= spec.points:
             raise GraderFault(f"The parts of {spec.name} leave no points for its ordinary checks.")
         sheet = Sheet(spec, checks, [m for m in mistakes if m.exercise == spec.name], self)
+        asked = {name for mistake in sheet.mistakes for name in mistake.parameters}
+        if unknown := asked - {*spec.parameters, "expected", "got", "result"}:
+            raise GraderFault(f"A known mistake of {spec.name} takes an unknown {unknown.pop()}.")
         if spec.unchanged_points:
             name, title = f"test_{spec.name}_keeps_its_inputs", "leaves its arguments unchanged"
             own = replace(sheet.witness, name=name, title=title, points=spec.unchanged_points)
@@ -127,6 +131,13 @@ class Suite:
                 self.cases[check.name] = self._draw(check)
             self._batches[check] = Batch(check, [*check.examples, *self.cases[check.name]])
         return self._batches[check]
+
+    def sample(self, check: Check) -> Batch:
+        """A few of a check's drawn cases, for an answer that will very likely fail them."""
+        if check not in self._samples:
+            self.batch(check)
+            self._samples[check] = Batch(check, self.cases[check.name][:4])
+        return self._samples[check]
 
     def prepare(self) -> None:
         """Draw every case and work out every expected value now."""

@@ -10,8 +10,9 @@ REGION = re.compile(r"^( *)# BEGIN SOLUTION *\n(.*?)^ *# END SOLUTION *$", re.M 
 
 
 def make_stub(kata: Kata) -> str:
-    text = REGION.sub(_blank, kata.solution.read_text("utf-8-sig"))
-    if re.search(r"# *(BEGIN|END) +SOLUTION", text, re.I):
+    solution = kata.solution.read_text("utf-8-sig")
+    text, regions = REGION.subn(_blank, solution)
+    if len(re.findall(r"# *(?:BEGIN|END) +SOLUTION", solution, re.I)) != 2 * regions:
         raise UserError(f"{kata.solution} has a SOLUTION marker that is misspelt or unpaired.")
     for name, spec in kata.exercises.items():
         header = rf"^(?:@.*\n)*def {name}\("

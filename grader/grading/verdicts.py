@@ -19,14 +19,17 @@ def not_started(kata: Kata, name: str, answer: Answer | None) -> ExerciseResult:
 
 
 def conclude(attempt: Attempt, answer: Answer, earlier: Earlier) -> ExerciseResult:
+    if any(not earlier(name)[1].score for name in answer.calls):
+        attempt.try_a_sample()
     result = attempt.score()
     if result.status == "passed":
         return result
-    attempt.explain(result, answer.unused)
+    blockers = _blockers(attempt, answer, earlier)
+    attempt.explain(result, answer.unused, blame=not blockers)
     _mark(result, answer)
     failed = (f"It fails the instructor's check: {c.title}" for c in result.hidden if not c.passed)
     result.message = str(result.failure or "\n".join(failed))
-    if blockers := _blockers(attempt, answer, earlier):
+    if blockers:
         _wait(result, blockers)
     return result
 

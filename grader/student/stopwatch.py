@@ -50,10 +50,13 @@ class Stopwatch:
             # A bare `except:` in the loop would swallow this, so its next line raises again.
             sys.settrace(lambda *_: None)
             for answer_frame in theirs:
-                answer_frame.f_trace = self._raise
+                answer_frame.f_trace = self._trace
             self._raise()
 
-    def _raise(self, *_: Any) -> NoReturn:
+    def _trace(self, _frame: FrameType, event: str, _argument: Any) -> Any:
+        return self._raise() if event == "line" else self._trace
+
+    def _raise(self) -> NoReturn:
         raise OutOfTime(out_of_time(self.seconds).text)
 
 

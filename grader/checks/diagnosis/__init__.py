@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from grader.checks.batch import Observation
-from grader.checks.claims import as_expected, items
+from grader.checks.claims import as_expected, items, near
 from grader.checks.diagnosis.accidents import diagnose_accident, diagnose_change, never_used
 from grader.checks.diagnosis.forms import diagnose_form
 from grader.checks.diagnosis.relations import Sample, diagnose_values
@@ -54,8 +54,7 @@ def _shows(mistake: Mistake, seen: Observation, parameters: list[str]) -> bool:
     """A value must match on every case. A symptom need only show on those that fail."""
     known: dict[str, Any] = dict(zip(parameters, seen.claim.got.call.args, strict=False))
     known.update(expected=seen.claim.expected, got=seen.got, result=seen.result)
-    code = mistake.function.__code__
-    wanted = code.co_varnames[: code.co_argcount]
+    wanted = mistake.parameters
     is_symptom = "got" in wanted or "result" in wanted
     if is_symptom and seen.holds:
         return True
@@ -70,7 +69,8 @@ def _shows(mistake: Mistake, seen: Observation, parameters: list[str]) -> bool:
 def _same(seen: Observation, value: Any) -> bool:
     got = seen.got
     if isinstance(got, np.ndarray) and isinstance(value, np.ndarray) and got.shape == value.shape:
-        return np.allclose(got, value, seen.claim.rtol or 1e-7, seen.claim.atol, equal_nan=True)
+        close = near(got, value, seen.claim.atol, seen.claim.rtol or 1e-7)
+        return bool(close.all() or (close | np.isnan(got) & np.isnan(value)).all())
     return seen.claim.accepts(got, value)
 
 

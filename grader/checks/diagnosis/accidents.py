@@ -57,6 +57,12 @@ MEANINGS = {
     ),
     r"'NoneType'": "A value is None. Does a function that you call lack a `return`?",
     r"tuple index out of range|values to unpack": "Does a shape or tuple have the length assumed?",
+    r"LinAlgError: (?:Last 2 dimensions|1-dimensional)": (
+        "A matrix that is not square is being inverted or solved. Which product is square?"
+    ),
+    r"invalid index to scalar|'(?:int|float|numpy.float64)' object is not subscriptable": (
+        "One number is indexed as if it were an array. Has a sum or an index removed an axis?"
+    ),
     r"AxisError": "An `axis` was named that the array does not have. Axes count from 0.",
     r"IndexError: .*(?:out of bounds|out of range)": (
         "An index runs past the end. Are rows and columns mixed up, a range one too long, or a "
