@@ -83,6 +83,10 @@ OTHERS = {
         "def loss(X, w, y): return np.sum((sigmoid(X @ w) - y) ** 2) / 4"
     ),
     "in place": solution_with("def sigmoid(x):\n    x /= 2\n    return np.tanh(x)"),
+    "plots": solution_with(
+        "import matplotlib.pyplot as plt\ndef sigmoid(x):\n    _, axes = plt.subplots()\n"
+        "    axes.plot(x), plt.show()\n    return np.tanh(x / 2)"
+    ),
     "prints": solution_with("def sigmoid(x):\n    print('y' * 9999)\n    return np.tanh(x / 2)"),
     "prints and fails": solution_with("def sigmoid(x):\n    print('y' * 99999)\n    return x"),
     "nosy": solution_with(NOSY),
@@ -150,7 +154,7 @@ def test_a_changed_input_is_named_and_costs_one_point(students):
 
 
 def test_prints_cost_nothing_and_are_cut_at_the_limit(students):
-    assert students["prints"]["score"] == 40
+    assert students["prints"]["score"] == students["plots"]["score"] == 40
     assert students["prints and fails"]["exercises"]["sigmoid"]["output"] == "y" * 10_000
 
 

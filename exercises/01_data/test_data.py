@@ -39,6 +39,7 @@ TABLES = tables()
 UNUSUAL = [
     np.array([[1.0, 4.0, -2.0], [2.0, 0.0, 6.0]]),  # Two rows, and fewer rows than columns.
     BY_HAND / 10 + [1000, -1000],  # Far from 0.
+    np.array([[2.0**20 - 1, 1.0], [2.0**20 + 1, 7.0]]),  # So far that it is `allclose` to constant.
     BY_HAND * [1e9, 1],  # In very different units.
     BY_HAND * [4e-5, 1],  # Nearly constant, but not quite.
     BY_HAND - [7, 20],  # Mean 0 already.

@@ -73,7 +73,7 @@ class Attempt:
         return self.findings[check]
 
     def try_a_sample(self) -> None:
-        """Spare an answer that calls a wrong one the long cases, if the first few fail already."""
+        """Spare an answer that is likely to fail the long cases, if the first few fail already."""
         witness = self.sheet.witness
         untried = witness.strategy is not None and witness not in self.findings
         if untried and (finding := self.run(self.sheet.suite.sample(witness))):

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -12,6 +13,8 @@ from grader.errors import GraderFault
 from grader.runtime.arguments import encode_calls
 from grader.runtime.calls import Reply
 from grader.runtime.values import Packer, Value, unpack
+
+_unpack = lru_cache(maxsize=1)(unpack)  # Checks in a row often judge parts of the same reply.
 
 
 @dataclass
@@ -47,7 +50,7 @@ class Batch:
 
     def observe(self, reply: Reply) -> tuple[list[Observation], Call | None]:
         """The claims whose calls all returned, and the first call that did not."""
-        results = dict(zip(self.calls, unpack(reply.layouts, reply.numbers), strict=False))
+        results = dict(zip(self.calls, _unpack(reply.layouts, reply.numbers), strict=False))
         answered = [c for c in self.claims if all(call in results for call in c.calls)]
         try:
             with np.errstate(all="ignore"):

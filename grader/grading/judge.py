@@ -105,7 +105,7 @@ class Judge:
             return first
         if sheet.spec.name not in self.scheme.solutions:
             return first
-        second = self._second_try(sheet, answer.second_try)
+        second = self._second_try(sheet, answer.second_try, bool(first.score or first.waiting_on))
         if attempt is None and second.status != "passed":
             _, first = self._first_try(sheet, answer, own, patient=True)
         names = ", ".join(first.waiting_on or answer.calls)
@@ -118,15 +118,16 @@ class Judge:
         second.message = f"With a correct {names}, it earns {second.score} of {second.max_score}."
         return second
 
-    def _second_try(self, sheet: Sheet, program: Program) -> ExerciseResult:
+    def _second_try(self, sheet: Sheet, program: Program, hopeful: bool) -> ExerciseResult:
         """In a worker of its own, which holds solutions, and from which only the score is taken."""
         stand_ins = {
             name: replace(stand_in, program=self.scheme.solutions[stand_in.exercise].program)
             for name, stand_in in program.stand_ins.items()
         }
         self.sandbox.restart()
-        result = Attempt(
-            sheet, self.sandbox.answerer(replace(program, stand_ins=stand_ins))
-        ).score()
+        attempt = Attempt(sheet, self.sandbox.answerer(replace(program, stand_ins=stand_ins)))
+        if not hopeful:
+            attempt.try_a_sample()
+        result = attempt.score()
         self.sandbox.restart()
         return result

@@ -5,10 +5,12 @@ when it is used, so an unused import costs neither marks nor time.
 """
 
 import sys
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from importlib import import_module
 from types import ModuleType
 from typing import Any, NoReturn
+
+DRAWING = {"IPython", "matplotlib", "seaborn"}
 
 
 class NotAllowed(ImportError):
@@ -23,7 +25,7 @@ class Placeholder:
     def __init__(self, error: Callable[[], BaseException]) -> None:
         self._error = error
 
-    def __getattr__(self, name: str) -> "Placeholder":
+    def __getattr__(self: Any, name: str) -> Any:
         if name.startswith("__"):
             raise AttributeError(name)
         return self
@@ -39,6 +41,21 @@ class Placeholder:
     __add__ = __sub__ = __mul__ = __truediv__ = __pow__ = __neg__ = __lt__ = __gt__ = _refuse
     __radd__ = __rsub__ = __rmul__ = __rtruediv__ = __rpow__ = __mro_entries__ = _refuse
     __enter__ = __exit__ = __setitem__ = __matmul__ = __rmatmul__ = _refuse
+
+
+class Canvas:
+    """Stands for a plotting library. Drawing does none of the work, so it is ignored."""
+
+    __all__: tuple[str, ...] = ()
+
+    def _same(self, *_args: object, **_kwargs: object) -> "Canvas":
+        return self
+
+    def __iter__(self) -> Iterator["Canvas"]:
+        return iter([self, self])  # figure, axes = plt.subplots()
+
+    __call__ = __getitem__ = __setitem__ = _same
+    __getattr__ = Placeholder.__getattr__
 
 
 def is_library(name: str, allowed: Iterable[str]) -> bool:
@@ -64,6 +81,8 @@ def library(name: str, allowed: list[str]) -> Any:
     """The module `name` as far as it is allowed: all of it, some submodules, or nothing."""
     if name == "importlib":
         return _view(name, lambda attribute: _importlib_member(attribute, allowed))
+    if name.partition(".")[0] in DRAWING and is_refused(name, allowed):
+        return Canvas()
     # Compiled code imports its private parts through the caller.
     is_private = name.partition(".")[2].startswith("_") and is_library(name, allowed)
     if is_refused(name, allowed) and not is_private:

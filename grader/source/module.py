@@ -39,7 +39,8 @@ class Module:
 
     def _definition(self, name: str) -> list[Statement]:
         """The last finished definition of a function, then any later wrapping of it."""
-        best = max(reversed(self._definers.get(name, [])), key=lambda s: s.progress, default=None)
+        definers = reversed(self._definers.get(name, []))
+        best = max(definers, key=lambda s: min(s.progress, Progress.HOLLOW), default=None)
         later = [s for s in self.binders.get(name, []) if not best or s.index > best.index]
         later = [s for s in later if s.is_import or s in self._assigned_functions]
         if best and best.progress is Progress.FINISHED:

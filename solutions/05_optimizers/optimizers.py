@@ -92,7 +92,7 @@ def minibatch_descent(
 
     `batches` is a list of one or more non-empty 1-D integer arrays of row numbers. A step works
     out ∇F from its batch's rows of X and y alone, so its N is the length of that batch; λ is the
-    same in every step. A row may be in several batches, or in none.
+    same in every step. A row may be in several batches or in none, but is never twice in one.
     Return the last w only, of shape (d,).
     """
     # BEGIN SOLUTION

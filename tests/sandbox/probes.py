@@ -59,7 +59,10 @@ PROBES = {
         "time.sleep(0.6)",
     ),
     "take too much memory": ("limits", "mmap.mmap(-1, 600 << 20)"),
-    "keep memory outside the limit": ("filter", "assert ctypes.CDLL(None).memfd_create(b'm', 0) > 0"),
+    "keep memory outside the limit": (
+        "filter",
+        "assert ctypes.CDLL(None).memfd_create(b'm', 0) > 0",
+    ),
     "raise a limit": ("filter", "resource.setrlimit(resource.RLIMIT_CORE, (0, 0))"),
     "connect by TCP": ("filter", "socket.socket().connect(('127.0.0.1', t['port']))"),
     "open a UDP socket": ("filter", "socket.socket(type=socket.SOCK_DGRAM)"),

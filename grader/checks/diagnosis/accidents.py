@@ -22,6 +22,7 @@ MEANINGS = {
         "An entry-by-entry operation met arrays of different shapes. Write down each shape: is "
         "`*` used where `@` is meant, or has a sum or mean lost or taken the wrong axis?"
     ),
+    r"inhomogeneous shape": "Things of different lengths are being made into one array.",
     r"could not broadcast input array|setting an array element with a sequence": (
         "A value was stored in a slot of another shape. Check the shape of the array that you "
         "fill, and of what you put into it."
@@ -56,11 +57,13 @@ MEANINGS = {
         "A function is used as if it were its result. Are the brackets of a call missing?"
     ),
     r"'NoneType'": "A value is None. Does a function that you call lack a `return`?",
-    r"tuple index out of range|values to unpack": "Does a shape or tuple have the length assumed?",
+    r"(not enough|too many) values to unpack": "There are \\1 values for the names left of `=`.",
+    r"tuple index out of range": "An index runs past the end of a tuple. Has a shape fewer axes?",
+    r"array split does not result": "`np.split` makes only equal pieces, and these must differ.",
     r"LinAlgError: (?:Last 2 dimensions|1-dimensional)": (
         "A matrix that is not square is being inverted or solved. Which product is square?"
     ),
-    r"invalid index to scalar|'(?:int|float|numpy.float64)' object is not subscriptable": (
+    r"invalid index to scalar": (
         "One number is indexed as if it were an array. Has a sum or an index removed an axis?"
     ),
     r"AxisError": "An `axis` was named that the array does not have. Axes count from 0.",
