@@ -62,7 +62,7 @@ def plot(
     figures = dict(pictures(tutor))
     for name, figure in figures.items():
         if isinstance(figure, str):
-            say(f"The picture of {name} {figure}.")
+            say(figure)
         else:
             out.mkdir(parents=True, exist_ok=True)
             figure.savefig(path := out / f"{tutor.kata.name}_{name}.png", dpi=120)

@@ -1,9 +1,13 @@
 """One student's results as plain text, fit for any console, notebook or CI log."""
 
+import shutil
+import sys
+from textwrap import fill
+
 from grader.records import ExerciseResult
 from grader.reports.text import VERDICTS, is_mistake, log_safe, one_line, printable, rule
 
-WIDTH = 82
+WIDTH = 80
 PRINTED_LINES = 5
 
 
@@ -11,11 +15,11 @@ def failure_text(name: str, result: ExerciseResult) -> str:
     title, place = one_line(f"{name}: {rule(result)}"), one_line(str(result.location or ""))
     lines = [f"{title}  {place:>{max(WIDTH - len(title) - 2, 0)}}".rstrip()]
     if result.failure:
-        lines += [_row(label, text) for label, text in result.failure.rows()]
+        lines += [_folded(_row(label, text), 12) for label, text in result.failure.rows()]
     else:
         lines += [f"  {line.strip()}" for line in result.message.split("\n")[1:]]
     if result.diagnosis:
-        lines.append(f"  {one_line(result.diagnosis)}")
+        lines.append(_folded(f"  {one_line(result.diagnosis)}", 2))
     if printed := printable(result.output).rstrip().splitlines():
         shown = [line[:WIDTH] + "..." * (len(line) > WIDTH) for line in printed[:PRINTED_LINES]]
         if len(printed) > PRINTED_LINES:
@@ -80,6 +84,14 @@ def current_exercise(exercises: dict[str, ExerciseResult]) -> str | None:
 def _points(exercises: dict[str, ExerciseResult]) -> str:
     score = sum(result.score for result in exercises.values())
     return f"{score}/{sum(result.max_score for result in exercises.values())} points"
+
+
+def _folded(text: str, indent: int) -> str:
+    """A terminal would break a long line inside a word. In a log it is left whole, to be found."""
+    if not sys.stdout.isatty():
+        return text
+    width, margin = max(shutil.get_terminal_size().columns, 40), " " * indent
+    return "\n".join(fill(line, width, subsequent_indent=margin) for line in text.split("\n"))
 
 
 def _row(label: str, text: str) -> str:

@@ -57,14 +57,14 @@ class Caller:
         """With no `output_limit`, prints go wherever they would have gone."""
         self._loader = Loader(program, root)
         self._output_limit = output_limit
-        self._function: Callable[..., Any] | None = None
+        self.function: Callable[..., Any] | None = None
         self.error: BaseException | None = None
 
     def __call__(self, calls: bytes) -> Reply:
         reply, packer = Reply(), Packer()
         with surroundings(self._output_limit) as printed:
             try:
-                function = self._function = self._function or self._loader.function()
+                function = self.function = self.function or self._loader.function()
                 for index, frozen in enumerate(pickle.loads(calls)):
                     args = list(map(thaw, frozen))
                     packer.add(function(*args))
@@ -92,7 +92,7 @@ class Caller:
         location = loader.locate(error)
         match error:
             case OutOfTime():
-                return Accident("timeout", str(error), location)
+                return Accident("timeout", str(error))
             case Unfinished():
                 return Accident("unfinished", str(error), location)
             case NotAllowed():

@@ -43,9 +43,9 @@ def plot(name: str) -> None:
     """Draw a kata's pictures."""
     from grader.student.pictures import pictures
 
-    for picture, figure in pictures(_tutor(_course.kata(name))):
+    for _, figure in pictures(_tutor(_course.kata(name))):
         if isinstance(figure, str):
-            print(f"The picture of {picture} {figure}.")
+            print(figure)
         else:
             figure.savefig(png := io.BytesIO(), format="png")
             display(Image(png.getvalue()))
@@ -54,7 +54,7 @@ def plot(name: str) -> None:
 def _tutor(kata: Kata) -> Tutor:
     """Cell n is the one labelled In [n]."""
     cells = [{"source": source} for source in _shell.history_manager.input_hist_raw[1:]]
-    saved = own_files(kata).items()
+    saved = own_files(_course, kata).items()
     files = {n: data for n, data in saved if n != kata.stub.name and not n.endswith(".ipynb")}
     files[f"{kata.name}.ipynb"] = json.dumps({"cells": cells}).encode()
     return Tutor(_course, kata, files)

@@ -24,7 +24,8 @@ def pictures(tutor: Tutor) -> Iterator[tuple[str, Figure | str]]:
     kata = tutor.kata
     for name, draw in run_course_file(kata, kata.support("plot")).items():
         if name.startswith(PREFIX):
-            yield name.removeprefix(PREFIX), _figure(tutor, draw)
+            name, figure = name.removeprefix(PREFIX), _figure(tutor, draw)
+            yield name, f'The "{name}" picture {figure}.' if isinstance(figure, str) else figure
 
 
 def _figure(tutor: Tutor, draw: Callable[..., None]) -> Figure | str:

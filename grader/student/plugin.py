@@ -8,6 +8,7 @@ from typing import Any
 import msgspec
 import pytest
 
+from grader.checks.attempt import Attempt
 from grader.checks.exercise import Check
 from grader.course.model import is_course, load_course
 from grader.errors import GraderFault, UserError
@@ -55,9 +56,21 @@ class CheckItem(pytest.Item):
         result = self.tutor.result(name)
         is_own = attempt and not result.waiting_on and result.status != "not_started"
         self.user_properties.append(("state", "failed" if is_own and not blocked else "waiting"))
-        if first and self.config.getoption("usepdb") and (error := self.tutor.callers[name].error):
-            raise error  # So that the debugger opens at the student's own line.
-        raise Unsolved(failure_text(name, result) if is_own else result.message)
+        unsolved = Unsolved(failure_text(name, result) if is_own else result.message)
+        if attempt and first and self.config.getoption("usepdb"):
+            self._raise_for_debugger(attempt, unsolved)
+        raise unsolved
+
+    def _raise_for_debugger(self, attempt: Attempt, unsolved: Unsolved) -> None:
+        """So that it opens at the student's line, or else where the failing call can be made."""
+        name, finding = self.check.exercise, attempt.findings[self.check]
+        caller = self.tutor.callers[name]
+        if finding and finding.accident and caller.error:
+            raise caller.error
+        for seen in (s for s in (finding.observations if finding else ()) if not s.holds):
+            known = dict(zip(attempt.sheet.spec.parameters, seen.claim.got.call.args, strict=False))
+            known |= {name: caller.function, "got": seen.got, "expected": seen.expected}
+            exec("raise unsolved", known | {"unsolved": unsolved})
 
     def repr_failure(self, excinfo: pytest.ExceptionInfo[BaseException], style: Any = None) -> Any:
         if isinstance(excinfo.value, Unsolved):

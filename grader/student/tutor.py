@@ -1,5 +1,6 @@
 """Checks a student's own kata in this process, with the class grader's checks and wording."""
 
+import re
 from functools import cached_property
 from pathlib import Path
 
@@ -15,6 +16,7 @@ from grader.runtime.calls import Caller, Reply
 from grader.source.answers import Answer, Sources
 from grader.student.stopwatch import Stopwatch
 
+READ = (".py", ".ipynb", ".csv", ".json", ".npy", ".npz", ".txt")
 _suites: dict[Path, Suite] = {}
 
 
@@ -25,18 +27,19 @@ def suite_of(kata: Kata) -> Suite:
     return _suites[kata.folder]
 
 
-def own_files(kata: Kata) -> dict[str, bytes]:
-    """The kata's file, and any modules and tables that the student keeps beside or above it."""
-    paths = [*kata.folder.parent.glob("*.py"), *kata.folder.rglob("*")]
-    return {
-        path.relative_to(kata.folder if kata.folder in path.parents else path.parent).as_posix(): (
-            path.read_bytes()
-        )
-        for path in paths
-        if path.is_file()
-        and path.suffix in (".py", ".ipynb", ".csv", ".json", ".npy", ".npz", ".txt")
-        and "/." not in path.relative_to(kata.folder.parent).as_posix()
+def own_files(course: Course, kata: Kata) -> dict[str, bytes]:
+    """The kata's file, the modules and tables beside it, and any other kata that it imports."""
+    names = {path.relative_to(kata.folder).as_posix(): path for path in kata.folder.rglob("*")}
+    files = {
+        name: path.read_bytes()
+        for name, path in names.items()
+        if path.suffix in READ and path.is_file() and "/." not in f"/{name}"
     }
+    for other in course.katas:
+        imported = re.compile(rf"(from|import) {other.name}\b".encode())
+        if other.stub.exists() and imported.search(files.get(kata.stub.name, b"")):
+            files.setdefault(other.stub.name, other.stub.read_bytes())
+    return files
 
 
 class Tutor:
@@ -46,7 +49,7 @@ class Tutor:
         self, course: Course, kata: Kata, files: dict[str, bytes] | None = None, quiet: bool = True
     ) -> None:
         self.course, self.kata = course, replace(kata, solutions=None)
-        self._files = own_files(kata) if files is None else files
+        self._files = own_files(course, kata) if files is None else files
         self._output_limit = course.limits.output_kb * 1000 if quiet else None
         self._attempts: dict[str, Attempt] = {}
         self._results: dict[str, ExerciseResult] = {}

@@ -61,7 +61,7 @@ def test_progress_lists_every_exercise_with_its_points(kit):
     save(kit, WRONG)
     shown = grader("progress", cwd=kit / "exercises/01_data").stdout
     assert shown.count("/4") > 4
-    assert "classifier: 26/40" in shown or "classifier: 35/40" in shown
+    assert "classifier: 34/40" in shown
     assert "correlation" in shown
 
 

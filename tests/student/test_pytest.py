@@ -115,6 +115,12 @@ def test_the_debugger_opens_at_the_students_line(attempt):
     assert "(Pdb) 42" in done.stdout
 
 
+def test_the_debugger_has_the_call_that_gave_a_wrong_value(attempt):
+    source = solution_with("def accuracy(X, w, y): return 42")
+    done = attempt(source, "--pdb", "-k", "accuracy", input="p accuracy(X, w, y) + 1\nq\n")
+    assert "(Pdb) 43" in done.stdout
+
+
 def test_a_breakpoint_works(attempt):
     source = solution_with("def accuracy(X, w, y):\n    secret = 6 * 7\n    breakpoint()\n    pass")
     assert "(Pdb) 42" in attempt(source, "-k", "accuracy", input="p secret\nq\n").stdout

@@ -12,7 +12,7 @@ MEANINGS = {
     ),
     r"truth value of an array": (
         "A whole array was used as one True or False, as by a plain `if`, `and`, `max` or `min`. "
-        "NumPy has versions that choose entry by entry, such as `np.where`."
+        "NumPy has versions that choose entry by entry, such as `np.where` and `(a) & (b)`."
     ),
     r"matmul: Input operand|shapes .* not aligned": (
         "The shapes in a matrix product do not fit. Write down each shape: is a transpose "
@@ -93,7 +93,7 @@ MEANINGS = {
 
 def diagnose_accident(accident: Accident, unused: Sequence[str]) -> str | None:
     if accident.kind == "not_allowed":
-        return "The work is handed to a library that this course does not allow."
+        return "It uses a library that this course does not allow, or a file not handed in."
     if accident.kind == "syntax":
         return f"Python cannot read the marked line: {accident.text.partition(': ')[2]}"
     if accident.kind != "raised":
