@@ -72,12 +72,14 @@ class Attempt:
             self.findings[check] = self._change if check.of_inputs else finding
         return self.findings[check]
 
-    def try_a_sample(self) -> None:
-        """Spare an answer that is likely to fail the long cases, if the first few fail already."""
-        witness = self.sheet.witness
-        untried = witness.strategy is not None and witness not in self.findings
-        if untried and (finding := self.run(self.sheet.suite.sample(witness))):
-            self.findings[witness] = finding
+    def fails_a_sample(self, checks: list[Check]) -> bool:
+        """A quick way to learn that an answer cannot get full marks, without the long cases."""
+        for check in checks:
+            is_drawn = check.strategy is not None and not (check.hidden or check.of_inputs)
+            if is_drawn and (finding := self.run(self.sheet.suite.sample(check))):
+                self.findings[check] = finding
+                return True
+        return False
 
     @property
     def failed_gate(self) -> Check | None:

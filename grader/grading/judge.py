@@ -75,31 +75,24 @@ class Judge:
                 )
 
     def _first_try(
-        self,
-        sheet: Sheet,
-        answer: Answer | None,
-        own: FirstTries,
-        *,
-        patient: bool = False,
+        self, sheet: Sheet, answer: Answer | None, own: FirstTries, patient: bool = False
     ) -> tuple[Attempt | None, ExerciseResult]:
         result = not_started(sheet.suite.kata, sheet.spec.name, answer)
         if not answer or not answer.program:
             return None, result
-        can_wait = not patient and sheet.spec.name in self.scheme.solutions
-        if can_wait and put_off(result, {name: own[name][1] for name in answer.calls}):
-            return None, result  # The second try will show whether running it could gain anything.
         attempt = Attempt(sheet, self.sandbox.answerer(answer.program))
+        unsolved = {name: own[name][1] for name in answer.calls if not own[name][1].score}
+        if unsolved and not patient and sheet.spec.name in self.scheme.solutions:
+            # It runs in full only if the second try leaves it anything to gain.
+            stuck = any(cause.status == "timeout" for cause in unsolved.values())
+            if stuck or attempt.fails_a_sample(sheet.checks):
+                return None, put_off(result, unsolved)
         result = conclude(attempt, answer, own.__getitem__)
         if result.hidden:
             self.sandbox.restart()  # It has seen hidden inputs, and could echo them in a failure.
         return attempt, result
 
-    def _better(
-        self,
-        sheet: Sheet,
-        answer: Answer | None,
-        own: FirstTries,
-    ) -> ExerciseResult:
+    def _better(self, sheet: Sheet, answer: Answer | None, own: FirstTries) -> ExerciseResult:
         attempt, first = own[sheet.spec.name]
         if first.status == "passed" or not answer or not answer.second_try:
             return first
@@ -127,7 +120,7 @@ class Judge:
         self.sandbox.restart()
         attempt = Attempt(sheet, self.sandbox.answerer(replace(program, stand_ins=stand_ins)))
         if not hopeful:
-            attempt.try_a_sample()
+            attempt.fails_a_sample([sheet.witness])
         result = attempt.score()
         self.sandbox.restart()
         return result

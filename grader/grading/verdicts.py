@@ -19,8 +19,6 @@ def not_started(kata: Kata, name: str, answer: Answer | None) -> ExerciseResult:
 
 
 def conclude(attempt: Attempt, answer: Answer, earlier: Earlier) -> ExerciseResult:
-    if any(not earlier(name)[1].score for name in answer.calls):
-        attempt.try_a_sample()
     result = attempt.score()
     if result.status == "passed":
         return result
@@ -34,13 +32,12 @@ def conclude(attempt: Attempt, answer: Answer, earlier: Earlier) -> ExerciseResu
     return result
 
 
-def put_off(result: ExerciseResult, called: dict[str, ExerciseResult]) -> bool:
-    """Rather than time out again, wait on any called exercise that has already done so."""
-    stuck = [r.waiting_on or [name] for name, r in called.items() if r.status == "timeout"]
-    if stuck:
-        result.status, result.message = "timeout", ""
-        _wait(result, list(dict.fromkeys(name for names in stuck for name in names)))
-    return bool(stuck)
+def put_off(result: ExerciseResult, causes: dict[str, ExerciseResult]) -> ExerciseResult:
+    """The result of an exercise that is not run in full, since others that it calls fail."""
+    result.status = "timeout" if any(r.status == "timeout" for r in causes.values()) else "failed"
+    result.message = ""
+    _wait(result, list(dict.fromkeys(n for k, r in causes.items() for n in r.waiting_on or [k])))
+    return result
 
 
 def _wait(result: ExerciseResult, blockers: list[str]) -> None:

@@ -68,9 +68,9 @@ class Tutor:
         if not answer or not answer.program or name in self._results.keys() - self._attempts:
             return None
         if name not in self._attempts:
-            called = {n: self._results[n] for n in answer.calls if n in self._results}
-            if put_off(result := not_started(self.kata, name, answer), called):
-                self._results[name] = result
+            known = self._results.items()
+            if stuck := {n: r for n, r in known if n in answer.calls and r.status == "timeout"}:
+                self._results[name] = put_off(not_started(self.kata, name, answer), stuck)
                 return None
             caller = Caller(answer.program, self.kata.folder, self._output_limit)
             stopwatch = Stopwatch(self.course.limits.seconds)

@@ -45,7 +45,7 @@ def test_ordinary_code_is_not_taken_for_a_ci_command():
 
 def test_failure_layout():
     assert failure_text("loss_grad", failed()) == (
-        "loss_grad: matches the complex-step gradient                      classifier.py:41\n"
+        "loss_grad: matches the complex-step gradient                    classifier.py:41\n"
         "  call      loss_grad(X=[[-1, 2], [-1, 0.5], [-1, -1]], w=[0.5, 1], y=[1, -1, 1])\n"
         "  got       [-0.2105, -0.2814]\n"
         "  expected  [-0.0702, -0.0938]\n"
