@@ -74,6 +74,9 @@ class ExerciseResult(Struct, omit_defaults=True):
     hidden: list[HiddenCheck] = []
 
 
+Exercises = dict[str, ExerciseResult]
+
+
 class Adjustment(Struct):
     """An instructor's decision about one student. The student sees the reason."""
 

@@ -11,10 +11,11 @@ from grader.authoring.mutants import mutants
 from grader.authoring.stored import Stored, Wrong, stored_answers
 from grader.course.model import Course, Kata
 from grader.course.stubs import make_stub
-from grader.grading.judge import Exercises, Scheme
+from grader.grading.judge import Scheme
 from grader.grading.marker import Marker
 from grader.grading.pool import spread
 from grader.grading.store import Marks
+from grader.records import Exercises
 from grader.source.answers import Sources
 
 Verdict = Callable[[Exercises], str | None]

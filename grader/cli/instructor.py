@@ -84,9 +84,8 @@ def grade(
         outputs = store.new_outputs(submission.id for submission in arrived.submissions)
         store.refuse_foreign(outputs)
         say(f"Found {len(arrived.submissions)} submissions in the {arrived.layout} layout.")
-        run = Run(
-            chosen, store, kata or [], common.cores(jobs), store.seed(seed), confined, scheduler
-        )
+        named = kata or history.katas_to_keep(store.previous, arrived)
+        run = Run(chosen, store, named, common.cores(jobs), store.seed(seed), confined, scheduler)
         results = run.grade(arrived)
         before = history.scores(store.previous)
         if store.previous:

@@ -22,8 +22,8 @@ def students_course() -> Course:
 def instructors_course(named: Path | None, graded: Path | None = None) -> Course:
     """The named course, or the one around the working directory, or the bundled one.
 
-    A course's checks run unconfined. So one that lacks solutions, or lies within the work being
-    graded, may be a student's copy, and is used only by a kit's engine, which has no other.
+    A course's checks run unconfined. So one that lacks solutions, or whose checks overlap the
+    work being graded, may be a student's copy, and is used only by a kit's own engine.
     """
     if named:
         return load_course(named)
@@ -31,9 +31,15 @@ def instructors_course(named: Path | None, graded: Path | None = None) -> Course
     bundled = next(filter(is_course, [INSTALL, INSTALL / "gradient_kata_course"]), None)
     if near and not bundled:
         return load_course(near)
-    handed_in = near and graded and near.resolve().is_relative_to(graded.resolve())
-    if near and (near / "solutions").is_dir() and not handed_in:
+    if near and (near / "solutions").is_dir() and not _overlap(near / "exercises", graded):
         return load_course(near)
     if bundled:
         return load_course(bundled)
     raise UserError("There is no course here. Name its folder with --course.")
+
+
+def _overlap(checks: Path, graded: Path | None) -> bool:
+    if graded is None:
+        return False
+    checks, graded = checks.resolve(), graded.resolve()
+    return checks.is_relative_to(graded) or graded.is_relative_to(checks)

@@ -1,8 +1,16 @@
 """What a regrade keeps from the results before it, and what it changed."""
 
-from grader.records import Results, StudentResult
+from grader.intake import Download
+from grader.records import Results
 
 ABSENT = "Not in the latest download: this is the result from an earlier run."
+OUTDATED = "The katas, checks or limits have changed since it was graded."
+
+
+def katas_to_keep(previous: Results | None, download: Download) -> list[str]:
+    """A late batch is graded on the katas of the class that it joins, whatever it has started."""
+    absent = scores(previous).keys() - {submission.id for submission in download.submissions}
+    return previous.katas if previous and absent else []
 
 
 def carry_over(results: Results, previous: Results) -> None:
@@ -11,24 +19,21 @@ def carry_over(results: Results, previous: Results) -> None:
     present = {student.id for student in results.students}
     absent = [student for student in previous.students if student.id not in present]
     for student in absent:
-        student.notes = [ABSENT, *(note for note in student.notes if note != ABSENT)]
-        if results.scheme != previous.scheme:
-            _withdraw(student, results.students[0].max_score)
+        notes = [ABSENT, *[OUTDATED] * (results.scheme != previous.scheme), *student.notes]
+        alike = (results.katas, results.students[0].max_score) == (
+            previous.katas,
+            student.max_score,
+        )
+        if not alike and student.status == "graded":
+            # A score for other katas must not reach the gradebook. Its verdicts are kept.
+            earned = f"{student.raw_score} of {student.max_score} for {', '.join(previous.katas)}"
+            notes.insert(0, f"It earned {earned}. To grade the katas now counted, put it back.")
+            student.status, student.score, student.raw_score = "needs_attention", None, None
+        student.notes = list(dict.fromkeys(notes))
     if absent:
         names = ", ".join(student.id for student in absent)
         results.notes.append(f"Not in this download, so kept from an earlier run: {names}.")
         results.students = sorted(results.students + absent, key=lambda student: student.id)
-
-
-def _withdraw(student: StudentResult, most: int) -> None:
-    """A score from other katas or checks must not reach the gradebook beside the new ones."""
-    if student.status == "graded":
-        student.notes.append(
-            f"It earned {student.raw_score} of {student.max_score} before the katas, checks or "
-            "limits changed. Put the submission back in the class to have it graded again."
-        )
-    student.status, student.exercises, student.max_score = "needs_attention", {}, most
-    student.score = student.raw_score = None
 
 
 def scores(results: Results | None) -> dict[str, float | None]:

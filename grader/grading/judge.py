@@ -11,12 +11,11 @@ from grader.checks.suite import Cases, Sheet, Suite
 from grader.course.model import Course, Kata
 from grader.errors import GraderFault
 from grader.grading.verdicts import conclude, not_started, put_off
-from grader.records import ExerciseResult
+from grader.records import ExerciseResult, Exercises
 from grader.runtime.program import Program
 from grader.sandbox.session import Sandbox
 from grader.source.answers import Answer, Sources
 
-Exercises = dict[str, ExerciseResult]
 FirstTries = dict[str, tuple[Attempt | None, ExerciseResult]]
 
 

@@ -60,15 +60,18 @@ def read(submission: Submission, course: Course, katas: list[Kata]) -> Reading:
     except NeedsAttention as problem:
         return Reading(submission, problem=str(problem))
     reading.notes = [*found.notes, *sources.unreadable]
+    unreadable = found.unreadable + sources.unreadable
     for kata in katas:
         answers = sources.answers([kata])
-        written = [answer for answer in answers.values() if answer.program]
         if answers:
             reading.packed[kata.name] = zlib.compress(msgspec.msgpack.encode(answers), 1)
-        if written:
+        if any(answer.program for answer in answers.values()):
             reading.started.add(kata.name)
-        if sources.unreadable and len(written) < len(kata.exercises):
-            reading.doubts[kata.name] = sources.unreadable[0]
+        missing = [n for n in kata.exercises if n not in answers or not answers[n].program]
+        if unreadable and missing:
+            reading.doubts[kata.name] = unreadable[0]
+        if answers and missing:
+            reading.notes += sources.passed_over(missing)
         for name, answer in answers.items():
             if answer.rivals:
                 files = " and ".join([answer.excerpt.start.file, *answer.rivals[:3]])

@@ -91,7 +91,11 @@ class Store:
         """The reports on these students that the previous results do not account for."""
         known = {student.id for student in self.previous.students} if self.previous else set()
         pages = [f"feedback/{id}.html" for id in ids if id not in known]
-        return pages if self.previous else ["grades.csv", "index.html", *pages]
+        return (
+            pages
+            if self.previous and self.previous.scheme
+            else ["grades.csv", "index.html", *pages]
+        )
 
     def refuse_foreign(self, names: Iterable[str]) -> None:
         for name in names:

@@ -20,10 +20,14 @@ Pending = tuple[str, Entry, int]
 class Files:
     files: dict[str, bytes] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
+    unreadable: list[str] = field(default_factory=list)
+    """Why each folder or archive that may hold more work could not be read."""
 
 
 def read_files(submission: Submission, limits: Limits) -> Files:
-    reader = _Reader(limits)
+    if submission.doubt:
+        raise NeedsAttention(submission.doubt)
+    reader, unreadable = _Reader(limits), []
     try:
         pending = [(path, find(place), 0) for path, place in reversed(submission.sources)]
     except UNREADABLE as error:
@@ -36,12 +40,14 @@ def read_files(submission: Submission, limits: Limits) -> Files:
             if code_name(path):
                 raise NeedsAttention(f"{path} cannot be read: {_cause(error)}.") from error
             reader.skip(path or entry.name, f"it cannot be read: {_cause(error)}")
+            if entry.is_folder or is_zip(entry.name):
+                unreadable.append(f"{path or entry.name} cannot be read: {_cause(error)}.")
     notes = [f"Skipped {briefly(paths, 5)}: {why}." for why, paths in reader.skipped.items()]
     if not any(map(code_name, reader.files)):
         holds = [f"It holds {briefly(reader.files, 5)}."] if reader.files else []
         found = " ".join(holds + notes) or "It is empty, or holds only caches and environments."
         raise NeedsAttention(f"The submission has no .py or .ipynb file to grade. {found}")
-    return Files(reader.files, notes)
+    return Files(reader.files, notes, unreadable)
 
 
 def _cause(error: Exception) -> str:

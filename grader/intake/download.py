@@ -27,6 +27,7 @@ class Submission:
     notes: tuple[str, ...]
     sources: tuple[tuple[str, Place], ...]
     """Each file or folder: the student's name for it (empty for a wrapper), and where it is."""
+    doubt: str = ""
 
 
 @dataclass(frozen=True)
@@ -149,4 +150,8 @@ def _submission(parts: list[Part]) -> Submission:
         notes.append(f"Read together: {briefly((part.entry.name for part in latest), 5)}.")
     sources = tuple((p.file or (p.entry.name if several else ""), p.entry.place) for p in latest)
     late = any(part.late for part in latest)
-    return Submission(parts[0].id, parts[0].name, submitted, late, tuple(notes), sources)
+    unread = sorted({part.unread_time for part in parts} - {""})
+    doubt = ""
+    if unread and (submitted or unread[1:]):
+        doubt = f"Cannot tell which attempt is the latest: the date {unread[0]!r} is not English."
+    return Submission(parts[0].id, parts[0].name, submitted, late, tuple(notes), sources, doubt)

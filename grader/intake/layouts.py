@@ -34,6 +34,7 @@ class Part(NamedTuple):
     late: bool = False
     aside: bool = False
     """A receipt or online text, which matters only when there is nothing else."""
+    unread_time: str = ""
 
 
 def canvas(entries: list[Entry]) -> Iterator[Part]:
@@ -52,7 +53,10 @@ def canvas(entries: list[Entry]) -> Iterator[Part]:
             uploads.add(match[2] or entry.name)
     # Names such as alice_2026_10_work.py only look like Canvas's: their "ids" repeat.
     one_name_each = len({(part.id, part.name) for part in parts}) == len({p.id for p in parts})
-    if one_name_each and 2 * len(uploads) > len(parts):
+    # In hw_2_1001_work.py the "attachment" is the student, so one "id" would own the whole class.
+    one_owner = len({part.id for part in parts}) == 1 and len(parts) > 1
+    is_class = one_owner and (len(parts) > 2 or parts[0].file == parts[1].file)
+    if one_name_each and 2 * len(uploads) > len(parts) and not is_class:
         yield from parts
 
 
@@ -96,10 +100,10 @@ def brightspace(entries: list[Entry]) -> Iterator[Part]:
     for entry in entries:
         if match := BRIGHTSPACE.fullmatch(entry.name):
             user, name, day, hour, minute, half, file = match.groups("")
-            time = None
-            with suppress(ValueError):  # a month in another language
-                time = parse(f"{day} {hour}:{minute} {half}")
-            yield Part(entry, user, file, name, time)
+            try:
+                yield Part(entry, user, file, name, parse(time := f"{day} {hour}:{minute} {half}"))
+            except ValueError:  # a month in another language
+                yield Part(entry, user, file, name, unread_time=time.strip())
 
 
 PLATFORMS: dict[str, Callable[[list[Entry]], Iterator[Part]]] = {

@@ -1,6 +1,7 @@
 """Makes a batch of calls to one answer and reports what came back. It judges nothing."""
 
 import io
+import math
 import pickle
 import sys
 import warnings
@@ -18,6 +19,8 @@ from grader.runtime.imports import NotAllowed
 from grader.runtime.loader import Loader, Unfinished
 from grader.runtime.program import Program
 from grader.runtime.values import Packer
+
+UNPATCHED = {module: dict(vars(module)) for module in (math, np, np.linalg)}
 
 
 class OutOfTime(BaseException):
@@ -98,7 +101,10 @@ class Caller:
             case NotAllowed():
                 return Accident("not_allowed", f"{error}{context}", location)
             case SyntaxError():
-                return Accident("syntax", f"{type(error).__name__}: {error.msg}", location)
+                text = f"{type(error).__name__}: {error.msg}"
+                if sys.version_info < (3, 12) and "f-string" in text:
+                    text += " (this is Python 3.11, whose f-strings cannot reuse their own quotes)"
+                return Accident("syntax", text, location)
         name = "MemoryError" if isinstance(error, MemoryError) else type(error).__name__
         text = f"{name:.60}: {error!s:.400}".removesuffix(": ") + context
         return Accident("raised", text.encode(errors="replace").decode(), location)
@@ -144,5 +150,7 @@ def surroundings(output_limit: int | None) -> Iterator[io.BytesIO]:
             yield sink
     finally:
         sys.stdin, sys.stdout, sys.stderr = streams
+        for module, members in UNPATCHED.items():
+            vars(module).update(members)
         with suppress(ValueError):  # if the answer took its buffer for a stream of its own
             text.flush()

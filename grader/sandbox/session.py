@@ -68,7 +68,7 @@ class Sandbox:
             reply = self._exchange(request)
         except (ValueError, RecursionError, msgspec.DecodeError):
             reply = Reply(accident=GARBLED)
-        except (EOFError, BrokenPipeError):
+        except EOFError:
             began = self._program is not None
             exceeded = self._allowance.exceeded if began else None
             code = self.restart()
@@ -97,7 +97,8 @@ class Sandbox:
     def _exchange(self, request: wire.Request) -> Reply:
         allowance = self._allowance
         allowance.awaited = True
-        wire.send(allowance.worker.requests, msgspec.msgpack.encode(request))
+        with suppress(OSError):  # A worker that has died is found out by reading.
+            wire.send(allowance.worker.requests, msgspec.msgpack.encode(request))
         message = wire.receive(allowance.worker.replies, wire.LONGEST_REPLY)
         allowance.awaited = False
         return REPLIES.decode(message)

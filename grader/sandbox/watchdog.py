@@ -1,6 +1,7 @@
 """Watches a worker from outside, and kills it when it passes a limit."""
 
 import os
+import sys
 import threading
 from contextlib import suppress
 from dataclasses import dataclass
@@ -67,7 +68,8 @@ class Watchdog:
             used.last_cpu, used.first_memory = cpu, memory
         spent, used.last_cpu = cpu - used.last_cpu, cpu
         used.cpu += spent
-        if used.awaited and not spent and (not running or os.name == "nt"):
+        # Only Linux tells a process that sleeps from one that waits for a core.
+        if used.awaited and not spent and (not running or sys.platform != "linux"):
             used.asleep += TICK
         if used.cpu > limits.seconds or used.asleep > limits.seconds:
             return out_of_time(limits.seconds)

@@ -48,7 +48,10 @@ class Sources:
         self.unreadable: list[str] = []
         names = {name for spec in course.exercises.values() for name in spec.names}
         room = (kb := course.limits.code_kb) * 1000
-        for file in _own_code(files, course):
+        own = _own_code(files, course)
+        others = files.keys() - set(own)
+        self._others = {f: files[f] for f in sorted(others) if f.lower().endswith((*CODE, ".txt"))}
+        for file in own:
             try:
                 code = cells(file, files[file])
                 if (room := room - sum(_weight(cell.text) for cell in code)) >= 0:
@@ -66,6 +69,15 @@ class Sources:
             for spec in kata.exercises.values()
             if (candidates := best_candidates(spec, self._modules, self._course))
         }
+
+    def passed_over(self, names: list[str]) -> list[str]:
+        """A note for each test or text file that defines one of these functions."""
+        definition = re.compile(rf"^def ({'|'.join(names)})\(".encode(), re.M)
+        return [
+            f"{file} defines {match[1].decode()}, but such a file is never taken for an answer."
+            for file, data in self._others.items()
+            if (match := definition.search(data))
+        ]
 
     def _answer(self, kata: Kata, spec: ExerciseSpec, candidates: list[Candidate]) -> Answer:
         chosen, statement = candidates[0], candidates[0].statement
@@ -136,7 +148,7 @@ def _own_code(files: dict[str, bytes], course: Course) -> list[str]:
         for file in sorted(files)
         if file.lower().endswith(CODE)
         and not (file.startswith(copied) or TEST.fullmatch(file))
-        and re.split(r"[-. (]", PurePosixPath(file).name)[0] not in support
+        and re.sub(r"(-\d+| ?\(\d+\))?\.py$", "", PurePosixPath(file).name) not in support
     ]
 
 

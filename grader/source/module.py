@@ -24,10 +24,10 @@ class Module:
         self.file, self.path, self._exercises = file, PurePosixPath(file), exercises
         self.stem = re.sub(r"(-\d+| ?\(\d+\)){1,3}$", "", self.path.stem)  # as before a download
         self.statements = [
-            statement
+            kept
             for cell in cells
             for statement in statements(cell.text, Location(file, 1, cell.number))
-            if not MAIN_GUARD.match(statement.text)
+            for kept in _unguarded(statement)
         ]
         for index, statement in enumerate(self.statements):
             statement.index = index
@@ -97,12 +97,20 @@ class Module:
         fillers = {
             n for s in self.statements if s.names.changes & {*s.parameters} for n in s.names.defines
         }
+        aliases = {  # `row = table[0]`
+            name: root(s.node.value)
+            for s in self.statements
+            if isinstance(s.node, ast.Assign)
+            for name in s.names.binds
+        }
 
         def changed(statement: Statement) -> set[str]:
             names = statement.names
             if isinstance(statement.node, DEFINITIONS):
                 return set()
-            return names.changes | names.reads if names.reads & fillers else names.changes
+            if names.reads & fillers or names.changes & names.counters:
+                return names.changes | names.reads
+            return names.changes | {aliases[name] for name in names.changes & aliases.keys()}
 
         return self._by(changed)
 
@@ -171,6 +179,15 @@ class Module:
                     return is_known and last_name(node).lower() not in NUMBERS
                 case _:
                     return isinstance(node, ast.Lambda)
+
+
+def _unguarded(statement: Statement) -> list[Statement]:
+    """Of what stands under `if __name__ == "__main__":`, only the imports can be needed."""
+    if not MAIN_GUARD.match(statement.text):
+        return [statement]
+    body = getattr(statement.node, "body", [])
+    imports = [node for node in body if isinstance(node, ast.Import | ast.ImportFrom)]
+    return [Statement(statement.start, ast.unparse(node), node) for node in imports]
 
 
 def _acts(statement: Statement) -> bool:

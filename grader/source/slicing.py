@@ -4,6 +4,7 @@ from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Collection
 from functools import cache
+from itertools import pairwise
 
 from grader.runtime.imports import is_library
 from grader.source.module import Module
@@ -25,13 +26,21 @@ class Project:
                 self.binding[name].append(module)
         self.nearest = cache(self._nearest)
 
-    def _nearest(self, importer: Module, name: str) -> Module | None:
-        """By its last name only, since a download may have flattened the folders."""
+    def _nearest(self, importer: Module, package: str, name: str) -> Module | None:
+        """By its last name, since a download may have flattened the folders."""
 
-        def nearness(module: Module) -> tuple[bool, int, int, bool, str]:
+        def nearness(module: Module) -> tuple[bool, bool, int, int, bool, str]:
             shared = {*module.path.parents} & {*importer.path.parents}
             exact = module.path.name == f"{name}.py"
-            return module is not importer, len(shared), -len(module.path.parts), exact, module.file
+            inside = package in module.path.parts
+            return (
+                inside,
+                module is not importer,
+                len(shared),
+                -len(module.path.parts),
+                exact,
+                module.file,
+            )
 
         return max(self._named[name], key=nearness, default=None) if name else None
 
@@ -75,11 +84,18 @@ class Slice:
                 binding = self._project.binding.get(word, [])
                 self._pending += [(m, word, None) for m in binding if m in self._owners]
 
+    def _shadows(self, importer: Module, found: Import) -> bool:
+        """Whether the student's own `statistics.py`, say, holds what is asked of `statistics`."""
+        if not (own := self._project.nearest(importer, "", found.module)) or own is importer:
+            return False
+        asked = {label for statement in importer.statements for label in statement.names.labels}
+        return bool(own.binders.keys() & ({found.member} if found.member else asked))
+
     def _follow(self, importer: Module, found: Import) -> None:
-        if is_library(found.module, self._project.allowed):
+        if is_library(found.module, self._project.allowed) and not self._shadows(importer, found):
             return
         parts = [*filter(None, found.module.split(".")[:20]), found.member or ""]
-        sources = [self._project.nearest(importer, part) for part in parts]
+        sources = [self._project.nearest(importer, *pair) for pair in pairwise(["", *parts])]
         if found.member not in (None, "*") and not (sources[0] or sources[-1]):
             holder = sources[-2] if parts[1:] else None
             if not holder or found.member not in holder.binders:

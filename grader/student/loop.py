@@ -1,6 +1,5 @@
 """`progress`, `hint`, `reset` and `watch`."""
 
-import json
 from collections.abc import Iterator
 from datetime import datetime
 from pathlib import Path
@@ -10,11 +9,10 @@ import watchfiles
 from grader.course.model import Course, Kata
 from grader.errors import UserError
 from grader.files import write
-from grader.records import ExerciseResult
+from grader.records import Exercises
 from grader.reports.terminal import current_exercise, failure_text
 from grader.student.tutor import Tutor, suite_of
 
-Exercises = dict[str, ExerciseResult]
 BAR = 30
 
 
@@ -41,24 +39,20 @@ def _latest_first(course: Course) -> list[Kata]:
 def hint(course: Course, name: str | None) -> str:
     """One more hint than last time, for the named exercise or else the current one."""
     if name not in course.exercises:
-        katas = [course.kata(name)] if name and name in _kata_names(course) else None
+        katas = [kata for kata in course.katas if name in (kata.name, kata.folder.name)]
         if name and not katas:
             raise UserError(f"There is no exercise called {name!r}. `grader progress` lists them.")
         unsolved = (current_exercise(progress(course, [k])) for k in katas or _latest_first(course))
         name = next(filter(None, unsolved), None)
     if name is None:
         return "Every exercise passes, so there is nothing to hint at."
-    hints, path = course.exercises[name].hints, _state(course, "hints.json")
-    given = json.loads(path.read_bytes()) if path.exists() else {}
-    count = given[name] = min(given.get(name, 0) + 1, len(hints))
-    write(path, json.dumps(given))
+    hints, tally = course.exercises[name].hints, _state(course, f"{name}.hints")
+    with tally.open("ab") as file:
+        file.write(b"|")
+        count = min(file.tell(), len(hints))
     lines = [f"Hint {n} of {len(hints)} for {name}: {hints[n - 1]}" for n in range(1, count + 1)]
     more = "Run this again for the next one." if count < len(hints) else "That is every hint."
     return "\n\n".join([*lines, more])
-
-
-def _kata_names(course: Course) -> list[str]:
-    return [name for kata in course.katas for name in (kata.name, kata.folder.name)]
 
 
 def reset(course: Course, kata: Kata) -> str:

@@ -1,5 +1,6 @@
 """Stops an endless loop in this process, on any system, without upsetting a debugger."""
 
+import faulthandler
 import os
 import signal
 import sys
@@ -16,6 +17,8 @@ from grader.runtime.calls import OutOfTime, out_of_time
 from grader.runtime.loader import MODULE_NAME
 
 TICK = 0.05
+_ARMING = threading.Lock()
+_STDERR = os.dup(2)  # before pytest captures it
 
 
 class Stopwatch:
@@ -32,10 +35,12 @@ class Stopwatch:
         handler, tracer, leave = signal.signal(signal.SIGINT, self._stop), sys.gettrace(), os._exit
         os._exit = sys.exit  # type: ignore[assignment]  # It would end pytest with any code it liked.
         Stopwatch.running = self
+        _rearm()
         try:
             yield
         finally:
             Stopwatch.running, os._exit = None, leave
+            _rearm()
             if self.left <= 0:
                 sys.settrace(tracer)
                 time.sleep(TICK)  # An interrupt may be on its way.
@@ -60,6 +65,15 @@ class Stopwatch:
         raise OutOfTime(out_of_time(self.seconds).text)
 
 
+def _rearm() -> None:
+    """A loop inside C code lets no thread run. As a last resort, name its line and exit."""
+    with _ARMING:
+        if watch := Stopwatch.running:
+            faulthandler.dump_traceback_later(2 * watch.seconds + 5, file=_STDERR, exit=True)
+        else:
+            faulthandler.cancel_dump_traceback_later()
+
+
 @cache
 def _start_counting() -> None:
     threading.Thread(target=_count, daemon=True).start()
@@ -72,6 +86,7 @@ def _count() -> None:
         spent, last = time.process_time() - last, time.process_time()
         if not (watch := Stopwatch.running):
             continue
+        _rearm()
         stack = traceback.walk_stack(sys._current_frames()[main])
         if not any(frame.f_globals.get("__name__") == "bdb" for frame, _ in stack):
             watch.left -= spent if spent > TICK / 50 else TICK  # Next to none: it is asleep.

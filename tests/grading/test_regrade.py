@@ -44,12 +44,19 @@ def test_only_a_changed_submission_is_regraded(desk):
         ("course/exercises/course.toml", "seconds = 2", "seconds = 3", ""),
     ],
 )  # fmt: skip
-def test_a_changed_course_regrades_all_and_withdraws_an_absent_score(desk, file, old, new, moved):
+def test_a_changed_course_regrades_all_and_flags_an_absent_score(desk, file, old, new, moved):
     desk.edit(file, old, new)
     (desk.work / "s001.py").unlink()
     said = desk.grade()
-    assert "Regraded 2;" in said and moved in said and "s001: 10 -> needs attention" in said
-    assert desk.column("score")["s001"] == "" and "earned 10 of 10" in desk.column("notes")["s001"]
+    assert "Regraded 2;" in said and moved in said
+    assert desk.column("score")["s001"] == "10" and "have changed" in desk.column("notes")["s001"]
+
+
+def test_an_absent_score_out_of_another_maximum_is_withheld(desk):
+    desk.edit("course/exercises/01_runs/kata.toml", "points = 4", "points = 5")
+    (desk.work / "s001.py").unlink()
+    assert "s001: 10 -> needs attention" in desk.grade()
+    assert "earned 10 of 10" in desk.column("notes")["s001"]
 
 
 def test_another_version_regrades_all(desk):

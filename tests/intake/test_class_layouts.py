@@ -159,8 +159,8 @@ def test_attempts_of_unknown_order_are_flagged(opened):
         ["1-9 - S - 3 août 2026 1205/a.py", "1-9 - S - 4 août 2026 1205/b.py"]
     ).submissions
     assert student.submitted is None
-    assert len(files_of(student)) == 2
-    assert "together" in student.notes[0]
+    with pytest.raises(NeedsAttention, match="which attempt is the latest"):
+        files_of(student)
 
 
 @pytest.mark.parametrize(

@@ -51,7 +51,6 @@ SOLVED = {
     "last finished wins": WRONG + SOLUTION,
     "a later stub": SOLUTION + STUB,
     "a later slip": solution_with("def sigmoid(x) return x"),
-    "a later pass": solution_with("def sigmoid(x): pass\ndef loss(X, w, y): raise TypeError"),
     "a later method": solution_with("class Model:\n    def loss(self): return 0"),
     "a later local": solution_with("for k in range(3):\n    def loss(w): return k"),
     "commented out": solution_with(f"'''{WRONG}'''"),

@@ -90,6 +90,11 @@ def test_an_endless_loop_is_stopped_and_named(attempt, body):
     assert "[ok]" in line(done, "feature_weights")
 
 
+def test_a_loop_that_cannot_be_interrupted_ends_the_run_and_is_named(attempt):
+    done = attempt(solution_with("def sigmoid(x): return sum(iter(int, 1))"))
+    assert (done.returncode, " in sigmoid" in done.stderr) == (1, True)
+
+
 @pytest.mark.parametrize(
     "body",
     [

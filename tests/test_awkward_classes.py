@@ -1,0 +1,88 @@
+"""Work that is easy to misjudge without anyone noticing."""
+
+import pytest
+from support import (
+    ROOT,
+    SOLUTION,
+    STUB,
+    copy_course,
+    grade,
+    grader,
+    lost,
+    solution_with,
+    write_files,
+)
+
+from grader.intake import open_class
+
+SCALED = "\ndef sigmoid(x): return np.tanh(x / C[0]['k'])"
+RIGHT = {
+    "alias.py": solution_with(f"C = [{{'k': 1}}]\nfirst = C[0]\nfirst['k'] = 2{SCALED}"),
+    "loop alias.py": solution_with(f"C = [{{'k': 1}}]\nfor c in C:\n    c['k'] = 2{SCALED}"),
+    "namesakes/classifier.py": solution_with("from a.utils import f\ndef sigmoid(x): return f(x)"),
+    "namesakes/a/utils.py": "import numpy\ndef f(x): return numpy.tanh(x / 2)",
+    "namesakes/b/utils.py": "def g(): pass",
+    "shadow/classifier.py": solution_with("from statistics import f\ndef sigmoid(x): return f(x)"),
+    "shadow/statistics.py": "import numpy\ndef f(x): return numpy.tanh(x / 2)",
+    "guard.py": SOLUTION.replace("import numpy", "if __name__ == '__main__':\n    import numpy"),
+    "odd name/classifier.py": STUB,
+    "odd name/numpy classifier.py": SOLUTION,
+}
+OTHERS = {
+    "patch.py": solution_with("def sigmoid(x):\n    np.mean = 1\n    return x"),
+    "text/classifier.py": STUB,
+    "text/classifier.txt": SOLUTION,
+    "cut/classifier.py": STUB,
+    "cut/work.zip": b"PK\x03\x04 cut short",
+}
+
+
+@pytest.fixture(scope="module")
+def students(tmp_path_factory):
+    return grade(tmp_path_factory.mktemp("awkward"), RIGHT | OTHERS)
+
+
+@pytest.mark.parametrize("name", sorted({f.split("/")[0].removesuffix(".py") for f in RIGHT}))
+def test_right_work_gets_full_marks(students, name):
+    assert lost(students[name]) == {}
+
+
+def test_a_patch_to_numpy_costs_only_the_function_that_made_it(students):
+    assert lost(students["patch"]).keys() == {"sigmoid"}
+
+
+def test_work_that_may_lie_beside_a_stub_is_never_a_silent_zero(students):
+    assert "classifier.txt defines sigmoid" in students["text"]["notes"][0]
+    assert (students["cut"]["score"], "work.zip" in students["cut"]["notes"][0]) == (None, True)
+
+
+def test_numbered_files_are_not_merged_into_one_canvas_student(tmp_path):
+    write_files(tmp_path, {f"hw_2_{id}_classifier.py": STUB for id in (1001, 1002)})
+    download = open_class(tmp_path)
+    assert (download.layout, len(download.submissions)) == ("plain", 2)
+
+
+def test_attempts_that_cannot_be_put_in_order_need_attention(tmp_path):
+    days = {"Sep 20": STUB, "Okt 2": SOLUTION}
+    files = {f"7-9 - Student 7 - {day}, 2026 1035 PM/classifier.py": s for day, s in days.items()}
+    student = grade(tmp_path, files, "--kata", "classifier")["7"]
+    assert (student["score"], "Okt 2" in student["notes"][0]) == (None, True)
+
+
+def test_a_late_batch_joins_the_class_on_its_katas(tmp_path):
+    grade(tmp_path, {"s001.py": SOLUTION})
+    (tmp_path / "class/s001.py").unlink()
+    late = {"s002/classifier.py": SOLUTION}
+    late["s002/data.py"] = (ROOT / "solutions/01_data/data.py").read_bytes()
+    students = grade(tmp_path, late, "--limit", "seconds=9")
+    assert [(s["score"], s["max_score"]) for s in students.values()] == [(40, 40), (40, 40)]
+
+
+@pytest.mark.parametrize("graded", [".", "exercises", "exercises/02_classifier/classifier.py"])
+def test_a_students_own_checks_are_never_run(tmp_path, graded):
+    copy_course(tmp_path, "02_classifier")
+    with (tmp_path / "exercises/02_classifier/test_classifier.py").open("a") as checks:
+        checks.write(f"open({str(tmp_path / 'ran')!r}, 'w')")
+    (tmp_path / "exercises/02_classifier/classifier.py").write_text(SOLUTION, "utf-8")
+    assert grader("check", graded, cwd=tmp_path).returncode == 0
+    assert not (tmp_path / "ran").exists()
