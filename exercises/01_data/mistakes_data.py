@@ -1,7 +1,8 @@
 """Known mistakes in kata 1, beyond those that the grader recognises in any formula.
 
-Each function gives what the mistake would return or, if it takes `got`, says whether a wrong
-result shows it. None of them is a right answer. The first that fits is reported.
+A diagnosis is paired with a function that gives what the mistake would return or, if it takes
+`got` or `result`, says whether a wrong result shows it. The first that fits is reported. The
+other functions are parts from which those are built.
 """
 
 from functools import partial

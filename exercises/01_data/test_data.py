@@ -6,7 +6,7 @@ must come back. Hypothesis draws the inputs, and shrinks one that fails to one t
 
 import math
 import statistics
-from itertools import compress
+from itertools import product
 
 import numpy as np
 from hypothesis import assume
@@ -36,37 +36,30 @@ def tables(draw):
 
 
 TABLES = tables()
-UNUSUAL = [
-    np.array([[1.0, 4.0, -2.0], [2.0, 0.0, 6.0]]),  # Two rows, and fewer rows than columns.
-    BY_HAND / 10 + [1000, -1000],  # Far from 0.
-    np.array([[2.0**20 - 1, 1.0], [2.0**20 + 1, 7.0]]),  # So far that it is `allclose` to constant.
-    BY_HAND * [1e9, 1],  # In very different units.
-    BY_HAND * [4e-5, 1],  # Nearly constant, but not quite.
-    BY_HAND - [7, 20],  # Mean 0 already.
-    BY_HAND_Z + 3,  # Deviation 1 already.
-    np.array([[2.0, -1.0], [2.0, -1.0], [5.0, -7.0], [2.0, -1.0]]),  # Rows that repeat.
+REPEATS = np.array([[2.0, -1.0], [2.0, -1.0], [5.0, -7.0], [2.0, -1.0]])
+UNUSUAL = [  # Each table, with what it becomes when standardised.
+    # Two rows, and fewer rows than columns.
+    (np.array([[1.0, 4.0, -2.0], [2.0, 0.0, 6.0]]), np.array([[-1.0, 1, -1], [1, -1, 1]])),
+    (BY_HAND / 10 + [1000, -1000], BY_HAND_Z),  # Far from 0.
+    # So far that it is `allclose` to constant.
+    (np.array([[2.0**20 - 1, 1.0], [2.0**20 + 1, 7.0]]), np.array([[-1.0, -1], [1, 1]])),
+    (BY_HAND * [1e9, 1], BY_HAND_Z),  # In very different units.
+    (BY_HAND * [4e-5, 1], BY_HAND_Z),  # Nearly constant, but not quite.
+    (BY_HAND - [7, 20], BY_HAND_Z),  # Mean 0 already.
+    (BY_HAND_Z + 3, BY_HAND_Z),  # Deviation 1 already.
+    (REPEATS, np.outer([-1, -1, 3, -1], [1, -1]) / math.sqrt(3)),
 ]
 
 
-def deviations(X):
-    """A column's distance from its own mean, repeated N times, is √N deviations."""
-    columns = X.T.tolist()
-    return [math.dist(c, [statistics.fmean(c)] * len(c)) / math.sqrt(len(c)) for c in columns]
-
-
-def z_scores(X):
-    """Each entry's z-score in the bell curve of its column. A constant column gives zeros."""
-    Z = np.zeros(X.shape)
-    for j, (column, deviation) in enumerate(zip(X.T.tolist(), deviations(X), strict=True)):
-        if deviation:
-            bell = statistics.NormalDist(statistics.fmean(column), deviation)
-            Z[:, j] = [bell.zscore(entry) for entry in column]
-    return Z
+def bell(column):
+    """One column's bell curve. Its distance from its mean, repeated N times, is √N deviations."""
+    mean = statistics.fmean(column)
+    return statistics.NormalDist(mean, math.dist(column, [mean] * len(column)) / len(column) ** 0.5)
 
 
 def slack(X):
     """The relative error of guarding a division by adding 1e-8 to s or to s², which is allowed."""
-    s = min(filter(None, deviations(X)), default=1)
+    s = min(filter(None, (bell(column).stdev for column in X.T.tolist())), default=1)
     return 1e-7 + max(1e-8 / s, 0.5e-8 / s**2)
 
 
@@ -82,13 +75,15 @@ def test_standardize_by_hand():
 @standardize.check(TABLES)
 def test_standardize_gives_z_scores(X):
     """says how many deviations each entry is from its column's mean"""
-    return expect(standardize(X), z_scores(X), rtol=slack(X))
+    bells = [bell(column) for column in X.T.tolist()]
+    scores = [bells[j].zscore(entry) for (_, j), entry in np.ndenumerate(X)]
+    return expect(standardize(X), np.reshape(scores, X.shape), rtol=slack(X))
 
 
-@standardize.check(examples=[*UNUSUAL, BY_HAND[:, :1]])
-def test_standardize_any_table(X):
+@standardize.check(examples=[*UNUSUAL, (BY_HAND[:, :1], BY_HAND_Z[:, :1])])
+def test_standardize_any_table(X, Z):
     """works whatever the table's shape and units"""
-    return expect(standardize(X), z_scores(X), rtol=slack(X))
+    return expect(standardize(X), Z, rtol=slack(X))
 
 
 @standardize.check(examples=[WINE, CANCER])
@@ -99,31 +94,32 @@ def test_standardize_real_data(real):
 
 @standardize.check(
     examples=[
-        np.array([[5.0, 1.0], [5.0, 7.0]]),
-        np.insert(BY_HAND, [1, 2], [0.0, -2.5], axis=1),
-        np.full((4, 2), 3.0),
-        np.array([[2.0, -8.0, 0.5]]),
+        (np.array([[5.0, 1.0], [5.0, 7.0]]), [[0.0, -1.0], [0.0, 1.0]]),
+        (np.insert(BY_HAND, [1, 2], [0.0, -2.5], axis=1), np.insert(BY_HAND_Z, [1, 2], 0, axis=1)),
+        (np.full((4, 2), 3.0), np.zeros((4, 2))),
+        (np.array([[2.0, -8.0, 0.5]]), np.zeros((1, 3))),
     ],
     points=1,
 )
-def test_standardize_constant_column(X):
+def test_standardize_constant_column(X, Z):
     """† turns a constant column into zeros"""
-    return expect(standardize(X), z_scores(X), rtol=slack(X))
+    return expect(standardize(X), Z, rtol=slack(X))
 
 
 # signed_labels
 
 
 @st.composite
-def mixed_labels(draw, labels, count):
-    """`count` labels in any order, among which both of `labels` occur."""
-    y = np.array(labels)[(draw(arrays(count, 0, 1)) > 0.4).astype(int)]
+def mixed_signs(draw, count):
+    """`count` labels in any order, among which both −1 and +1 occur."""
+    y = np.where(draw(arrays(count, 0, 1)) > 0.4, 1, -1)
     assume(np.ptp(y))
     return y
 
 
-def signs(y):
-    return [{0: -1, 1: +1}[label] for label in y]
+def from_signs(signs):
+    """Start from the answer, and hand over its labels as 0 and 1."""
+    return expect(signed_labels((signs > 0).astype(int)), signs.tolist())
 
 
 @signed_labels.check()
@@ -133,18 +129,18 @@ def test_signed_labels_by_hand():
 
 
 @signed_labels.check(
-    st.integers(3, 9).flatmap(lambda count: mixed_labels((0, 1), count)),
-    examples=[np.array([0, 1]), np.array([1, 0, 1]), CANCER.target],
+    st.integers(3, 9).flatmap(mixed_signs),
+    examples=[np.array([-1, 1]), np.array([1, -1, 1]), CANCER.signs],
 )
-def test_signed_labels_each(y):
+def test_signed_labels_each(signs):
     """has −1 for every 0 and +1 for every 1"""
-    return expect(signed_labels(y), signs(y))
+    return from_signs(signs)
 
 
-@signed_labels.check(examples=[np.array(y) for y in ([0, 0, 0], [1, 1, 1], [0], [1])])
-def test_signed_labels_one_class(y):
+@signed_labels.check(examples=[np.full(count, sign) for count in (3, 1) for sign in (-1, 1)])
+def test_signed_labels_one_class(signs):
     """works when all the labels are the same"""
-    return expect(signed_labels(y), signs(y))
+    return from_signs(signs)
 
 
 # add_bias
@@ -186,17 +182,22 @@ def test_add_bias_any_table(rows):
 # class_means
 
 
+def around(means, scatter, y):
+    """(X, y, means), built from the answer: each class's rows lie about its row of `means`.
+
+    A row's offset is its scatter less that of the one before it in its class, so offsets cancel.
+    """
+    X = np.empty(scatter.shape)
+    for mean, rows in zip(means, (y < 0, y > 0), strict=True):
+        X[rows] = mean + scatter[rows] - np.roll(scatter[rows], 1, axis=0)
+    return X, y, means
+
+
 @st.composite
 def labelled_tables(draw):
-    X = draw(TABLES)
-    return X, draw(mixed_labels((-1, 1), len(X)))
-
-
-def averages(X, y):
-    means = np.zeros((2, X.shape[1]))
-    for row, j in np.ndindex(means.shape):
-        means[row, j] = statistics.fmean(compress(X[:, j].tolist(), y > 0 if row else y < 0))
-    return means
+    rows, columns = draw(st.sampled_from(SHAPES))
+    numbers = draw(arrays((2 + rows, columns), -7, 12))
+    return around(numbers[:2], numbers[2:], draw(mixed_signs(rows)))
 
 
 @class_means.check()
@@ -206,22 +207,22 @@ def test_class_means_by_hand():
 
 
 @class_means.check(labelled_tables())
-def test_class_means_each(X, y):
+def test_class_means_each(X, y, means):
     """averages each column over the rows labelled −1, then over those labelled +1"""
-    return expect(class_means(X, y), averages(X, y))
+    return expect(class_means(X, y), means)
 
 
 @class_means.check(
     examples=[
-        (BY_HAND[:2], np.array([1, -1])),
-        (BY_HAND[:, :1], np.array([-1, 1, -1, -1])),
-        (UNUSUAL[-1], np.array([1, -1, 1, 1])),
-        (CANCER.features, CANCER.signs),
+        (BY_HAND[:2], np.array([1, -1]), [[6, 30], [0, 10]]),
+        (BY_HAND[:, :1], np.array([-1, 1, -1, -1]), [[22 / 3], [6]]),
+        (REPEATS, np.array([1, -1, 1, 1]), [[2, -1], [3, -3]]),
+        around(CANCER.features[:2], CANCER.features, CANCER.signs),
     ]
 )
-def test_class_means_any_table(X, y):
-    """works for one column, for a class of one row and on the real data"""
-    return expect(class_means(X, y), averages(X, y))
+def test_class_means_any_table(X, y, means):
+    """works for one column, for a class of one row and for a table as large as the real one"""
+    return expect(class_means(X, y), means)
 
 
 @class_means.check()
@@ -235,10 +236,9 @@ def test_class_means_of_the_lesson():
 # correlation
 
 
-def closeness(Z):
-    """From the lesson: for standardised columns a and b, the mean of (a − b)² is 2 − 2r."""
-    columns = Z.T.tolist()
-    return [[1 - math.dist(a, b) ** 2 / (2 * len(a)) for b in columns] for a in columns]
+def pearson(a, b):
+    """From the lesson: for one pair of standardised columns, the mean of (a − b)² is 2 − 2r."""
+    return 1 - math.dist(a, b) ** 2 / (2 * len(a))
 
 
 @correlation.check()
@@ -250,17 +250,28 @@ def test_correlation_by_hand():
 @correlation.check(TABLES)
 def test_correlation_of_each_pair(X):
     """holds the Pearson correlation of every pair of columns"""
-    return expect(correlation(X), closeness(z_scores(X)), rtol=2 * slack(X))
+    pairs = product(X.T.tolist(), repeat=2)
+    entries = [statistics.correlation(a, b) for a, b in pairs]
+    return expect(correlation(X), np.reshape(entries, (X.shape[1], -1)), rtol=2 * slack(X))
 
 
-@correlation.check(examples=[*UNUSUAL, np.array([[-1.0, 1.0], [0.0, 0.0], [1.0, 1.0]])])
-def test_correlation_any_table(X):
+UNRELATED = np.array([[-1.0, 1.0], [0.0, 0.0], [1.0, 1.0]])
+UNRELATED_Z = np.array([[-1, 1], [0, -2], [1, 1]]) * np.sqrt([1.5, 0.5])
+
+
+def from_standardised(X, Z):
+    """Z is known to be X standardised, so each pair of its columns gives one entry."""
+    entries = [pearson(a, b) for a, b in product(Z.T.tolist(), repeat=2)]
+    return expect(correlation(X), np.reshape(entries, (X.shape[1], -1)), rtol=2 * slack(X))
+
+
+@correlation.check(examples=[*UNUSUAL, (UNRELATED, UNRELATED_Z)])
+def test_correlation_any_table(X, Z):
     """works whatever the table's shape and units"""
-    return expect(correlation(X), closeness(z_scores(X)), rtol=2 * slack(X))
+    return from_standardised(X, Z)
 
 
 @correlation.check(examples=[WINE, CANCER])
 def test_correlation_real_data(real):
     """works on the real data"""
-    X = real.features
-    return expect(correlation(X), closeness(real.design[:, 1:]), rtol=2 * slack(X))
+    return from_standardised(real.features, real.design[:, 1:])

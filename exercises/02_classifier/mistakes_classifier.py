@@ -1,22 +1,18 @@
 """Known mistakes in kata 2, beyond those that the grader recognises in any formula.
 
-Each table pairs a diagnosis with what the mistake would return, or with a symptom of it: a test
-of `got` or `result`. Nothing here is a right answer.
+A diagnosis is paired with a function that gives what the mistake would return or, if it takes
+`got` or `result`, says whether a wrong result shows it. The first that fits is reported. The
+other functions are parts from which those are built.
 """
 
+from functools import partial
+
+import kata_support
 import numpy as np
-from kata_support import slopes
+from kata_support import chance, facing, in_turn, lead, listed, slopes, surface
 
-from grader.checks import Exercise
-
-
-def listed(name, table, on=None):
-    return [Exercise(name).mistake(text, on=on)(function) for text, function in table.items()]
-
-
-def close(a, b, atol=1e-9):
-    return np.shape(a) == np.shape(b) and bool((abs(a - b) <= atol + 1e-6 * abs(b)).all())
-
+# Loose enough for a mistake that loses digits. A run that ends in NaN matches nothing.
+near = partial(kata_support.near, rtol=1e-6, nan=False)
 
 FACTORS = np.outer([1, -1], 2 ** np.arange(-4, 3.1, 0.5))
 
@@ -26,14 +22,18 @@ def multiple(got, value, rows=1):
     factors = np.outer(FACTORS, float(rows) ** np.array([0, -1, 1, -2, -0.5])).ravel()
     top = np.argmax(abs(value))
     best = factors[np.argmin(abs(factors * np.ravel(value)[top] - got.flat[top]))]
-    return close(got, best * value, 1e-12)
+    return near(got, best * value, atol=1e-12)
+
+
+def steepness(odds):
+    return 2 * chance(odds) * chance(1 / odds)
 
 
 class Rows:
     """The parts that wrong formulas are made of, from each row's score s and label y."""
 
-    def __init__(self, s, y=1):
-        doubt = 1 / (1 + np.exp(y * s))
+    def __init__(self, s, y):
+        doubt = chance(np.exp(-y * s))
         self.s, self.y = s, y
         self.gap = -2 * y * doubt
         self.out = self.gap + y
@@ -49,13 +49,13 @@ def wrong_only(where):
 
     def symptom(x, got, expected):
         rest = ~where(x)
-        return got.shape == x.shape and np.isfinite(got).all() and close(got[rest], expected[rest])
+        return got.shape == x.shape and np.isfinite(got).all() and near(got[rest], expected[rest])
 
     return symptom
 
 
 def stretched(factor):
-    return lambda x: Rows(factor * x).out
+    return lambda x: lead(np.exp(factor * x))
 
 
 def moderately(formula):
@@ -63,13 +63,13 @@ def moderately(formula):
 
     def symptom(x, got):
         tame = (abs(x) > 1e-4) & (abs(x) < 13)
-        return tame.any() and close(got[tame], formula(x[tame]))
+        return tame.any() and near(got[tame], formula(x[tame]))
 
     return symptom
 
 
 def shaped_like(formula):
-    return lambda x, got: multiple(got, formula(Rows(x)))
+    return lambda x, got: multiple(got, formula(Rows(x, 1)))
 
 
 REGIONS = {
@@ -96,21 +96,21 @@ CURVES = {
         lambda x: 2 * np.exp(x)
     ),
     "The denominator is 1 − e^(−x), with a minus for the plus.": moderately(
-        lambda x: 1 / Rows(x).out
+        lambda x: 1 / lead(np.exp(x))
     ),
     "The 2 is multiplied by the bracket, not divided by it.": lambda x: 1 + 2 * np.exp(-x),
     "The result is the sign of x, a step with no slope. σ is its smooth stand-in.": lambda x: (
         np.sign(x)
     ),
-    "x is shifted by its largest entry, as for a softmax, which changes σ.": lambda x: (
-        Rows(x - x.max()).out
+    "x is shifted by its largest entry, as for a softmax, which changes σ.": lambda x: lead(
+        np.exp(x - x.max())
     ),
     "The curve is twice too steep: it is tanh(x), which is σ(2x).": stretched(2),
     "The curve is four times too steep: it is σ(4x). Is x doubled, not halved?": stretched(4),
     "The curve is half as steep as it should be: it is σ(x/2).": stretched(0.5),
     "The curve has the wrong steepness: the power's base is 2, not e.": stretched(np.log(2)),
     "The curve has the wrong steepness: the power's base is 10, not e.": stretched(np.log(10)),
-    "The result is tanh(x) halved. It is x that must be halved.": lambda x: Rows(2 * x).out / 2,
+    "The result is tanh(x) halved. It is x that must be halved.": lambda x: lead(np.exp(2 * x)) / 2,
 } | {
     f"The result is close, but has e typed as {e}. Use `np.exp`.": stretched(np.log(e))
     for e in (2.7, 2.71, 2.72, 2.718, 2.7182, 2.7183, 2.71828)
@@ -122,10 +122,10 @@ SLOPES = {
     "The result has the form σ(1 − σ). That rule is for the curve from 0 to 1; the lesson derives "
     "the one for this σ.": lambda r: r.out * (1 - r.out),
     'The "one minus" is inside the second sigmoid: that is σ(1 − x).': (
-        lambda r: r.out * Rows(1 - r.s).out
+        lambda r: r.out * lead(np.exp(1 - r.s))
     ),
     'The "one minus" is inside the second logistic function, where it changes x.': (
-        lambda r: r.unit * Rows(1 - r.s).unit
+        lambda r: r.unit * chance(np.exp(1 - r.s))
     ),
     "The result follows 1 − σ(x). Is a square missing, on σ or on a denominator?": (
         lambda r: 1 - r.out
@@ -133,15 +133,15 @@ SLOPES = {
     "The result follows (1 − σ(x))²: the square covers too much.": lambda r: (1 - r.out) ** 2,
     "The result follows 1 + σ(x)², with a plus for the minus.": lambda r: 1 + r.out**2,
     "The result follows 1 − 2σ(x). Is `* 2` typed for `** 2`?": lambda r: 1 - 2 * r.out,
-    "The square is on x, inside σ. It belongs on σ(x).": lambda r: 1 - Rows(r.s**2).out,
+    "The square is on x, inside σ. It belongs on σ(x).": lambda r: 1 - lead(np.exp(r.s**2)),
     "The result follows σ itself, not its slope.": lambda r: r.out,
     "The result follows σ(x)²: the rest of the formula is missing.": lambda r: r.out**2,
     "The result follows the slope of tanh(x), a curve twice too steep.": (
-        lambda r: Rows(2 * r.s).slope
+        lambda r: steepness(np.exp(2 * r.s))
     ),
-    "The slope is taken at x/2: x is halved twice.": lambda r: Rows(r.s / 2).slope,
+    "The slope is taken at x/2: x is halved twice.": lambda r: steepness(np.exp(r.s / 2)),
     "The result follows 1 / cosh(x/2): its square is missing.": lambda r: 1 / np.cosh(r.s / 2),
-    "The slope is taken at σ(x), not at x: σ is applied twice.": lambda r: Rows(r.out).slope,
+    "The slope is taken at σ(x), not at x: σ is applied twice.": lambda r: steepness(np.exp(r.out)),
     "The rule for the curve from −1 to 1 is applied to the logistic function, from 0 to 1.": (
         lambda r: 1 - r.unit**2
     ),
@@ -175,13 +175,13 @@ GAPS = {
     ),
     "The scores go through tanh, which is twice too steep for σ.": lambda r: np.tanh(r.s) - r.y,
     "The label is subtracted inside the sigmoid. Check the brackets.": (
-        lambda r: Rows(r.s - r.y).out
+        lambda r: lead(np.exp(r.s - r.y))
     ),
     "The gap is σ + y: the label is added, or the scores have the wrong sign.": (
         lambda r: r.out + r.y
     ),
     "The labels are turned into 0 and 1, while σ runs from −1 to 1.": lambda r: r.out - (r.y > 0),
-    "The sigmoid is applied twice to the scores.": lambda r: Rows(r.out).out - r.y,
+    "The sigmoid is applied twice to the scores.": lambda r: lead(np.exp(r.out)) - r.y,
     "The gap is taken from σ′ of the scores, not from σ.": lambda r: r.slope - r.y,
 }
 TOTALS = {
@@ -208,10 +208,10 @@ PULLS = {
     "Neither σ nor σ′ is used: that is the gradient for a straight line.": lambda r: r.s - r.y,
     "That is the gradient of logistic regression, with no σ′.": lambda r: r.unit - r.y,
     "σ′ is given σ(Xw), so the sigmoid is applied twice. It takes the scores.": (
-        lambda r: Rows(r.out).slope * r.gap
+        lambda r: steepness(np.exp(r.out)) * r.gap
     ),
-    "σ′ is given the gaps. It takes the scores.": lambda r: Rows(r.gap).slope * r.gap,
-    "σ′ is given the scores minus the labels.": lambda r: Rows(r.s - r.y).slope * r.gap,
+    "σ′ is given the gaps. It takes the scores.": lambda r: steepness(np.exp(r.gap)) * r.gap,
+    "σ′ is given the scores minus the labels.": lambda r: steepness(np.exp(r.s - r.y)) * r.gap,
     "The slope is 1 − σ, with its square missing.": lambda r: (1 - r.out) * r.gap,
     "σ stands where σ′ belongs.": lambda r: r.out * r.gap,
     "σ and σ′ have changed places.": lambda r: r.out * (r.slope - r.y),
@@ -222,7 +222,7 @@ PULLS = {
         lambda r: (1 - r.s**2) * r.gap
     ),
     "That is the gradient for tanh, which is twice too steep for σ.": (
-        lambda r: Rows(2 * r.s).slope * (np.tanh(r.s) - r.y)
+        lambda r: steepness(np.exp(2 * r.s)) * (np.tanh(r.s) - r.y)
     ),
     "The gap needs brackets: σ′ multiplies σ but not the label.": lambda r: r.slope * r.out - r.y,
     "The gaps are squared, as in the loss. The derivative has no square.": (
@@ -305,37 +305,41 @@ def along(r):
     return r.slope * r.gap
 
 
-def wrong_loss(total=squares, scores=product, part=np.s_[:]):
+def is_right(r):
+    return r.s * r.y > 0
+
+
+def wrong_loss(total, scores=product, part=np.s_[:]):
     return lambda X, w, y, got: multiple(got, total(Rows(scores(X, w)[part], y[part])), len(y))
 
 
-def wrong_gradient(pull=along, scores=product, part=np.s_[:]):
+def wrong_gradient(pull, scores=product, part=np.s_[:]):
     def symptom(X, w, y, got):
         return multiple(got, pull(Rows(scores(X, w)[part], y[part])) @ X[part], len(y))
 
     return symptom
 
 
-def wrong_accuracy(hit=None, scores=product, part=np.s_[:], scale=lambda rows: 1):
+def wrong_accuracy(hit, scores=product, part=np.s_[:], scale=lambda rows: 1):
     def value(X, w, y):
         r = Rows(scores(X, w)[part], y[part])
-        return np.mean(hit(r)) * scale(y) if hit else np.count_nonzero(r.s * r.y > 0) / len(y)
+        return np.mean(hit(r)) * scale(y) * len(r.s) / len(y) if len(r.s) else 0
 
     return value
 
 
-def variants(wrong, formulas):
+def variants(wrong, formulas, usual):
     """`wrong` with each of its own formulas, then with the slips that all three exercises share."""
     return (
         {text: wrong(formula) for text, formula in formulas.items()}
-        | {text: wrong(scores=scores) for text, scores in SCORES.items()}
-        | {text: wrong(part=part) for text, part in PARTS.items()}
+        | {text: wrong(usual, scores=scores) for text, scores in SCORES.items()}
+        | {text: wrong(usual, part=part) for text, part in PARTS.items()}
     )
 
 
 def is_penalty(extra, term, rows):
     strengths = np.outer(10.0 ** np.arange(-6, 1), [1, 2, 0.5, 0.25]).ravel()
-    return any(close(extra, k * term) for k in [*strengths, *strengths / rows])
+    return any(near(extra, k * term) for k in [*strengths, *strengths / rows])
 
 
 DIVISORS = {
@@ -349,10 +353,10 @@ DIVISORS = {
 }
 LOSSES = {
     "σ is applied to X before the product with w. It belongs on the scores.": wrong_loss(
-        lambda r: ((r.s - r.y) ** 2).sum(), lambda X, w: Rows(X).out @ w
+        lambda r: ((r.s - r.y) ** 2).sum(), lambda X, w: lead(np.exp(X)) @ w
     ),
     "σ is applied to w before the product with X. It belongs on the scores.": wrong_loss(
-        lambda r: ((r.s - r.y) ** 2).sum(), lambda X, w: X @ Rows(w).out
+        lambda r: ((r.s - r.y) ** 2).sum(), lambda X, w: X @ lead(np.exp(w))
     ),
     "The loss holds an extra term in the squared weights. This kata has no penalty.": (
         lambda w, y, got, expected: any(
@@ -362,7 +366,7 @@ LOSSES = {
 }
 GRADIENTS = {
     "The direction is right, but the length is always 1. Do not normalise the gradient.": (
-        lambda got, expected: close(got * np.hypot.reduce(expected), expected, 1e-7)
+        lambda got, expected: near(got * np.hypot.reduce(expected), expected, atol=1e-7)
     ),
     "The gradient holds an extra multiple of w. This kata has no penalty.": (
         lambda w, y, got, expected: any(
@@ -370,13 +374,13 @@ GRADIENTS = {
         )
     ),
     "Large entries are cut off. Do not clip the gradient.": lambda got, expected: (
-        got.any() and close(got, expected.clip(-abs(got).max(), abs(got).max()))
+        got.any() and near(got, expected.clip(-abs(got).max(), abs(got).max()))
     ),
     "σ′ is taken of X. It takes the scores, one for each row.": lambda X, w, y, got: multiple(
-        got, Rows(X @ w, y).gap @ Rows(X).slope, len(y)
+        got, Rows(X @ w, y).gap @ steepness(np.exp(X)), len(y)
     ),
     "σ′ is taken of w. It takes the scores, one for each row.": lambda X, w, y, got: multiple(
-        got, Rows(w).slope * (Rows(X @ w, y).gap @ X), len(y)
+        got, steepness(np.exp(w)) * (Rows(X @ w, y).gap @ X), len(y)
     ),
 }
 ACCURACIES = {
@@ -391,9 +395,9 @@ ACCURACIES = {
 
 
 FORMULAS = [
-    *listed("loss", DIVISORS | variants(wrong_loss, TOTALS) | LOSSES),
-    *listed("loss_grad", DIVISORS | variants(wrong_gradient, PULLS) | GRADIENTS),
-    *listed("accuracy", DIVISORS | variants(wrong_accuracy, HITS) | ACCURACIES),
+    *listed("loss", DIVISORS | variants(wrong_loss, TOTALS, squares) | LOSSES),
+    *listed("loss_grad", DIVISORS | variants(wrong_gradient, PULLS, along) | GRADIENTS),
+    *listed("accuracy", DIVISORS | variants(wrong_accuracy, HITS, is_right) | ACCURACIES),
     *listed("accuracy", {t: wrong_accuracy(f, scale=len) for t, f in HITS.items()}),
     *listed("accuracy", {t: wrong_accuracy(f, scale=lambda _: 100) for t, f in HITS.items()}),
     *listed("accuracy", halfway(np.greater)),
@@ -409,13 +413,12 @@ class Walk:
     def __init__(self, X, y, w0, step_size, num_steps, rows):
         self.X, self.y, self.w0, self.step_size, self.due = X, y, w0, step_size, num_steps
         self.rows = rows
+        # With tanh, the complex step survives the huge margins of a run that goes astray.
+        self.costs = surface(lambda margin: (1 - np.tanh(margin / 2)) ** 2 / 4, facing(X, y))
         visited = np.vstack([w0, rows[rows.any(axis=1)]])
         self.points = visited[np.r_[True, np.diff(visited, axis=0).any(axis=1)]]
         self.moves = np.diff(self.points, axis=0)
         self.taken = len(self.moves)
-
-    def costs(self, W):
-        return np.average((Rows(self.X @ W, self.y[:, None]).gap / 2) ** 2, axis=0)
 
     def pull(self, w):
         """The move that is due at w."""
@@ -424,7 +427,7 @@ class Walk:
     def follows(self, rule, last=6):
         """Whether the early moves are those that `rule` gives for each point and move."""
         pairs = list(zip(self.points, self.moves[:last], strict=False))
-        return bool(pairs) and all(close(move, rule(w, move), 1e-11) for w, move in pairs)
+        return bool(pairs) and all(near(move, rule(w, move), atol=1e-11) for w, move in pairs)
 
     def scaled(self, factor=1, last=6):
         return self.follows(lambda w, _: factor * self.pull(w), last)
@@ -433,15 +436,8 @@ class Walk:
         """The move that is due at w, with the length of `move`."""
         return self.pull(w) * np.hypot.reduce(move) / np.hypot.reduce(self.pull(w))
 
-    def in_turn(self, w, _):
-        """The move made by updating one weight after another."""
-        moved = w.copy()
-        for j in range(len(w)):
-            moved[j] += self.pull(moved)[j]
-        return moved - w
 
-
-def walking(test):
+def of_history(test):
     def symptom(X, y, w0, step_size, num_steps, result):
         return test(Walk(X, y, w0, step_size, num_steps, result[0]))
 
@@ -455,9 +451,9 @@ def first_move(pull):
 
 WALKS = {
     "The descent starts from zeros or from other weights, not from w0.": lambda k: (
-        close(k.rows[1] - k.rows[0], k.pull(k.rows[0]), 1e-11)
-        and not close(k.rows[0], k.w0)
-        and not close(k.rows[0], k.w0 + k.pull(k.w0))
+        near(k.rows[1] - k.rows[0], k.pull(k.rows[0]), atol=1e-11)
+        and not near(k.rows[0], k.w0)
+        and not near(k.rows[0], k.w0 + k.pull(k.w0))
     ),
     "The history ends one step short, after num_steps − 1 steps. Is the loop one too short, or "
     "the last step not recorded?": lambda k: k.taken == k.due - 1 and (k.due == 1 or k.scaled()),
@@ -484,12 +480,12 @@ WALKS = {
         lambda k: k.follows(lambda w, _: k.w0 + k.pull(w) - w)
     ),
     "The weights are replaced by the step. It must be taken from them.": (
-        lambda k: any(close(k.points[1], sign * k.pull(k.w0)) for sign in (1, -1))
+        lambda k: any(near(k.points[1], sign * k.pull(k.w0)) for sign in (1, -1))
     ),
-    "The weights are taken from the step, not the step from the weights.": lambda k: close(
+    "The weights are taken from the step, not the step from the weights.": lambda k: near(
         k.points[1], -k.w0 - k.pull(k.w0)
     ),
-    "step_size multiplies the weights too. Check the brackets.": lambda k: close(
+    "step_size multiplies the weights too. Check the brackets.": lambda k: near(
         k.points[1], k.step_size * k.w0 + k.pull(k.w0)
     ),
     "Two steps are taken for each one recorded.": lambda k: k.follows(
@@ -498,18 +494,18 @@ WALKS = {
     "Each step also shrinks the weights. This kata has no penalty.": lambda k: is_penalty(
         (k.pull(k.w0) - k.moves[0]) / k.step_size, k.w0, len(k.y)
     ),
-    "Only the gradient's signs are used, not its size.": lambda k: close(
+    "Only the gradient's signs are used, not its size.": lambda k: near(
         k.moves[0], k.step_size * np.sign(k.pull(k.w0))
     ),
     "The gradient is taken at zero. Is it read from a row that is not filled in yet?": lambda k: (
-        any(close(k.points[1], w + k.pull(0 * w)) for w in (k.w0, 0 * k.w0))
+        any(near(k.points[1], w + k.pull(0 * w)) for w in (k.w0, 0 * k.w0))
     ),
     "The weights are rounded, or kept as float32, at every step.": lambda k: (
         any((k.rows[1:] == kept).all() for kept in (k.rows[1:].astype("f4"), k.rows[1:].round(8)))
-        and close(k.rows[1], k.w0 + k.pull(k.w0), 0.01)
+        and near(k.rows[1], k.w0 + k.pull(k.w0), atol=0.01)
     ),
     "The weights are updated in turn, each seeing those before it. Update them all at once.": (
-        lambda k: k.follows(k.in_turn)
+        lambda k: k.follows(lambda w, _: in_turn(k.pull, w, np.eye(len(w))) - w)
     ),
     "The bias, w[0], is never updated. It learns like any other weight.": (
         lambda k: k.follows(lambda w, _: np.r_[0, k.pull(w)[1:]])
@@ -541,7 +537,7 @@ ENDINGS = {
     ),
     "The weights are transposed: each step must be a row, not a column.": (
         lambda w0, num_steps, result: (
-            result[0].shape == (len(w0), num_steps + 1) and close(result[0][:, 0], w0)
+            result[0].shape == (len(w0), num_steps + 1) and near(result[0][:, 0], w0)
         )
     ),
     "The weights are joined into one flat array. Stack them as rows.": (
@@ -570,7 +566,7 @@ HISTORIES = {
 RECORDS = {
     "weights": {
         "It stops early: the weights are right, but too few. Take and record every step.": (
-            lambda got, expected: close(got, expected[: len(got)])
+            lambda got, expected: near(got, expected[: len(got)])
         ),
         "Some steps are not recorded. Keep a row of weights for each.": lambda got, expected: (
             len(got) < len(expected)
@@ -578,10 +574,10 @@ RECORDS = {
     },
     "losses": {
         "The losses and the errors have changed places.": (
-            lambda result, expected: close(result[2], expected)
+            lambda result, expected: near(result[2], expected)
         ),
-        "The losses equal the errors. Are both names bound to one array?": lambda got, result: (
-            close(got, result[2])
+        "The losses equal the errors. Are both names bound to one array?": lambda got, result: near(
+            got, result[2]
         ),
     },
     "errors": {
@@ -602,7 +598,9 @@ def histories(part):
 
 
 TRAINING = [
-    *listed("train", ENDINGS | {text: walking(f) for text, f in WALKS.items()}, "the last weights"),
+    *listed(
+        "train", ENDINGS | {text: of_history(f) for text, f in WALKS.items()}, "the last weights"
+    ),
     *(
         m
         for part in ("weights", "losses", "errors")
@@ -615,7 +613,7 @@ TRAINING = [
 
 PAIRINGS = {
     "Every name has the weight one place before its own: the first gets w[0], which is the bias "
-    "and has no name.": lambda w, names, got: close(np.array([got[n] for n in names]), w[:-1]),
+    "and has no name.": lambda w, names, got: near(np.array([got[n] for n in names]), w[:-1]),
     "The first name is dropped, and the others are one place off. It is w that has an entry too "
     "many, not names.": lambda w, names: dict(zip(names[1:], w[1:], strict=False)),
     "Every name has the weight one place after its own. Only w[0] is the bias.": (
@@ -623,7 +621,7 @@ PAIRINGS = {
     ),
     "The bias is in the dict. It has no name, so leave it out.": lambda w, got, expected: (
         len(got) == len(w)
-        and all(close(got[key], expected.get(key, w[0])) for key in got | expected)
+        and all(near(got[key], expected.get(key, w[0])) for key in got | expected)
     ),
     "The names are sorted, but their weights are not, so the pairs are broken.": (
         lambda expected: dict(zip(sorted(expected), expected.values(), strict=True))
@@ -633,7 +631,7 @@ PAIRINGS = {
     ),
     "Every name has the bias, w[0].": lambda w, names: dict.fromkeys(names, w[0]),
     "The weights are rescaled. Return them as they are.": lambda w, got, expected: any(
-        close(np.array([got[n] for n in expected]) * np.linalg.norm(w[1:], p), w[1:])
+        near(np.array([got[n] for n in expected]) * np.linalg.norm(w[1:], p), w[1:])
         for p in (1, 2, np.inf)
     ),
     "Only the first name is in the dict. Is `return` inside the loop?": (
@@ -648,13 +646,13 @@ PAIRINGS = {
     "Names whose weight is zero, small or negative are left out. Keep them all.": (
         lambda got, expected: (
             got.keys() < expected.keys()
-            and all(close(got[key], expected[key]) for key in got)
+            and all(near(got[key], expected[key]) for key in got)
             and all(expected[key] < 0.02 for key in expected.keys() - got.keys())
         )
     ),
     "The weights are right, but the keys are not the names as given.": lambda got, expected: (
         got.keys() != expected.keys()
-        and close(np.array([*got.values()]), np.array([*expected.values()]))
+        and near(np.array([*got.values()]), np.array([*expected.values()]))
     ),
 }
 NAMING = listed("feature_weights", PAIRINGS)

@@ -4,13 +4,14 @@ Calling `sigmoid(x)` here does not run your code. It describes a call, and `expe
 come back. Hypothesis draws the inputs, and shrinks one that fails to a small one that you can read.
 """
 
-from cmath import cosh, sinh
-from itertools import accumulate
+import cmath
+import math
+from statistics import fmean
 
 import numpy as np
 from hypothesis import assume
 from hypothesis import strategies as st
-from kata_support import grids, problems, slopes, table
+from kata_support import descent, facing, grids, lead, problems, slopes, surface, table
 
 from grader.checks import Exercise, arrays, expect
 
@@ -24,6 +25,7 @@ feature_weights = Exercise("feature_weights")
 
 # sigmoid and sigmoid_grad
 
+SCORES = np.array([2, 0.5, -1])  # The lesson's three.
 LN3 = np.log(3)
 GRIDS = grids(6)
 RANGES = [
@@ -31,33 +33,26 @@ RANGES = [
     np.array([-1e-3, -1e-6, 0, 1e-17, 1e-6, 1e-3]),
     np.linspace(-25, 25, 201),
 ]
-EXTREMES = [
-    np.array([-1000, -745.2, -710, -400, -40, 0.5, 40, 400, 710, 745.2, 1000]),
-    np.array([[-800.0, 2.0, 100.0], [-100.0, -1.0, 800.0]]),
+FAR = np.array([40, 400, 710, 745.2, 1000])
+EXTREMES = [  # x, σ(x) and σ′(x). From |x| = 40 on, the curve is flat to 17 decimals.
+    (np.r_[-FAR[::-1], LN3, FAR], [-1] * 5 + [0.5] + [1] * 5, [0] * 5 + [0.375] + [0] * 5),
+    (
+        np.array([[-800, np.log(9), 100], [-100, -np.log(4), 800]]),
+        [[-1, 0.8, 1], [-1, -0.6, 1]],
+        [[0, 0.18, 0], [0, 0.32, 0]],
+    ),
 ]
-
-
-def curve(t):
-    """σ of one number, which may be complex, from its geometry: (1 + σ) / (1 − σ) = eᵗ."""
-    return sinh(t / 2) / cosh(t / 2)
-
-
-def height(t):
-    return curve(t).real
-
-
-def slope(t):
-    """The complex step: a nudge of 1e-30·i moves the curve by 1e-30·i times its slope."""
-    return curve(t + 1e-30j).imag * 1e30
-
-
-def each(rule, x):
-    return np.reshape([rule(t) for t in x.flat], x.shape)
 
 
 @sigmoid.check()
 def test_sigmoid_by_hand():
     """gives the values worked by hand"""
+    return expect(sigmoid(SCORES), [0.7615941560, 0.2449186624, -0.4621171573])
+
+
+@sigmoid.check()
+def test_sigmoid_of_logarithms():
+    """is exact where e^(−x) is a simple fraction"""
     yield expect(sigmoid(np.array([0, LN3, -LN3])), [0.0, 0.5, -0.5])
     yield expect(sigmoid(np.log([[4.0, 1.0, 9.0]])), [[0.6, 0.0, 0.8]])
 
@@ -65,7 +60,9 @@ def test_sigmoid_by_hand():
 @sigmoid.check(GRIDS, examples=[*RANGES, np.array([2.0]), np.array([[2], [0.5], [-1]])], cases=130)
 def test_sigmoid_curve(x):
     """follows the curve σ, entry by entry"""
-    return expect(sigmoid(x), each(height, x))
+    # At one entry t, the curve is as high as the lead that odds of eᵗ to 1 give.
+    heights = [lead(math.exp(t)) for t in x.flat]
+    return expect(sigmoid(x), np.reshape(heights, x.shape))
 
 
 @sigmoid.check(GRIDS, cases=20)
@@ -75,27 +72,36 @@ def test_sigmoid_is_odd(x):
 
 
 @sigmoid.check(examples=EXTREMES, points=1)
-def test_sigmoid_extremes(x):
+def test_sigmoid_extremes(x, heights, _):
     """† stays right up to |x| = 1000"""
-    return expect(sigmoid(x), each(height, x))
+    return expect(sigmoid(x), heights)
 
 
 @sigmoid_grad.check()
 def test_sigmoid_grad_by_hand():
     """gives the slopes worked by hand"""
+    rises = [0.5, 0.2099871708, 0.4700074244, 0.3932238665]
+    return expect(sigmoid_grad(np.array([0.0, *SCORES])), rises)
+
+
+@sigmoid_grad.check()
+def test_sigmoid_grad_of_logarithms():
+    """is exact where e^(−x) is a simple fraction"""
     return expect(sigmoid_grad(np.array([0, LN3, -LN3])), [0.5, 0.375, 0.375])
 
 
 @sigmoid_grad.check(GRIDS, examples=[*RANGES, np.array([2.0]), np.array([[2], [0.5]])], cases=130)
 def test_sigmoid_grad_is_the_slope(x):
     """matches the complex-step slope of σ"""
-    return expect(sigmoid_grad(x), each(slope, x))
+    # A nudge of 1e-30·i to one entry moves the curve by 1e-30·i times its slope.
+    rises = [lead(cmath.exp(t + 1e-30j)).imag * 1e30 for t in x.flat]
+    return expect(sigmoid_grad(x), np.reshape(rises, x.shape))
 
 
 @sigmoid_grad.check(examples=EXTREMES, points=1)
-def test_sigmoid_grad_extremes(x):
+def test_sigmoid_grad_extremes(x, _, rises):
     """† stays right up to |x| = 1000"""
-    return expect(sigmoid_grad(x), each(slope, x))
+    return expect(sigmoid_grad(x), rises)
 
 
 # loss, loss_grad and accuracy
@@ -119,19 +125,9 @@ PROBLEMS = problems(labels=(-1, 1))
 EDGES = [LESSON, ONE_ROW, ONE_CLASS, UNSCALED, SURE, NEAR_ZERO, REAL]
 
 
-def margins(X, W, y):
-    """Score times label, for each row and each column of W: positive where the row is right."""
-    return X @ W * y[:, None]
-
-
-def cost(X, W, y):
-    """J for each column of W. Whatever its label, a row with margin m costs (1 + eᵐ)⁻²."""
-    return np.average((1 + np.exp(margins(X, W, y))) ** -2, axis=0)
-
-
-def misses(X, W, y):
-    """For each column of W, the share of rows with a negative margin."""
-    return np.count_nonzero(margins(X, W, y) < 0, axis=0) / len(y)
+def price(margin):
+    """One row's share of J. Its margin is its score times its label: positive if it is right."""
+    return (1 + np.exp(margin)) ** -2
 
 
 @loss.check()
@@ -143,7 +139,7 @@ def test_loss_by_hand():
 @loss.check(PROBLEMS, examples=EDGES, cases=225)
 def test_loss_value(X, w, y):
     """is a quarter of the mean squared gap between σ(Xw) and y"""
-    return expect(loss(X, w, y), cost(X, w[:, None], y)[0])
+    return expect(loss(X, w, y), fmean(price(facing(X, y) @ w)))
 
 
 @loss_grad.check()
@@ -155,50 +151,46 @@ def test_loss_grad_by_hand():
 @loss_grad.check(PROBLEMS, examples=EDGES, cases=225)
 def test_loss_grad_complex_step(X, w, y):
     """matches the complex-step gradient"""
-    return expect(loss_grad(X, w, y), slopes(lambda W: cost(X, W, y), w))
+    return expect(loss_grad(X, w, y), slopes(surface(price, facing(X, y)), w))
 
 
 @accuracy.check(PROBLEMS, examples=EDGES, cases=225)
 def test_accuracy_counts_rows(X, w, y):
     """is the fraction of rows whose score has the label's sign"""
-    return expect(accuracy(X, w, y), 1 - misses(X, w[:, None], y)[0])
+    return expect(accuracy(X, w, y), fmean(row @ w > 0 for row in facing(X, y)))
 
 
 # train
 
 
-def planned(X, w0, y, step_size, num_steps):
-    """A call's arguments, and the points that steps against the complex-step gradient visit."""
-
-    def step(w, _):
-        return w - step_size * slopes(lambda W: cost(X, W, y), w)
-
-    path = np.array(list(accumulate(range(num_steps), step, initial=w0)))
-    return (X, y, w0, step_size, num_steps), path
-
-
 @st.composite
 def short_runs(draw):
+    """A call's arguments, and the points that steps against the complex-step gradient visit."""
     step_size = draw(st.sampled_from([0.5, 0.2, 0.05, 0.75]))
-    arguments, path = planned(*draw(PROBLEMS), step_size, draw(st.integers(2, 6)))
-    assume(abs(arguments[0] @ path.T).min() > 1e-6)  # No score is ever a tie.
-    return arguments, path
+    (X, w0, y), num_steps = draw(PROBLEMS), draw(st.integers(2, 6))
+    path = descent(surface(price, facing(X, y)), w0, step_size, num_steps)
+    assume(abs(X @ path.T).min() > 1e-6)  # No score is ever a tie.
+    return (X, y, w0, step_size, num_steps), path
 
 
 TINY = problem([0.5, -1.5, 2, 1], [0.7, -0.4], [1, -1, 1, -1])
 SEPARABLE = problem([0.5, -1.5, 2], [0.7, -0.4], [1, -1, 1])
+PLANS = [
+    (LESSON, 1.0, 1),
+    (ONE_ROW, 2.0, 3),
+    (TINY, 1e-5, 4),  # Steps so small that a test for convergence would stop them.
+    (SURE, 0.5, 3),  # Nothing is left to learn, and still every step is due.
+    (LESSON, 40.0, 4),  # Steps so large that the loss rises.
+    (UNSCALED, 1e-6, 3),  # A steep gradient, which must not be clipped.
+    (SEPARABLE, 0.25, 1501),
+    (REAL, 0.1, 100),
+]
 RUNS = {
     "strategy": short_runs(),
     "cases": 30,
     "examples": [
-        planned(*LESSON, 1.0, 1),
-        planned(*ONE_ROW, 2.0, 3),
-        planned(*TINY, 1e-5, 4),  # Steps so small that a test for convergence would stop them.
-        planned(*SURE, 0.5, 3),  # Nothing is left to learn, and still every step is due.
-        planned(*LESSON, 40.0, 4),  # Steps so large that the loss rises.
-        planned(*UNSCALED, 1e-6, 3),  # A steep gradient, which must not be clipped.
-        planned(*SEPARABLE, 0.25, 1501),
-        planned(*REAL, 0.1, 100),
+        ((X, y, w0, *steps), descent(surface(price, facing(X, y)), w0, *steps))
+        for (X, w0, y), *steps in PLANS
     ],
 }
 
@@ -225,21 +217,22 @@ def test_train_records_weights(arguments, path):
 def test_train_records_losses(arguments, path):
     """records the loss of each row of weights"""
     X, y, *_ = arguments
-    return expect(histories(arguments)[1], cost(X, path.T, y))
+    return expect(histories(arguments)[1], surface(price, facing(X, y))(path.T))
 
 
 @train.check(**RUNS, points=1)
 def test_train_records_errors(arguments, path):
     """records the error, 1 − accuracy, of each row of weights"""
     X, y, *_ = arguments
-    return expect(histories(arguments)[2], misses(X, path.T, y))
+    # A row costs 1 if its margin is negative, and otherwise nothing.
+    return expect(histories(arguments)[2], surface(np.signbit, facing(X, y))(path.T))
 
 
 @train.check(examples=[TINY], points=1)
 def test_train_without_steps(X, w0, y):
     """records just the start when num_steps is 0"""
-    start = w0[:, None]
-    return expect(train(X, y, w0, 0.5, 0), (start.T, cost(X, start, y), misses(X, start, y)))
+    start = [w0], [fmean(price(facing(X, y) @ w0))], [0.5]  # Two of the four rows are wrong.
+    return expect(train(X, y, w0, 0.5, 0), start)
 
 
 # feature_weights

@@ -1,11 +1,12 @@
 """Known mistakes in kata 3, beyond those that the grader recognises in any formula.
 
-Each function gives what the mistake would return or, if it takes `got`, says whether a wrong
-result shows it. None of them is a right answer. The first that fits is reported.
+A diagnosis is paired with a function that gives what the mistake would return or, if it takes
+`got` or `result`, says whether a wrong result shows it. The first that fits is reported. The
+other functions are parts from which those are built.
 """
 
 import numpy as np
-from kata_support import listed, near
+from kata_support import chance, lead, listed, near
 
 from grader.checks import Exercise
 
@@ -124,13 +125,14 @@ CENTRAL_DIFFERENCE = {
     "docstring, a step h either side, and no finer method.": [
         lambda f, w, h, expected: finer(f, w, h, expected, 2),
         lambda f, w, h, expected: finer(f, w, h, expected, 0.5),
-        lambda f, w, h: one_sided(f, w, h * 1j).real,
+        lambda got, f, w, h: near(got, one_sided(f, w, h * 1j).real),
     ],
 }
 
 
-def stepped(f, w, eps):
-    return at(f, w + eps * 1j * np.eye(len(w)))
+def aside(w, size):
+    """Row i is w with an imaginary step in entry i."""
+    return w + size * 1j * np.eye(len(w))
 
 
 COMPLEX_STEP = {
@@ -140,7 +142,7 @@ COMPLEX_STEP = {
     "floats, which drops it, or is `1j` missing?": lambda expected: 0 * expected,
     "You take the real part of f, which holds its value. The slope is in the imaginary part.": (
         lambda got, f, w, eps: any(
-            near(got * eps, sign * (stepped(f, w, eps).real - base))
+            near(got * eps, sign * (at(f, aside(w, eps)).real - base))
             for base in (0, f(w))
             for sign in (1, -1)
         )
@@ -149,7 +151,7 @@ COMPLEX_STEP = {
         lambda got, expected: abs(got.imag).any() and near(expected, got.imag, got.real)
     ),
     "You take the size of f, as `abs` does. The slope is in its imaginary part alone.": (
-        lambda f, w, eps: abs(stepped(f, w, eps)) / eps
+        lambda f, w, eps: abs(at(f, aside(w, eps))) / eps
     ),
     "The imaginary part is never divided by eps.": lambda eps, expected: expected * eps,
     "The result is half the right one. There is only one step here, so divide by eps, not 2·eps.": (
@@ -169,13 +171,13 @@ COMPLEX_STEP = {
         lambda got, f, w, eps: spread(got * eps, f(w + eps * 1j * alone(w)).imag, w)
     ),
     "The points have lost part of w. Keep every entry, and add the step to one of them.": [
-        lambda f, w, eps, *, kept=kept: stepped(f, w * kept(w), eps).imag / eps for kept in PARTS
+        lambda f, w, eps, *, kept=kept: at(f, aside(w * kept(w), eps)).imag / eps for kept in PARTS
     ],
     "The imaginary step has a fixed size, yet you divide by eps. It must have size eps.": [
-        lambda f, w, eps, *, size=size: stepped(f, w, size).imag / eps for size in (1, 1e-6, 1e-8)
+        lambda f, w, eps, *, size=size: at(f, aside(w, size)).imag / eps for size in (1, 1e-6, 1e-8)
     ],
     "The step is multiplied by the entry. It must be added to it.": (
-        lambda f, w, eps: stepped(f, w, eps * w).imag / eps
+        lambda f, w, eps: at(f, aside(w, eps * w)).imag / eps
     ),
     "This is a difference of f at real points. The complex step moves by an imaginary amount, "
     "and subtracts nothing.": lambda got, f, w, eps: near(
@@ -187,26 +189,22 @@ COMPLEX_STEP = {
 }
 
 
-def squashed(z):
-    return np.sinh(z / 2) / np.cosh(z / 2)
-
-
 def apart(outputs, y):
     """The loss that these outputs would have, for real scores."""
     return np.linalg.norm(outputs - y) ** 2 / np.size(outputs - y) / 4
 
 
 def with_outputs(curve):
-    """A mistake in σ, even if the sum is also divided by the wrong number."""
+    """A mistake in σ, given its odds eᶻ, even if the sum is also divided by the wrong number."""
     return [
-        lambda X, w, y, *, c=c, power=power: c * len(y) ** power * apart(curve(X @ w), y)
+        lambda X, w, y, *, c=c, power=power: c * len(y) ** power * apart(curve(np.exp(X @ w)), y)
         for c in (1, 2, 4)
         for power in (0, 1)
     ]
 
 
 def is_another_power(got, X, w, y):
-    gaps = squashed(X @ w) - y
+    gaps = lead(np.exp(X @ w)) - y
     totals = gaps.sum(), abs(gaps).sum(), np.linalg.norm(gaps)
     return near(got * 4 * len(y), *totals)
 
@@ -227,30 +225,33 @@ COMPLEX_LOSS = {
         lambda X, expected: expected * len(X) / X.shape[1]
     ),
     "Your σ runs from 0 to 1: that is the logistic function. This σ runs from −1 to 1.": (
-        with_outputs(lambda z: (squashed(z) + 1) / 2)
+        with_outputs(chance)
     ),
-    "Your σ runs from 0 to 2. Is its final − 1 missing?": with_outputs(lambda z: squashed(z) + 1),
+    "Your σ runs from 0 to 2. Is its final − 1 missing?": with_outputs(
+        lambda odds: 2 * chance(odds)
+    ),
     "Your σ runs from −1 to 0. Is its factor 2 missing?": (
-        with_outputs(lambda z: (squashed(z) - 1) / 2)
+        with_outputs(lambda odds: chance(odds) - 1)
     ),
     "Your σ is twice as steep as it should be, as tanh(x) is.": (
-        with_outputs(lambda z: squashed(2 * z))
+        with_outputs(lambda odds: lead(odds**2))
     ),
     "The loss is that of the opposite labels. Is the minus in σ's exponent missing, or y added "
-    "where it should be subtracted?": with_outputs(lambda z: -squashed(z)),
-    "The denominator of σ lacks its brackets.": with_outputs(lambda z: 1 + np.exp(-z)),
+    "where it should be subtracted?": with_outputs(lambda odds: -lead(odds)),
+    "The denominator of σ lacks its brackets.": with_outputs(lambda odds: 1 + 1 / odds),
     "The scores are compared with the labels directly. They must go through σ first.": (
-        with_outputs(lambda z: z)
+        with_outputs(np.log)
     ),
     "The labels are subtracted inside σ. Subtract them from its result.": (
-        lambda X, w, y: apart(squashed(X @ w - y), 0)
+        lambda X, w, y: apart(lead(np.exp(X @ w - y)), 0)
     ),
     "The labels are turned into 0 and 1. Leave them as −1 and +1.": (
-        lambda X, w, y: apart(squashed(X @ w), y > 0)
+        lambda X, w, y: apart(lead(np.exp(X @ w)), y > 0)
     ),
     "The gaps are added up first and squared afterwards. Square each one, then add.": (
         lambda got, X, w, y: any(
-            near(got * 4 * len(y) ** power, np.sum(squashed(X @ w) - y) ** 2) for power in (1, 2)
+            near(got * 4 * len(y) ** power, np.sum(lead(np.exp(X @ w)) - y) ** 2)
+            for power in (1, 2)
         )
     ),
     "The gaps are not squared, or a square root undoes it. J is a sum of squares.": (
@@ -258,15 +259,15 @@ COMPLEX_LOSS = {
     ),
     "Only the label is squared, or each side by itself. Put the whole gap in brackets.": (
         lambda got, X, w, y: any(
-            near(got * 4, np.average(squashed(X @ w) ** power) - 1) for power in (1, 2)
+            near(got * 4, np.average(lead(np.exp(X @ w)) ** power) - 1) for power in (1, 2)
         )
     ),
     "Every output is compared with every label. A column and a flat array broadcast to (N, N): "
     "keep both flat.": lambda got, X, w, y: any(
-        near(got / count, apart(squashed(X @ w)[:, None], y)) for count in (1, len(y))
+        near(got / count, apart(lead(np.exp(X @ w))[:, None], y)) for count in (1, len(y))
     ),
     "The first or the last row is left out. Does a loop start at 1, or stop one short?": [
-        lambda X, w, y, expected, *, n=n: expected - apart(squashed(X[n] @ w), y[n]) / len(y)
+        lambda X, w, y, expected, *, n=n: expected - apart(lead(np.exp(X[n] @ w)), y[n]) / len(y)
         for n in (0, -1)
     ],
     "The loss is right for small scores, but not for large ones. Are they clipped?": (

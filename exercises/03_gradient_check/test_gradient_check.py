@@ -8,10 +8,11 @@ all. A large step then tells a method from the true gradient, and from every oth
 """
 
 import cmath
+from statistics import fmean
 
 import numpy as np
 from hypothesis import strategies as st
-from kata_support import problems, table
+from kata_support import facing, problems, table
 
 from grader.checks import Exercise, Formula, arrays, expect
 
@@ -126,13 +127,9 @@ WIDE = (
 )
 
 
-def misses(X, w, y):
-    """Each row's probability of the other label, which is half of its gap from its own."""
-    return [1 / (1 + cmath.exp(margin)) for margin in (y * (X @ w)).tolist()]
-
-
-def mean_square(values):
-    return sum(value * value for value in values) / len(values)
+def price(margin):
+    """One row's share of J. Its margin is its score times its label, and may be complex."""
+    return (1 + cmath.exp(margin)) ** -2
 
 
 @complex_loss.check()
@@ -144,14 +141,14 @@ def test_complex_loss_by_hand():
 @complex_loss.check(PROBLEMS, examples=[WIDE, REAL])
 def test_complex_loss_of_real_weights(X, w, y):
     """is kata 2's loss when w is real"""
-    return expect(complex_loss(X, w, y), mean_square(misses(X, w, y)).real)
+    return expect(complex_loss(X, w, y), fmean(price(m).real for m in facing(X, y) @ w))
 
 
 @complex_loss.check(PROBLEMS, examples=[ONE_ROW, WIDE])
 def test_complex_loss_of_complex_weights(X, w, y):
     """follows the same formula when w is complex"""
     w = w + 0.01j * np.arange(1, len(w) + 1)
-    return expect(complex_loss(X, w, y), mean_square(misses(X, w, y)))
+    return expect(complex_loss(X, w, y), np.average([price(m) for m in facing(X, y) @ w]))
 
 
 @complex_loss.check(PROBLEMS, examples=[ONE_ROW, WIDE, REAL])
@@ -160,4 +157,4 @@ def test_complex_loss_gives_the_gradient(X, w, y):
     for j in (0, len(w) - 1):
         nudged = w + 1e-20j * (np.arange(len(w)) == j)
         slope = complex_loss(X, nudged, y).then(lambda J: J.imag * 1e20, "Im J / eps", shape=())
-        yield expect(slope, mean_square(misses(X, nudged, y)).imag * 1e20)
+        yield expect(slope, fmean(price(m).imag * 1e20 for m in facing(X, y) @ nudged))

@@ -1,28 +1,21 @@
 """Known mistakes in kata 4, beyond those that the grader recognises in any formula.
 
-Each function gives what the mistake would return or, if it takes `got`, says whether a wrong
-result shows it. None of them is a right answer. The first that fits is reported.
+A diagnosis is paired with a function that gives what the mistake would return or, if it takes
+`got` or `result`, says whether a wrong result shows it. The first that fits is reported. The
+other functions are parts from which those are built.
 """
 
 from functools import reduce
 from itertools import accumulate
 
 import numpy as np
-from kata_support import listed, near
+from kata_support import among, chance, in_turn, is_history, lead, listed, near
 
 
 def is_multiple(got, value):
     """Whether `got` is `value` times a positive number. That says little with just one entry."""
     factor = np.vdot(got, value) / np.vdot(value, value)
     return np.size(value) > 1 and factor > 0 and near(got, factor * value)
-
-
-def among(got, expected):
-    return isinstance(got, list) and any(near(part, expected) for part in got)
-
-
-def chance(z):
-    return np.exp(z / 2) / np.cosh(z / 2) / 2
 
 
 def overlaps(X):
@@ -119,20 +112,21 @@ LOGISTIC = {
         lambda got, z, expected: near(got, expected * np.exp(z), (1 - expected) * np.exp(-z))
     ),
     "The curve is twice as steep as it should be: you get g(2z). With tanh, z must be halved.": (
-        lambda z: chance(2 * z)
+        lambda z: chance(np.exp(2 * z))
     ),
-    "The curve is half as steep as it should be: you get g(z / 2).": lambda z: chance(z / 2),
+    "The curve is half as steep as it should be: you get g(z / 2).": lambda z: chance(
+        np.exp(z / 2)
+    ),
     "The base of the power is not quite e. Use `np.exp`, and type no digits.": (
         lambda got, z: any(
-            near(got, chance(z * np.log(base)))
-            for base in (2.7, 2.71, 2.72, 2.718, 2.7182, 2.7183, 2.71828)
+            near(got, chance(base**z)) for base in (2.7, 2.71, 2.72, 2.718, 2.7182, 2.7183, 2.71828)
         )
     ),
     "The base of the power is 2 or 10. It must be e.": (
-        lambda got, z: near(got, chance(z * np.log(2)), chance(z * np.log(10)))
+        lambda got, z: near(got, chance(2.0**z), chance(10.0**z))
     ),
     "This is the slope of g, not g itself.": lambda expected: expected * (1 - expected),
-    "This is the logarithm of g, not g itself.": lambda z: np.log(chance(z)),
+    "This is the logarithm of g, not g itself.": lambda expected: np.log(expected),
     "The result is a decision, 0 or 1. Return the probability.": (
         lambda got, z: near(got, z > 0, z >= 0)
     ),
@@ -142,7 +136,7 @@ LOGISTIC = {
         )
     ),
     "The largest score is subtracted first. That is harmless in a softmax, but it changes g.": (
-        lambda z: chance(z - z.max())
+        lambda z: chance(np.exp(z - z.max()))
     ),
     "The result is NaN for very large scores, where the formula divides inf by inf. Choose a form "
     "with no exponential in the numerator.": lambda got, z, expected: (
@@ -178,7 +172,7 @@ def with_terms(terms):
     """A mistake in the two terms that y switches between, given the chances p and q = 1 − p."""
     return [
         lambda X, w, y, *, power=power: (
-            len(y) ** power * switched(y, *terms(chance(X @ w), chance(-X @ w)))
+            len(y) ** power * switched(y, *terms(chance(np.exp(X @ w)), chance(np.exp(-X @ w))))
         )
         for power in (0, 1)  # Whether the rows are then averaged or summed.
     ]
@@ -197,12 +191,12 @@ def with_chances(chances):
 
 def truths(X, w, y):
     """The probability that each row gives to its own label."""
-    return abs(y - chance(-X @ w))
+    return abs(y - chance(np.exp(-X @ w)))
 
 
 def is_padded(got, X, w, y):
     pads = [digit * 10.0**-n for n in range(1, 9) for digit in (1, 2, 5)]
-    p, q = chance(X @ w), chance(-X @ w)
+    p, q = chance(np.exp(X @ w)), chance(np.exp(-X @ w))
     added = (switched(y, np.log(p + pad), np.log(q + pad)) for pad in pads)
     clipped = (-np.average(np.log(truths(X, w, y).clip(pad, 1 - pad))) for pad in pads)
     return near(got, *added, *clipped)
@@ -242,7 +236,7 @@ CROSS_ENTROPY = {
     ),
     "Both terms take the logarithm of the same probability. One needs p, and the other 1 − p.": (
         lambda got, X, w: any(
-            near(got, -np.average(np.log(chance(z))), atol=1e-6) for z in (X @ w, -X @ w)
+            near(got, -np.average(np.log(chance(np.exp(z)))), atol=1e-6) for z in (X @ w, -X @ w)
         )
     ),
     "The factor 1 − y lacks its brackets.": with_terms(lambda p, q: (np.log(p / q) + 1, 1)),
@@ -264,15 +258,15 @@ CROSS_ENTROPY = {
         lambda X, w, expected: expected - np.average((X @ w).clip(0))
     ),
     "`np.logaddexp` takes exponents, and you give it a 1. The number 1 is e⁰.": (
-        lambda X, w, expected: expected + np.average(np.log1p((np.e - 1) * chance(-X @ w)))
+        lambda X, w, expected: expected + np.average(np.log1p((np.e - 1) * chance(np.exp(-X @ w))))
     ),
     "The scores are used as if they were probabilities. They must go through g first.": (
         with_chances(lambda X, w: X @ w)
     ),
     "The probabilities come from kata 2's σ, which can be negative. Use g.": (
-        with_chances(lambda X, w: chance(X @ w) - chance(-X @ w))
+        with_chances(lambda X, w: lead(np.exp(X @ w)))
     ),
-    "g is applied twice.": with_chances(lambda X, w: chance(chance(X @ w))),
+    "g is applied twice.": with_chances(lambda X, w: chance(np.exp(chance(np.exp(X @ w))))),
     "The bias is left out of the scores, or has the wrong sign. X already has its column of −1.": (
         lambda got, X, w, y: any(
             near(got, -np.average(np.log(truths(X, bias_times(f, w), y))), atol=1e-6)
@@ -313,24 +307,29 @@ def shares(X, gaps):
 
 
 def misses(X, w, y):
-    return 1 - y - chance(-X @ w)
+    return 1 - y - chance(np.exp(-X @ w))
 
 
 def pull(X, gaps):
     return np.average(shares(X, gaps), 0)
 
 
+def pulled_by(gaps, X, w, y):
+    """What comes of wrong gaps, which are made from the scores z, their chances p and y."""
+    return pull(X, gaps(X @ w, chance(np.exp(X @ w)), y))
+
+
 def with_gaps(gaps):
     """A mistake in each row's gap, even if the result is also summed, negated or doubled."""
     return [
-        lambda X, w, y, *, c=c, power=power: c * len(y) ** power * pull(X, gaps(X @ w, y))
+        lambda X, w, y, *, c=c, power=power: c * len(y) ** power * pulled_by(gaps, X, w, y)
         for c in (1, -1, 2)
         for power in (0, 1)
     ]
 
 
-def damped(z, y):
-    return (chance(z) - y) * chance(z) * chance(-z)
+def damped(z, p, y):
+    return (p - y) * p * (1 - p)
 
 
 CROSS_ENTROPY_GRAD = {
@@ -339,23 +338,23 @@ CROSS_ENTROPY_GRAD = {
         lambda X, expected: expected * len(X) / X.shape[1]
     ),
     "The scores are used as if they were probabilities. They must go through g first.": (
-        with_gaps(lambda z, y: z - y)
+        with_gaps(lambda z, p, y: z - y)
     ),
     "The labels are subtracted inside g. Subtract them from its result.": (
-        with_gaps(lambda z, y: chance(z - y))
+        with_gaps(lambda z, p, y: chance(np.exp(z - y)))
     ),
-    "The labels are added, where they should be subtracted.": with_gaps(lambda z, y: chance(z) + y),
+    "The labels are added, where they should be subtracted.": with_gaps(lambda z, p, y: p + y),
     "The probabilities come from kata 2's σ, which runs from −1 to 1. Use g.": (
-        with_gaps(lambda z, y: chance(z) - chance(-z) - y)
+        with_gaps(lambda z, p, y: 2 * p - 1 - y)
     ),
     "The probabilities are 1 − p. Check the sign in the exponent.": (
-        with_gaps(lambda z, y: chance(-z) - y)
+        with_gaps(lambda z, p, y: 1 - p - y)
     ),
     "The labels are turned into −1 and +1. In this kata they stay 0 and 1.": (
-        with_gaps(lambda z, y: chance(z) + 1 - 2 * y)
+        with_gaps(lambda z, p, y: p + 1 - 2 * y)
     ),
     "The rows labelled 0 add nothing. Is their term missing, or is this the formula for labels "
-    "−1 and +1?": with_gaps(lambda z, y: -y * chance(-z)),
+    "−1 and +1?": with_gaps(lambda z, p, y: y * (p - 1)),
     "The probabilities are rounded to 0 or 1. Use them as they are.": lambda got, X, w, y: any(
         near(got, pull(X, decided * 1.0 - y)) for decided in (X @ w > 0, X @ w >= 0)
     ),
@@ -363,14 +362,14 @@ CROSS_ENTROPY_GRAD = {
         with_gaps(damped)
     ),
     "Each gap is divided by p·(1 − p). The chain rule's factor g′ is missing, which cancels it.": (
-        with_gaps(lambda z, y: (chance(z) - y) / chance(z) / chance(-z))
+        with_gaps(lambda z, p, y: (p - y) / p / (1 - p))
     ),
     "The gaps lose their signs. Is there an `abs` or a square too many?": lambda got, X, w, y: any(
         near(got, pull(X, abs(misses(X, w, y)) ** power)) for power in (1, 2)
     ),
     "Only the labels, or only the probabilities, are divided by N. The gap needs brackets.": (
         lambda got, X, w, y: any(
-            near(got, len(y) * pull(X, chance(X @ w) / a - y / b))
+            near(got, len(y) * pull(X, chance(np.exp(X @ w)) / a - y / b))
             for a, b in ((1, len(y)), (len(y), 1))
         )
     ),
@@ -380,12 +379,12 @@ CROSS_ENTROPY_GRAD = {
         )
     ),
     "Every probability is paired with every label. A column and a flat array broadcast to (N, N): "
-    "keep both flat.": with_gaps(lambda z, y: chance(z) - np.average(y)),
+    "keep both flat.": with_gaps(lambda z, p, y: p - np.average(y)),
     "The sum is divided by N − 1. A mean divides by N.": (
         lambda y, expected: expected * len(y) / (len(y) - 1)
     ),
     "The gaps are averaged before they meet the features. Multiply row by row, then average.": (
-        with_gaps(lambda z, y: 0 * z + np.average(chance(z) - y))
+        with_gaps(lambda z, p, y: 0 * z + np.average(p - y))
     ),
     "The first or the last row is left out. Does a loop start at 1, or stop one short?": (
         lambda got, X, w, y, expected: near(
@@ -418,10 +417,6 @@ CROSS_ENTROPY_GRAD = {
 }
 
 
-def downhill(X, y, w):
-    return -pull(X, misses(X, w, y))
-
-
 def with_move(move):
     """A mistake in one step: `move` gets X, y, w, the step size and the step's number."""
     return lambda X, y, w0, step_size, num_steps: reduce(
@@ -429,9 +424,24 @@ def with_move(move):
     )
 
 
+def with_turn(turn):
+    """A mistake in one step: `turn` gets the way downhill, w and the step size."""
+    return with_move(lambda X, y, w, size, t: turn(-pull(X, misses(X, w, y)), w, size))
+
+
 def with_rate(rate):
     """A mistake in the step's size: `rate` gets the right size, N and the step's number."""
-    return with_move(lambda X, y, w, size, t: rate(size, len(y), t) * downhill(X, y, w))
+    return with_move(lambda X, y, w, size, t: -rate(size, len(y), t) * pull(X, misses(X, w, y)))
+
+
+def with_cut(cut, limit):
+    """A symptom, as a cut shows only where the gradient is steep."""
+
+    def shows(got, X, y, w0, step_size, num_steps):
+        run = with_turn(lambda down, w, size: size * cut(down, limit))
+        return near(got, run(X, y, w0, step_size, num_steps))
+
+    return shows
 
 
 def with_count(count):
@@ -446,26 +456,24 @@ def with_start(change):
     )
 
 
-def in_turn(X, y, w, size, _):
-    return reduce(lambda v, e: v + size * e * downhill(X, y, v), np.eye(len(w)), w) - w
+def weight_by_weight(X, y, w, size, _):
+    return in_turn(lambda v: -size * pull(X, misses(X, v, y)), w, np.eye(len(w))) - w
 
 
 def row_by_row(X, y, w, size, _):
-    return reduce(lambda v, n: v + size * downhill(X[[n]], y[[n]], v), range(len(y)), w) - w
+    return reduce(lambda v, n: v - size * X[n] * misses(X[n], v, y[n]), range(len(y)), w) - w
 
 
 def is_on_the_way(got, X, y, w0, step_size, num_steps):
     way = accumulate(
-        range(num_steps - 1), lambda w, _: w + step_size * downhill(X, y, w), initial=w0
+        range(num_steps - 1), lambda w, _: w - step_size * pull(X, misses(X, w, y)), initial=w0
     )
     return got.shape == w0.shape and np.isclose(got, list(way), 1e-7, 1e-9).all(axis=1).any()
 
 
 FIT_LOGISTIC = {
     "The weights come with other things. Return the last weights alone.": among,
-    "The result is the whole history. Return the last weights only.": (
-        lambda got, expected: got.ndim == 2 and near(got[-1], expected)
-    ),
+    "The result is the whole history. Return the last weights only.": is_history,
     "Only num_steps = 0 is wrong. With no steps to take, the result is the start.": (
         lambda got, num_steps: num_steps == 0
     ),
@@ -478,7 +486,9 @@ FIT_LOGISTIC = {
     "The result is just one step from w0. Is `return` inside the loop, or does every step start "
     "from w0 again?": with_count(lambda n: min(n, 1)),
     "Every step uses the gradient at w0. Work it out afresh from the newest weights.": (
-        lambda X, y, w0, step_size, num_steps: w0 + num_steps * step_size * downhill(X, y, w0)
+        lambda X, y, w0, step_size, num_steps: (
+            w0 - num_steps * step_size * pull(X, misses(X, w0, y))
+        )
     ),
     "The steps climb. The gradient points uphill, so subtract it.": [
         with_rate(lambda size, n, t: -size),
@@ -515,37 +525,37 @@ FIT_LOGISTIC = {
         with_move(lambda X, y, w, size, t: size * np.average(np.log(truths(X, w, y))))
     ),
     "The weights are replaced by the step, where the step should be taken away from them.": [
-        with_move(lambda X, y, w, size, t, c=c: c * size * downhill(X, y, w) - w) for c in (1, -1)
+        with_turn(lambda down, w, size, c=c: c * size * down - w) for c in (1, -1)
     ],
     "step_size multiplies the weights as well. It must multiply the gradient alone.": (
-        with_move(lambda X, y, w, size, t: size * (w + downhill(X, y, w)) - w)
+        with_turn(lambda down, w, size: size * (w + down) - w)
     ),
     "The weights are updated one at a time, each with a new gradient. One step moves them all "
-    "together.": with_move(in_turn),
+    "together.": with_move(weight_by_weight),
     "A step is taken for each row. One step uses the gradient of all the rows.": with_move(
         row_by_row
     ),
     "The bias never moves. It is learnt like every other weight.": (
-        with_move(lambda X, y, w, size, t: size * bias_times(0, downhill(X, y, w)))
+        with_turn(lambda down, w, size: size * bias_times(0, down))
     ),
     "The gradient is scaled to length 1, or replaced by its signs. Use it as it is.": [
-        with_move(lambda X, y, w, size, t: size * (d := downhill(X, y, w)) / np.linalg.norm(d)),
-        with_move(lambda X, y, w, size, t: size * np.sign(downhill(X, y, w))),
+        with_turn(lambda down, w, size: size * down / np.linalg.norm(down)),
+        with_turn(lambda down, w, size: size * np.sign(down)),
     ],
     "The steps follow the gradient of a squared error, not that of the cross-entropy.": [
         with_move(lambda X, y, w, size, t: size * pull(X, y - X @ w)),
-        with_move(lambda X, y, w, size, t: -size * pull(X, damped(X @ w, y))),
-        with_move(lambda X, y, w, size, t: -2 * size * pull(X, damped(X @ w, y))),
+        with_move(lambda X, y, w, size, t: -size * pulled_by(damped, X, w, y)),
+        with_move(lambda X, y, w, size, t: -2 * size * pulled_by(damped, X, w, y)),
     ],
     "The steps use kata 2's σ, which runs from −1 to 1. Use g.": (
-        with_move(lambda X, y, w, size, t: size * pull(X, y + 1 - 2 * chance(X @ w)))
+        with_move(lambda X, y, w, size, t: size * pull(X, y - lead(np.exp(X @ w))))
     ),
     "The weights also shrink at each step, as under a penalty. This loss has none.": [
-        with_move(lambda X, y, w, size, t, c=c: size * (downhill(X, y, w) - c * w))
+        with_turn(lambda down, w, size, c=c: size * (down - c * w))
         for c in (1, 0.1, 0.01, 0.001, 0.0001)
     ],
     "A steep gradient is cut down to size. Use it as it is, unclipped.": [
-        with_move(lambda X, y, w, size, t, c=c, cut=cut: size * cut(downhill(X, y, w), c))
+        with_cut(cut, c)
         for c in (1, 5, 10)
         for cut in (lambda d, c: d.clip(-c, c), lambda d, c: d / max(1, np.linalg.norm(d) / c))
     ],

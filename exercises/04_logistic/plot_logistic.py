@@ -39,7 +39,7 @@ def picture_curve(
     axes.plot(radius[rising], raw[rising] @ line, "C1--", label=f"least squares: {formula}")
     axes.plot(radius[rising], logistic(scaled[rising] @ w), "C0", label="logistic curve")
     axes.axvline(threshold, color="black", linestyle=":", label=f"threshold: {threshold:.4f}")
-    axes.legend(loc="upper left")
+    figure.legend(loc="outside lower center", ncols=2)
 
 
 def picture_scaling(

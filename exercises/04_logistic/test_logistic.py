@@ -4,14 +4,14 @@ Calling `logistic(z)` here does not run your code. It describes a call, and `exp
 come back. Hypothesis draws the inputs, and shrinks one that fails to a small one that you can read.
 """
 
+import math
 import statistics
-from functools import reduce
 from itertools import combinations
 
 import numpy as np
 from hypothesis import assume
 from hypothesis import strategies as st
-from kata_support import grids, problems, slopes, table
+from kata_support import chance, descent, facing, grids, problems, slopes, surface, table
 
 from grader.checks import Exercise, arrays, expect
 
@@ -40,14 +40,9 @@ PROBLEMS = problems(labels=(0, 1))
 HAND_X, HAND_Y = one_feature([0, 1, 2, 3]), np.array([0, 0, 1, 1])
 
 
-def price(z, label):
-    """A row's cost: a valley that is the same for both labels, tilted by the label."""
-    return np.log(2 * np.cosh(z / 2)) + (0.5 - label) * z
-
-
-def cost(X, W, y):
-    """L for each column of W, which may be complex."""
-    return price(X @ W, y[:, None]).sum(axis=0) / len(y)
+def price(margin):
+    """One row's cost. Its margin is its score, negated if its label is 0, and may be complex."""
+    return np.log(2 * np.cosh(margin / 2)) - margin / 2
 
 
 # least_squares
@@ -64,14 +59,6 @@ def fits(draw):
     return X, y
 
 
-def consensus(X, y):
-    """By a theorem of Jacobi's, the best fit is an average of the exact fits to any d rows."""
-    picks = np.array(list(combinations(range(len(X)), X.shape[1])))
-    picks = picks[abs(np.linalg.det(X[picks])) > 1e-12]
-    exact = np.linalg.solve(X[picks], y[picks, None])[..., 0]
-    return np.average(exact, axis=0, weights=np.linalg.det(X[picks]) ** 2)
-
-
 @least_squares.check()
 def test_least_squares_by_hand():
     """gives the line worked by hand"""
@@ -81,22 +68,26 @@ def test_least_squares_by_hand():
 @least_squares.check(fits())
 def test_least_squares_value(X, y):
     """finds the w that brings Xw closest to y"""
-    return expect(least_squares(X, y), consensus(X, y))
+    # By a theorem of Jacobi's, the best fit is an average of the exact fits to any d rows.
+    picks = np.array(list(combinations(range(len(X)), X.shape[1])))
+    picks = picks[abs(np.linalg.det(X[picks])) > 1e-12]
+    exact = np.linalg.solve(X[picks], y[picks, None])[..., 0]
+    return expect(least_squares(X, y), np.average(exact, 0, np.linalg.det(X[picks]) ** 2))
 
 
 @least_squares.check(
     examples=[
-        (HAND_X[1:3], HAND_Y[1:3]),  # As many rows as columns.
-        (HAND_X[:3, :1], HAND_Y[:3]),  # The bias alone.
-        (HAND_X, np.array([0, 0, 0, 0])),
-        (HAND_X, np.array([1, 1, 1, 1])),
-        (HAND_X * [1, 0.01], HAND_Y),
-        (HAND_X * [1, 1000], HAND_Y),
+        (HAND_X[1:3], HAND_Y[1:3], [1, 1]),  # As many rows as columns.
+        (HAND_X[:3, :1], HAND_Y[:3], [-1 / 3]),  # The bias alone.
+        (HAND_X, np.array([0, 0, 0, 0]), [0, 0]),
+        (HAND_X, np.array([1, 1, 1, 1]), [-1, 0]),
+        (HAND_X * [1, 0.01], HAND_Y, [0.1, 40]),
+        (HAND_X * [1, 1000], HAND_Y, [0.1, 0.0004]),
     ]
 )
-def test_least_squares_any_table(X, y):
+def test_least_squares_any_table(X, y, w):
     """works whatever the table's shape, units and labels"""
-    return expect(least_squares(X, y), consensus(X, y))
+    return expect(least_squares(X, y), w)
 
 
 @least_squares.check()
@@ -115,12 +106,8 @@ def test_least_squares_real_data():
 # logistic
 
 WIDE = np.array([-29, -17.5, -12, -8, -1e-3, 0, 1e-17, 1e-3, 8, 12, 17.5, 29])
-EXTREME = np.array([-1000, -745.2, -710, -400, -40, 0.5, 40, 400, 710, 745.2, 1000])
-
-
-def rise(z):
-    """For the label 0, the slope of a row's cost in its score is p."""
-    return price(z + 1e-30j, 0).imag * 1e30
+FAR = np.array([40, 400, 710, 745.2, 1000])  # Out here, g is 0 or 1 to 17 decimals.
+EXTREME, CERTAIN = np.r_[-FAR[::-1], np.log(3), FAR], np.array([0] * 5 + [0.75] + [1] * 5)
 
 
 @logistic.check()
@@ -133,13 +120,17 @@ def test_logistic_by_hand():
 @logistic.check(grids(6), examples=[WIDE, WIDE.reshape(3, 4)])
 def test_logistic_curve(z):
     """follows the curve g, entry by entry"""
-    return expect(logistic(z), rise(z))
+    chances = [chance(odds=math.exp(score)) for score in z.flat]
+    return expect(logistic(z), np.reshape(chances, z.shape))
 
 
-@logistic.check(examples=[EXTREME, EXTREME[:10].reshape(2, 5)], points=1)
-def test_logistic_extremes(z):
+@logistic.check(
+    examples=[(EXTREME, CERTAIN), (EXTREME[:10].reshape(2, 5), CERTAIN[:10].reshape(2, 5))],
+    points=1,
+)
+def test_logistic_extremes(z, chances):
     """† stays right up to |z| = 1000"""
-    return expect(logistic(z), rise(z))
+    return expect(logistic(z), chances)
 
 
 # cross_entropy
@@ -160,7 +151,7 @@ def test_cross_entropy_by_hand():
 )
 def test_cross_entropy_value(X, w, y):
     """is the mean cost of the rows"""
-    return expect(cross_entropy(X, w, y), cost(X, w[:, None], y)[0], atol=ROOM)
+    return expect(cross_entropy(X, w, y), statistics.fmean(price(facing(X, y) @ w)), atol=ROOM)
 
 
 @cross_entropy.check(
@@ -176,7 +167,7 @@ def test_cross_entropy_value(X, w, y):
 )
 def test_cross_entropy_extremes(X, w, y):
     """† stays right for scores up to ±1000"""
-    return expect(cross_entropy(X, w, y), cost(X, w[:, None], y)[0], atol=ROOM)
+    return expect(cross_entropy(X, w, y), statistics.fmean(price(facing(X, y) @ w)), atol=ROOM)
 
 
 # cross_entropy_grad
@@ -193,7 +184,7 @@ def test_cross_entropy_grad_by_hand():
 @cross_entropy_grad.check(PROBLEMS, examples=[REAL])
 def test_cross_entropy_grad_complex_step(X, w, y):
     """matches the complex-step gradient"""
-    return expect(cross_entropy_grad(X, w, y), slopes(lambda W: cost(X, W, y), w))
+    return expect(cross_entropy_grad(X, w, y), slopes(surface(price, facing(X, y)), w))
 
 
 @cross_entropy_grad.check(
@@ -206,7 +197,7 @@ def test_cross_entropy_grad_complex_step(X, w, y):
 )
 def test_cross_entropy_grad_any_table(X, w, y):
     """works for large features, rows that are sure and wrong, one row and one column"""
-    return expect(cross_entropy_grad(X, w, y), slopes(lambda W: cost(X, W, y), w))
+    return expect(cross_entropy_grad(X, w, y), slopes(surface(price, facing(X, y)), w))
 
 
 # fit_logistic
@@ -214,11 +205,8 @@ def test_cross_entropy_grad_any_table(X, w, y):
 
 def arrives(X, w0, y, step_size, num_steps):
     """The claim that the result is where steps against the complex-step gradient lead."""
-
-    def step(w, _):
-        return w - step_size * slopes(lambda W: cost(X, W, y), w)
-
-    return expect(fit_logistic(X, y, w0, step_size, num_steps), reduce(step, range(num_steps), w0))
+    path = descent(surface(price, facing(X, y)), w0, step_size, num_steps)
+    return expect(fit_logistic(X, y, w0, step_size, num_steps), path[-1])
 
 
 @fit_logistic.check()

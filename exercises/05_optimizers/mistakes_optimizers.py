@@ -1,13 +1,26 @@
 """Known mistakes in kata 5, beyond those that the grader recognises in any formula.
 
-Each function gives what the mistake would return or, if it takes `got`, whether that shows it.
+A diagnosis is paired with a function that gives what the mistake would return or, if it takes
+`got` or `result`, says whether a wrong result shows it. The first that fits is reported. The
+other functions are parts from which those are built.
 """
 
 from functools import reduce
 from itertools import accumulate, product
 
 import numpy as np
-from kata_support import listed, near, slopes
+from kata_support import (
+    bowl,
+    chance,
+    contents,
+    facing,
+    is_history,
+    joined,
+    listed,
+    near,
+    sizes,
+    slopes,
+)
 
 from grader.checks import Exercise
 
@@ -29,10 +42,11 @@ NO_MEAN = "The data's part is N times too large: it is a sum where the formula a
 
 
 def combined(exercise, firsts, seconds, join):
-    """A mistake in either of two parts, or in both. Each table's entry "" is the part unharmed."""
+    """A mistake in either of two parts, then in both. `join` gets None for a part that is right."""
+    pairs = sorted(product(["", *firsts], ["", *seconds]), key=lambda pair: -pair.count(""))
     return [
-        exercise.mistake(f"{one} {other}".strip())(join(firsts[one], seconds[other]))
-        for one, other in sorted(product(firsts, seconds), key=lambda pair: -pair.count(""))
+        exercise.mistake(f"{one} {other}".strip())(join(firsts.get(one), seconds.get(other)))
+        for one, other in pairs
         if one or other
     ]
 
@@ -45,14 +59,22 @@ def counted(w):
 # l2_penalty and l2_penalty_grad
 
 
-def penalty_from(size, factor):
-    return lambda w, strength: size(w) * factor(strength)
+def penalty_from(share):
+    """Joins a wrong size and a wrong factor. The right factor is `share` times λ."""
+
+    def join(size, factor):
+        def mistake(w, strength, expected):
+            right = share * strength
+            return (size(w) if size else expected / right) * (factor(strength) if factor else right)
+
+        return mistake
+
+    return join
 
 
 PENALTY = combined(
     l2_penalty,
     {
-        "": lambda w: w @ (w * counted(w)),
         BIAS: lambda w: w @ w,
         LAST: lambda w: w[:-1] @ w[:-1],
         "w[1] is left out along with the bias. Positions count from 0.": lambda w: w[2:] @ w[2:],
@@ -75,19 +97,17 @@ PENALTY = combined(
         "The bias is subtracted without being squared.": lambda w: w @ w - w[0],
     },
     {
-        "": lambda strength: strength / 2,
         "The factor is λ where it should be λ / 2: 2 times too large.": lambda strength: strength,
         "The factor is 1 / (2λ) where it should be λ / 2.": lambda strength: 0.5 / strength,
         "λ is squared along with the weights.": lambda strength: strength**2 / 2,
         "λ / 2 is squared along with the weights.": lambda strength: strength**2 / 4,
     },
-    penalty_from,
+    penalty_from(1 / 2),
 )
 
 PENALTY_GRAD = combined(
     l2_penalty_grad,
     {
-        "": lambda w: w * counted(w),
         f"{BIAS} Its slope is 0.": lambda w: w,
         LAST: lambda w: w * counted(w)[::-1],
         "The bias's entry is missing. Keep it, as a 0: the shape is (d,).": lambda w: w[1:],
@@ -103,11 +123,10 @@ PENALTY_GRAD = combined(
         "The weights are still squared. Differentiate the square.": lambda w: w * w * counted(w),
     },
     {
-        "": lambda strength: strength,
         "The result is 2 times too large: the ½ cancels the square's 2.": lambda s: s * 2,
         "The result is 2 times too small: the square's 2 cancels the ½.": lambda s: s / 2,
     },
-    penalty_from,
+    penalty_from(1),
 )
 
 
@@ -119,23 +138,21 @@ def bias_slope(got, expected):
 # penalized_grad and hessian
 
 
-def chance(z):
-    return np.exp(-np.logaddexp(0, -z))
-
-
 def with_p(wrong):
-    """The data's part of the gradient, had `wrong` of the scores stood in for p."""
-    return lambda part, X, z, y: part + (wrong(z) - chance(z)) @ X / len(X)
+    """The data's part of the gradient, had `wrong(z, p)` stood in for the probabilities p."""
+    return lambda part, X, z, p, y: part + (wrong(z, p) - p) @ X / len(X)
 
 
-def with_gaps(wrong):
-    return lambda part, X, z, y: wrong(z, y) @ X / len(X)
+def from_gaps(wrong):
+    return lambda part, X, z, p, y: wrong(z, p, y) @ X / len(X)
 
 
 def gradient_from(data, penalty):
     def mistake(expected, X, w, y, strength):
-        part = expected - strength * w * counted(w)
-        return data(part, X, X @ w, y) + penalty(w * counted(w), w, strength, len(X))
+        v, z = w * counted(w), X @ w
+        part = expected - strength * v
+        first = data(part, X, z, chance(np.exp(z)), y) if data else part
+        return first + (penalty(v, w, strength, len(X)) if penalty else expected - part)
 
     return mistake
 
@@ -143,7 +160,6 @@ def gradient_from(data, penalty):
 GRADIENT = combined(
     penalized_grad,
     {
-        "": lambda part, *_: part,
         NO_MEAN: lambda part, X, *_: part * len(X),
         "The data's part has the wrong sign. The gap is p − y.": lambda part, *_: -part,
         "The data's part has the wrong sign, and is not divided by N.": lambda part, X, *_: (
@@ -161,24 +177,25 @@ GRADIENT = combined(
             part * counted(part)
         ),
         "The gaps are averaged without being multiplied by X.": lambda part, *_: -part[0],
-        "The scores Xw stand where the probabilities p belong.": with_p(lambda z: z),
-        "p has become 1 − p. Is the minus missing in the exponent?": with_p(lambda z: chance(-z)),
-        "p runs from −1 to 1, like kata 2's σ, not 0 to 1.": with_p(lambda z: np.tanh(z / 2)),
-        "p is rounded to 0 or 1. Use the probabilities themselves.": with_p(lambda z: z > 0),
-        "The denominator of p is not in brackets.": with_p(lambda z: 1 + np.exp(-z)),
-        "y is subtracted from the scores, not from p.": with_gaps(lambda z, y: chance(z - y)),
-        "The labels are treated as ±1. Here they are 0 and 1.": with_gaps(
-            lambda z, y: -y * chance(-y * z)
+        "The scores Xw stand where the probabilities p belong.": with_p(lambda z, p: z),
+        "p has become 1 − p. Is the minus missing in the exponent?": with_p(lambda z, p: 1 - p),
+        "p runs from −1 to 1, like kata 2's σ, not 0 to 1.": with_p(lambda z, p: 2 * p - 1),
+        "p is rounded to 0 or 1. Use the probabilities themselves.": with_p(lambda z, p: z > 0),
+        "The denominator of p is not in brackets.": with_p(lambda z, p: 1 + np.exp(-z)),
+        "y is subtracted from the scores, not from p.": from_gaps(
+            lambda z, p, y: chance(np.exp(z - y))
         ),
-        "The gaps have a factor p·(1 − p) too many. For the cross-entropy it cancels.": with_gaps(
-            lambda z, y: (chance(z) - y) * chance(z) * chance(-z)
+        "The labels are treated as ±1. Here they are 0 and 1.": from_gaps(
+            lambda z, p, y: y * (p - 1)
         ),
-        "The first row is left out. Does a loop start at 1?": with_gaps(
-            lambda z, y: (chance(z) - y) * counted(y)
+        "The gaps have a factor p·(1 − p) too many. For the cross-entropy it cancels.": from_gaps(
+            lambda z, p, y: (p - y) * p * (1 - p)
+        ),
+        "The first row is left out. Does a loop start at 1?": from_gaps(
+            lambda z, p, y: (p - y) * counted(y)
         ),
     },
     {
-        "": lambda v, w, strength, n: v * strength,
         BIAS: lambda v, w, strength, n: w * strength,
         NO_PENALTY: lambda v, *_: 0 * v,
         PENALTY_SIGN: lambda v, w, strength, n: -v * strength,
@@ -196,13 +213,14 @@ GRADIENT = combined(
 
 def weighted(weight):
     """The data's part of the Hessian, had each row the weight `weight(p)`."""
-    return lambda part, X, z: np.einsum("n,nj,nk", weight(chance(z)), X, X) / len(X)
+    return lambda part, X, z: np.einsum("n,nj,nk", weight(chance(np.exp(z))), X, X) / len(X)
 
 
 def hessian_from(data, penalty):
     def mistake(expected, X, w, strength):
         right = strength * np.diag(counted(w))
-        return data(expected - right, X, X @ w) + penalty(right, w, strength, len(X))
+        first = data(expected - right, X, X @ w) if data else expected - right
+        return first + (penalty(right, w, strength, len(X)) if penalty else right)
 
     return mistake
 
@@ -210,7 +228,6 @@ def hessian_from(data, penalty):
 HESSIAN = combined(
     hessian,
     {
-        "": lambda part, *_: part,
         NO_MEAN: lambda part, X, _: part * len(X),
         "The data's part has the wrong sign.": lambda part, *_: -part,
         "The data's part is 2 times too large.": lambda part, *_: part * 2,
@@ -243,11 +260,10 @@ HESSIAN = combined(
             lambda p: (2 * p - 1) * (2 - 2 * p)
         ),
         "A full N × N table stands where diag(p·(1 − p)) belongs.": lambda _, X, z: (
-            np.outer(chance(z) @ X, chance(-z) @ X) / len(X)
+            np.outer(chance(np.exp(z)) @ X, chance(np.exp(-z)) @ X) / len(X)
         ),
     },
     {
-        "": lambda right, *_: right,
         BIAS: lambda right, w, strength, n: strength * np.eye(len(w)),
         LAST: lambda right, *_: np.flip(right),
         NO_PENALTY: lambda right, *_: 0 * right,
@@ -273,18 +289,10 @@ HESSIAN = combined(
 # newton
 
 
-def slope(X, w, y, strength):
-    def cost(W):
-        rows = np.log1p(np.exp((1 - 2 * y[:, None]) * (X @ W)))
-        return rows.mean(axis=0) + strength * (counted(w) @ W**2) / 2
-
-    return slopes(cost, w)
-
-
-def bend(X, w, y, strength):
-    """Central differences of the slope, with each nudge sized to its column."""
-    nudges = np.diag(1e-5 / abs(X).max(axis=0).clip(1))
-    rises = [slope(X, w + h, y, strength) - slope(X, w - h, y, strength) for h in nudges]
+def bend(F, w, reach):
+    """Central differences of the slope, with each nudge sized to the reach of its column."""
+    nudges = np.diag(1e-5 / reach.clip(1))
+    rises = [slopes(F, w + h) - slopes(F, w - h) for h in nudges]
     return rises / nudges.diagonal()[:, None] / 2
 
 
@@ -292,24 +300,32 @@ def stepping(step, count=lambda n: n, shares=(1, 1)):
     """The end of some steps, each made from H and ∇F here and at w0, with those shares of λ."""
 
     def mistake(X, y, w0, strength, num_steps):
+        for_H, for_slope = (bowl(facing(X, y), strength * share) for share in shares)
+
         def at(w):
-            return bend(X, w, y, strength * shares[0]), slope(X, w, y, strength * shares[1])
+            return bend(for_H, w, abs(X).max(axis=0)), slopes(for_slope, w)
 
         return reduce(lambda w, _: w - step(*at(w), *at(w0)), range(count(num_steps)), w0)
 
     return mistake
 
 
-def is_history(got, expected):
-    return got.ndim == 2 and near(got[-1], expected)
-
-
 def full(H, g, *_):
     return np.linalg.solve(H, g)
 
 
-def always_from_w0(X, y, w0, strength, num_steps):
-    return reduce(lambda w, _: w0 - w + stepping(full)(X, y, w, strength, 1), range(num_steps), w0)
+def later(step, count=lambda n: n):
+    """`stepping`, for a mistake that shows only from the second step on."""
+    return lambda X, y, w0, strength, num_steps, expected: (
+        expected if num_steps < 2 else stepping(step, count)(X, y, w0, strength, num_steps)
+    )
+
+
+def always_from_w0(X, y, w0, strength, num_steps, expected):
+    def again(w, _):
+        return w0 - w + stepping(full)(X, y, w, strength, 1)
+
+    return expected if num_steps < 2 else reduce(again, range(num_steps), w0)
 
 
 NEWTON = listed(
@@ -324,17 +340,13 @@ NEWTON = listed(
         "H is inverted entry by entry. `1 / H` and `H ** -1` are not its inverse.": stepping(
             lambda H, g, *_: (1 / H) @ g
         ),
-        "H is worked out once, at w0. It changes with w.": stepping(
-            lambda H, g, H0, _: full(H0, g)
-        ),
-        "∇F is worked out once, at w0. It changes with w.": stepping(
-            lambda H, g, _, g0: full(H, g0)
-        ),
-        "H and ∇F are always those of w0. Work them out afresh at each w.": stepping(
+        "H is worked out once, at w0. It changes with w.": later(lambda H, g, H0, _: full(H0, g)),
+        "∇F is worked out once, at w0. It changes with w.": later(lambda H, g, _, g0: full(H, g0)),
+        "H and ∇F are always those of w0. Work them out afresh at each w.": later(
             lambda H, g, *first: full(*first)
         ),
         "Only one step counts. Is `return` inside the loop, or does each step start from w0?": (
-            stepping(full, lambda n: min(n, 1))
+            later(full, lambda n: min(n, 1))
         ),
         "The result is a step behind. Does the loop run once too few, or is an update thrown "
         "away?": stepping(full, lambda n: n - 1),
@@ -390,18 +402,6 @@ def step_itself(expected, w0):
 
 
 # make_batches
-
-
-def contents(parts):
-    return [np.asarray(part).tolist() for part in parts]
-
-
-def joined(parts):
-    return [row for part in contents(parts) for row in part]
-
-
-def sizes(parts):
-    return [len(part) for part in parts]
 
 
 def merged(parts, size):
@@ -492,21 +492,34 @@ BATCHES = listed(
 # minibatch_descent
 
 
-def walking(step=lambda data, penalty, n, size: size * (data + penalty), plan=lambda b, n: b):
+def plain(data, penalty, n, size):
+    return size * (data + penalty)
+
+
+def walking(step, plan=lambda batches, n: batches):
     """The end of a walk through `plan(batches, N)`. `n` holds the counts that a step may misuse."""
 
     def mistake(X, y, w0, strength, step_size, batches):
         def move(w, rows):
             n = {"batch": len(rows), "all": len(y), "first": len(batches[0]), "steps": len(batches)}
-            return w - step(slope(X[rows], w, y[rows], 0), strength * w * counted(w), n, step_size)
+            data = slopes(bowl(facing(X[rows], y[rows]), 0), w)
+            return w - step(data, strength * w * counted(w), n, step_size)
 
         return reduce(move, plan(batches, len(y)), w0)
 
     return mistake
 
 
-def scaled(data=lambda n: 1, penalty=lambda n: 1):
+def scaled(data, penalty):
     return walking(lambda d, p, n, size: size * (d * data(n) + p * penalty(n)))
+
+
+def data_scaled(factor):
+    return scaled(factor, lambda n: 1)
+
+
+def penalty_scaled(factor):
+    return scaled(lambda n: 1, factor)
 
 
 def both_scaled(factor):
@@ -514,18 +527,18 @@ def both_scaled(factor):
 
 
 def from_start(X, y, w0, strength, step_size, batches):
-    return w0 - step_size * sum(slope(X[rows], w0, y[rows], strength) for rows in batches)
+    bowls = (bowl(facing(X[rows], y[rows]), strength) for rows in batches)
+    return w0 - step_size * sum(slopes(F, w0) for F in bowls)
 
 
 def with_bias(X, y, w0, strength, step_size, batches):
-    def move(w, rows):
-        return (1 - step_size * strength) * w - step_size * slope(X[rows], w, y[rows], 0)
-
-    return reduce(move, batches, w0)
+    bowls = (bowl(facing(X[rows], y[rows]), 0) for rows in batches)
+    return reduce(lambda w, L: w - step_size * (slopes(L, w) + strength * w), bowls, w0)
 
 
 def with_first_labels(X, y, w0, strength, step_size, batches):
-    return reduce(lambda w, b: w - step_size * slope(X[b], w, y[: len(b)], strength), batches, w0)
+    bowls = (bowl(facing(X[rows], y[: len(rows)]), strength) for rows in batches)
+    return reduce(lambda w, F: w - step_size * slopes(F, w), bowls, w0)
 
 
 def decaying(X, y, w0, strength, step_size, batches):
@@ -539,30 +552,30 @@ MINIBATCH = listed(
     "minibatch_descent",
     {
         "Each step is added, so it climbs. Subtract it.": both_scaled(lambda n: -1),
-        "The data's part has the wrong sign. The gap is p − y.": scaled(data=lambda n: -1),
-        "A batch's part is divided by the number of all rows. Its N is the batch's length.": scaled(
-            data=lambda n: n["batch"] / n["all"]
+        "The data's part has the wrong sign. The gap is p − y.": data_scaled(lambda n: -1),
+        "A batch's part is divided by the number of all rows. Its N is the batch's length.": (
+            data_scaled(lambda n: n["batch"] / n["all"])
         ),
-        "Every batch is divided by the first one's length. Their lengths differ.": scaled(
-            data=lambda n: n["batch"] / n["first"]
+        "Every batch is divided by the first one's length. Their lengths differ.": (
+            data_scaled(lambda n: n["batch"] / n["first"])
         ),
-        "A batch's part is a sum where the formula averages.": scaled(data=lambda n: n["batch"]),
-        "The step is divided by the batch's length once more. ∇F is already a mean.": both_scaled(
-            lambda n: 1 / n["batch"]
+        "A batch's part is a sum where the formula averages.": data_scaled(lambda n: n["batch"]),
+        "The step is divided by the batch's length once more. ∇F is already a mean.": (
+            both_scaled(lambda n: 1 / n["batch"])
         ),
-        "The step is multiplied by the batch's share of the rows.": both_scaled(
-            lambda n: n["batch"] / n["all"]
+        "The step is multiplied by the batch's share of the rows.": (
+            both_scaled(lambda n: n["batch"] / n["all"])
         ),
         "The step is divided by the number of batches.": both_scaled(lambda n: 1 / n["steps"]),
-        NO_PENALTY: scaled(penalty=lambda n: 0),
-        PENALTY_SIGN: scaled(penalty=lambda n: -1),
-        PENALTY_OVER_N: scaled(penalty=lambda n: 1 / n["batch"]),
-        "The penalty is counted twice. ∇F already holds it.": scaled(penalty=lambda n: 2),
-        "λ is scaled by the batch's share of the rows. It is the same in every step.": scaled(
-            penalty=lambda n: n["batch"] / n["all"]
+        NO_PENALTY: penalty_scaled(lambda n: 0),
+        PENALTY_SIGN: penalty_scaled(lambda n: -1),
+        PENALTY_OVER_N: penalty_scaled(lambda n: 1 / n["batch"]),
+        "The penalty is counted twice. ∇F already holds it.": penalty_scaled(lambda n: 2),
+        "λ is scaled by the batch's share of the rows. It is the same in every step.": (
+            penalty_scaled(lambda n: n["batch"] / n["all"])
         ),
-        "λ is divided by the number of batches. It is the same in every step.": scaled(
-            penalty=lambda n: 1 / n["steps"]
+        "λ is divided by the number of batches. It is the same in every step.": (
+            penalty_scaled(lambda n: 1 / n["steps"])
         ),
         "step_size multiplies only the data's part. It applies to the penalty's too.": walking(
             lambda data, penalty, n, size: size * data + penalty
@@ -570,33 +583,33 @@ MINIBATCH = listed(
         BIAS: with_bias,
         "The labels are the first ones in y, not those of the batch's rows.": with_first_labels,
         "The steps shrink as it goes. step_size is the same in every step.": decaying,
-        FROM_ZEROS: lambda X, y, w0, strength, step_size, batches: walking()(
+        FROM_ZEROS: lambda X, y, w0, strength, step_size, batches: walking(plain)(
             X, y, 0 * w0, strength, step_size, batches
         ),
         "strength and step_size are swapped.": lambda X, y, w0, strength, step_size, batches: (
-            walking()(X, y, w0, step_size, strength, batches)
+            walking(plain)(X, y, w0, step_size, strength, batches)
         ),
         "It returns w0 unchanged. Are the new weights thrown away?": lambda w0: w0,
         "Every step uses all the rows, not its own batch.": walking(
-            plan=lambda batches, n: [np.arange(n)] * len(batches)
+            plain, lambda batches, n: [np.arange(n)] * len(batches)
         ),
         "Only the first batch is used. Is `return` inside the loop?": walking(
-            plan=lambda batches, n: batches[:1]
+            plain, lambda batches, n: batches[:1]
         ),
         "Only the last batch counts. Does each step start from w0, or is the update outside the "
-        "loop?": walking(plan=lambda batches, n: batches[-1:]),
-        "The first batch is skipped.": walking(plan=lambda batches, n: batches[1:]),
-        "The last batch is skipped.": walking(plan=lambda batches, n: batches[:-1]),
-        "The batches are taken in reverse order.": walking(plan=lambda batches, n: batches[::-1]),
-        "Every step uses the first batch.": walking(plan=lambda b, n: b[:1] * len(b)),
+        "loop?": walking(plain, lambda batches, n: batches[-1:]),
+        "The first batch is skipped.": walking(plain, lambda batches, n: batches[1:]),
+        "The last batch is skipped.": walking(plain, lambda batches, n: batches[:-1]),
+        "The batches are taken in reverse order.": walking(plain, lambda batches, n: batches[::-1]),
+        "Every step uses the first batch.": walking(plain, lambda b, n: b[:1] * len(b)),
         "It takes a step for each row, not for each batch.": walking(
-            plan=lambda batches, n: np.concatenate(batches)[:, None]
+            plain, lambda batches, n: np.concatenate(batches)[:, None]
         ),
         "It takes one step from all the batches together, not one for each.": walking(
-            plan=lambda batches, n: [np.concatenate(batches)]
+            plain, lambda batches, n: [np.concatenate(batches)]
         ),
         "Each step uses only one row of its batch, the first.": walking(
-            plan=lambda batches, n: [rows[:1] for rows in batches]
+            plain, lambda batches, n: [rows[:1] for rows in batches]
         ),
         "Every gradient is taken at w0. Each step starts where the last one ended.": from_start,
         "It takes one step along the mean of the gradients at w0, not one for each batch.": (
@@ -614,6 +627,6 @@ MINIBATCH = listed(
 )
 def leaves_batches(got, X, y, w0, strength, step_size, batches):
     def move(w, rows):
-        return w - step_size * slope(X[rows], w, y[rows], strength)
+        return w - step_size * slopes(bowl(facing(X[rows], y[rows]), strength), w)
 
     return any(near(got, w) for w in accumulate(batches[:-1], move, initial=w0))

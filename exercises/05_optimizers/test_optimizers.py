@@ -6,12 +6,11 @@ says what must come back. Gradients come from the complex step, as in kata 3.
 
 import math
 from functools import reduce
-from itertools import groupby
 
 import numpy as np
 from hypothesis import assume
 from hypothesis import strategies as st
-from kata_support import problems, slopes, table
+from kata_support import bowl, facing, problems, runs, slopes, table
 
 from grader.checks import Exercise, arrays, expect
 
@@ -35,29 +34,20 @@ STRENGTHS = st.sampled_from([0.3, 0.1, 0.75, 1.5])
 PROBLEMS = problems(labels=(0, 1))
 
 
-def price(W, strength):
-    """R for each column of W: every weight after the bias is charged for its square."""
-    return sum((strength * row * row / 2 for row in W[1:]), start=0 * W[0])
+def charge(weight, strength):
+    """What R charges for one weight that is not the bias."""
+    return strength * weight * weight / 2
 
 
-def gradient(X, w, y, strength):
-    """The complex step of F. A row costs little if its score is far out on its label's side."""
-
-    def objective(W):
-        margins = X @ W * (2 * y[:, None] - 1)
-        return np.log1p(np.exp(-margins)).sum(axis=0) / len(y) + price(W, strength)
-
-    return slopes(objective, w)
+def bending(X, scores, strength):
+    """How sharply F bends along each column of V, at a point where the rows have these scores."""
+    spread = X / (2 * np.cosh(scores / 2))[:, None]
+    return lambda V: ((spread @ V) ** 2).sum(axis=0) / len(X) + 2 * charge(V[1:], strength).sum(0)
 
 
-def curvatures(X, w, strength):
-    """Second derivatives, from how F bends along the sum and the difference of each two axes."""
-
-    def bend(V):
-        spread = X @ V / (2 * np.cosh(X @ w / 2))[:, None]
-        return (spread**2).sum(axis=0) / len(X) + 2 * price(V, strength)
-
-    axes = np.eye(len(w))
+def curvatures(bend, size):
+    """Second derivatives, from the bend along the sum and the difference of each two axes."""
+    axes = np.eye(size)
     return np.array([bend(axes + u[:, None]) - bend(axes - u[:, None]) for u in axes]) / 4
 
 
@@ -78,25 +68,27 @@ ODD_WEIGHTS = [
 @l2_penalty.check(WEIGHTS, examples=[(np.array([5.0, 2.0, -4.0]), 0.25)])
 def test_l2_penalty_value(w, strength):
     """is λ / 2 times the sum of the squared weights after the bias"""
-    return expect(l2_penalty(w, strength), price(w, strength))
+    return expect(l2_penalty(w, strength), sum(charge(weight, strength) for weight in w[1:]))
 
 
 @l2_penalty.check(examples=ODD_WEIGHTS)
 def test_l2_penalty_at_any_size(w, strength):
     """holds for any λ ≥ 0, and for weights of any size and number"""
-    return expect(l2_penalty(w, strength), price(w, strength))
+    return expect(l2_penalty(w, strength), sum(charge(weight, strength) for weight in w[1:]))
 
 
 @l2_penalty_grad.check(WEIGHTS, examples=[(np.array([5.0, 2.0, -4.0]), 0.25)])
 def test_l2_penalty_grad_complex_step(w, strength):
     """matches the complex-step gradient of R"""
-    return expect(l2_penalty_grad(w, strength), slopes(lambda W: price(W, strength), w))
+    gradient = slopes(lambda W: charge(W[1:], strength).sum(axis=0), w)
+    return expect(l2_penalty_grad(w, strength), gradient)
 
 
 @l2_penalty_grad.check(examples=ODD_WEIGHTS)
 def test_l2_penalty_grad_at_any_size(w, strength):
     """holds for any λ ≥ 0, and for weights of any size and number"""
-    return expect(l2_penalty_grad(w, strength), slopes(lambda W: price(W, strength), w))
+    gradient = slopes(lambda W: charge(W[1:], strength).sum(axis=0), w)
+    return expect(l2_penalty_grad(w, strength), gradient)
 
 
 # penalized_grad and hessian
@@ -114,13 +106,13 @@ ODD_POINTS = [
 @penalized_grad.check(POINTS, examples=[(LESSON_X, LESSON_W, LESSON_Y, 0.25)])
 def test_penalized_grad_complex_step(X, w, y, strength):
     """matches the complex-step gradient of F"""
-    return expect(penalized_grad(X, w, y, strength), gradient(X, w, y, strength))
+    return expect(penalized_grad(X, w, y, strength), slopes(bowl(facing(X, y), strength), w))
 
 
 @penalized_grad.check(examples=ODD_POINTS)
 def test_penalized_grad_on_any_table(X, w, y, strength):
     """holds for λ = 0, one row, one class, large features and the real data"""
-    return expect(penalized_grad(X, w, y, strength), gradient(X, w, y, strength))
+    return expect(penalized_grad(X, w, y, strength), slopes(bowl(facing(X, y), strength), w))
 
 
 @hessian.check()
@@ -132,26 +124,27 @@ def test_hessian_by_hand():
 @hessian.check(POINTS)
 def test_hessian_is_the_curvature(X, w, _, strength):
     """holds the second derivatives of F"""
-    return expect(hessian(X, w, strength), curvatures(X, w, strength))
+    return expect(hessian(X, w, strength), curvatures(bending(X, X @ w, strength), len(w)))
 
 
 @hessian.check(examples=ODD_POINTS)
 def test_hessian_on_any_table(X, w, _, strength):
     """holds for λ = 0, one row, large features and the real data"""
-    return expect(hessian(X, w, strength), curvatures(X, w, strength))
+    return expect(hessian(X, w, strength), curvatures(bending(X, X @ w, strength), len(w)))
 
 
 # newton
 
 
-def jumps(X, y, w0, strength, num_steps):
-    """Where Newton's steps lead: along each of the bowl's own axes, by slope over curvature."""
+def lands(X, y, w0, strength, num_steps):
+    """Claims that each step goes along each of the bowl's own axes, by slope over curvature."""
+    F = bowl(facing(X, y), strength)
 
     def jump(w, _):
-        bends, axes = np.linalg.eigh(curvatures(X, w, strength))
-        return w - axes @ (gradient(X, w, y, strength) @ axes / bends)
+        bends, axes = np.linalg.eigh(curvatures(bending(X, X @ w, strength), len(w)))
+        return w - axes @ (slopes(F, w) @ axes / bends)
 
-    return reduce(jump, range(num_steps), w0)
+    return expect(newton(X, y, w0, strength, num_steps), reduce(jump, range(num_steps), w0))
 
 
 @st.composite
@@ -160,7 +153,8 @@ def starts(draw):
     X, w, y = draw(PROBLEMS)
     X, y = np.vstack([X, -X[:2] * 0.5]).round(4), np.append(y, 1 - y[:2])
     X[:, 0] = -1
-    assume(abs(curvatures(X, w / 2, 1)).min() > 2e-3)  # A zero in H would hide mistakes.
+    H = curvatures(bending(X, X @ w / 2, 1), len(w))
+    assume(abs(H).min() > 2e-3)  # A zero in H would hide mistakes.
     return X, y, w / 2, draw(STRENGTHS)
 
 
@@ -173,13 +167,13 @@ def test_newton_by_hand():
 @newton.check(starts(), cases=25)
 def test_newton_takes_a_step(X, y, w0, strength):
     """takes the step w ← w − H⁻¹∇F"""
-    return expect(newton(X, y, w0, strength, 1), jumps(X, y, w0, strength, 1))
+    return lands(X, y, w0, strength, 1)
 
 
 @newton.check(st.tuples(starts(), st.integers(2, 3)), cases=25)
 def test_newton_arrives(start, num_steps):
     """ends where num_steps steps lead, each with a fresh H and ∇F"""
-    return expect(newton(*start, num_steps), jumps(*start, num_steps))
+    return lands(*start, num_steps)
 
 
 @newton.check(
@@ -193,7 +187,7 @@ def test_newton_arrives(start, num_steps):
 )
 def test_newton_takes_full_steps(X, y, w0, strength, num_steps):
     """takes every step in full, however long or short, and none if num_steps is 0"""
-    return expect(newton(X, y, w0, strength, num_steps), jumps(X, y, w0, strength, num_steps))
+    return lands(X, y, w0, strength, num_steps)
 
 
 @newton.check(examples=[(1.0, 19), (2e6, 3)])
@@ -209,26 +203,35 @@ def test_newton_never_stops_early(x, num_steps):
 def test_newton_finds_the_minimum():
     """brings the gradient on the real data to zero in 8 steps"""
     w = newton(REAL_X, REAL_Y, np.zeros(11), 0.01, 8)
-    slope = w.then(lambda w: gradient(REAL_X, w, REAL_Y, 0.01), "∇F there", shape=(11,))
+    slope = w.then(lambda w: slopes(bowl(facing(REAL_X, REAL_Y), 0.01), w), "∇F there", shape=(11,))
     return expect(slope, np.zeros(11))
 
 
 # make_batches
 
 
-def pieces(order, batch_size):
-    """Two entries share a piece if batch_size goes into their positions equally often."""
-    groups = groupby(enumerate(order), key=lambda entry: entry[0] // batch_size)
-    return tuple(np.array([row for _, row in group]) for _, group in groups)
+def cut_again(batches, batch_size):
+    """Claims that these batches, once joined, are cut apart again."""
+    return expect(make_batches(np.concatenate(batches), batch_size), tuple(batches))
 
 
-ORDERS = st.one_of([arrays(n).map(np.argsort) for n in (5, 4, 6, 7, 8, 10, 11)])
+@st.composite
+def batchings(draw):
+    """(batches, batch_size): some full batches, and often a shorter one."""
+    size = draw(st.integers(2, 4))
+    full, rest = draw(st.integers(1, 10 // size)), draw(st.integers(0, size - 1))
+    lengths = [size] * full + [rest] * bool(rest)
+    assume(sum(lengths) > 3)
+    return runs(np.argsort(draw(arrays(sum(lengths)))), lengths), size
 
 
-@make_batches.check(st.tuples(ORDERS, st.integers(2, 4)))
-def test_make_batches_cuts_in_order(order, batch_size):
+REAL_BATCHES = runs(SHUFFLED, [32] * 17 + [25])
+
+
+@make_batches.check(batchings())
+def test_make_batches_cuts_in_order(batches, batch_size):
     """cuts order into consecutive pieces of batch_size, of which the last may be shorter"""
-    return expect(make_batches(order, batch_size), pieces(order, batch_size))
+    return cut_again(batches, batch_size)
 
 
 @make_batches.check()
@@ -239,27 +242,29 @@ def test_make_batches_by_hand():
 
 @make_batches.check(
     examples=[
-        (np.array([2, 0, 3, 1]), 1),
-        (np.array([2, 0, 3, 1]), 2),
-        (np.array([2, 0, 3, 1]), 4),
-        (np.array([2, 0, 1]), 10),
-        (np.array([0]), 1),
-        (np.array([40, 7, 19, 7, 300]), 3),  # Any row numbers will do.
-        (SHUFFLED, 32),
+        ([[2], [0], [3], [1]], 1),
+        ([[2, 0], [3, 1]], 2),
+        ([[2, 0, 3, 1]], 4),
+        ([[2, 0, 1]], 10),
+        ([[0]], 1),
+        ([[40, 7, 19], [7, 300]], 3),  # Any row numbers will do.
+        (REAL_BATCHES, 32),
     ]
 )
-def test_make_batches_of_any_size(order, batch_size):
+def test_make_batches_of_any_size(batches, batch_size):
     """takes any row numbers, and any batch_size from 1 to more than there are"""
-    return expect(make_batches(order, batch_size), pieces(order, batch_size))
+    return cut_again(batches, batch_size)
 
 
 # minibatch_descent
 
 
-def walk(X, y, w0, strength, step_size, batches):
-    """Where steps against the complex-step gradient of one small table after another lead."""
-    tables = [(X.take(rows, axis=0), y.take(rows)) for rows in batches]
-    return reduce(lambda w, t: w - step_size * gradient(t[0], w, t[1], strength), tables, w0)
+def arrives(X, y, w0, strength, step_size, batches):
+    """Claims one step against the complex-step gradient of one small bowl after another."""
+    rows = facing(X, y)
+    bowls = [bowl(rows[batch], strength) for batch in batches]
+    end = reduce(lambda w, F: w - step_size * slopes(F, w), bowls, w0)
+    return expect(minibatch_descent(X, y, w0, strength, step_size, batches), end)
 
 
 @st.composite
@@ -278,8 +283,7 @@ BATCHES = [np.array([3, 0]), np.array([1]), np.array([2, 1, 0])]
 )
 def test_minibatch_descent_arrives(X, y, w0, strength, step_size, batches):
     """takes one step for each batch, from that batch's rows alone"""
-    arguments = X, y, w0, strength, step_size, batches
-    return expect(minibatch_descent(*arguments), walk(*arguments))
+    return arrives(X, y, w0, strength, step_size, batches)
 
 
 @minibatch_descent.check(
@@ -291,10 +295,9 @@ def test_minibatch_descent_arrives(X, y, w0, strength, step_size, batches):
         # The first batch has a gradient of zero, and the second has not.
         (LESSON_X[[1, 1, 3]], LESSON_Y[1:], ZEROS, 0.25, 0.5, [np.array([0, 1]), np.array([2])]),
         (LESSON_X, LESSON_Y, ZEROS, 0.01, 0.05, BATCHES * 501),
-        (REAL_X, REAL_Y, REAL_W, 0.01, 0.1, list(pieces(SHUFFLED, 32))),
+        (REAL_X, REAL_Y, REAL_W, 0.01, 0.1, list(REAL_BATCHES)),
     ]
 )
 def test_minibatch_descent_takes_every_step(X, y, w0, strength, step_size, batches):
     """takes every step in full, however many there are and however long or short"""
-    arguments = X, y, w0, strength, step_size, batches
-    return expect(minibatch_descent(*arguments), walk(*arguments))
+    return arrives(X, y, w0, strength, step_size, batches)

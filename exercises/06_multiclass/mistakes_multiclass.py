@@ -1,13 +1,12 @@
 """Known mistakes in kata 6, beyond those that the grader recognises in any formula.
 
-Each function gives what the mistake would return or, if it takes `got`, whether that shows it.
+A diagnosis is paired with a function that gives what the mistake would return or, if it takes
+`got` or `result`, says whether a wrong result shows it. The first that fits is reported. The
+other functions are parts from which those are built.
 """
 
-from functools import reduce
-from itertools import accumulate
-
 import numpy as np
-from kata_support import listed, near
+from kata_support import among, chance, descent, in_turn, is_history, listed, near, slopes, valley
 
 from grader.checks import Exercise
 
@@ -20,31 +19,30 @@ OVER_K = "It is divided by K, the number of classes, in place of N."
 OVER_N_AND_K = "It is divided by K as well as N. A mean over the whole (N, K) table does that."
 
 
-def lowered(Z, axis):
-    """Scores, lowered until their exponentials add up to 1 along `axis`."""
-    return np.apply_along_axis(lambda line: line - reduce(np.logaddexp, line), axis, Z)
+def portions(amounts, axis):
+    return amounts / amounts.sum(axis, keepdims=True)
 
 
-def chances(Z):
-    return np.exp(lowered(Z, 1))
-
-
-# What often stands in for P, in the loss and in the gradient.
+# What often stands in for the probabilities P of the scores Z.
 OTHER_P = {
-    "P is normalised down each column. Each row must add up to 1.": lambda Z: np.exp(lowered(Z, 0)),
-    "P is normalised over the whole table. Each row must add up to 1.": lambda Z: np.exp(
-        lowered(Z.ravel(), 0).reshape(Z.shape)
+    "P is normalised down each column. Each row must add up to 1.": (
+        lambda Z, P: portions(np.exp(Z), 0)
     ),
-    "The scores stand where the probabilities P belong.": lambda Z: Z,
-    "The exponentials are never divided by their row's sum.": np.exp,
-    "The shifted exponentials are never divided by their row's sum.": lambda Z: (
-        np.exp(Z.T - Z.max(axis=1)).T
+    "P is normalised over the whole table. Each row must add up to 1.": (
+        lambda Z, P: portions(np.exp(Z), None)
     ),
-    "Each score goes through the logistic function by itself, in place of softmax.": lambda Z: (
-        (1 + np.tanh(Z / 2)) / 2
+    "The scores stand where the probabilities P belong.": lambda Z, P: Z,
+    "The exponentials are never divided by their row's sum.": lambda Z, P: np.exp(Z),
+    "The shifted exponentials are never divided by their row's sum.": (
+        lambda Z, P: P / P.max(axis=1, keepdims=True)
     ),
-    "Softmax is applied twice.": lambda Z: chances(chances(Z)),
-    "The scores are negated before softmax. Its exponent has no minus.": lambda Z: chances(-Z),
+    "Each score goes through the logistic function by itself, in place of softmax.": (
+        lambda Z, P: chance(np.exp(Z))
+    ),
+    "Softmax is applied twice.": lambda Z, P: portions(np.exp(P), 1),
+    "The scores are negated before softmax. Its exponent has no minus.": (
+        lambda Z, P: portions(1 / P, 1)
+    ),
 }
 
 
@@ -102,7 +100,7 @@ def searches_sorted(got, y, classes):
 
 
 def standing_in(wrong):
-    return lambda Z: wrong(Z)
+    return lambda Z, expected: wrong(Z, expected)
 
 
 def is_extreme(Z):
@@ -122,7 +120,7 @@ SOFTMAX = listed(
         ),
         "A different number is taken from each column, which changes the ratios within a row. "
         "Take each row's own maximum, and keep its axis: see `keepdims`.": lambda got, Z: any(
-            len(shift) == Z.shape[1] and near(got, chances(Z - shift))
+            len(shift) == Z.shape[1] and near(got, portions(np.exp(Z - shift), 1), nan=False)
             for shift in (Z.max(axis=0), Z.max(axis=1))
         ),
         "Each column adds up to 1. It is each row that should.": lambda got: (
@@ -179,12 +177,12 @@ SOFTMAX = listed(
 
 
 def loss_with(cost):
-    """The mean over the rows of a table of costs, which is made from the scores and Y."""
-    return lambda X, W, Y: np.sum(cost(X @ W, Y)) / len(X)
+    """The mean over the rows of a table of costs, which is made from the scores, P and Y."""
+    return lambda X, W, Y: np.sum(cost(X @ W, portions(np.exp(X @ W), 1), Y)) / len(X)
 
 
 def loss_from(wrong):
-    return loss_with(lambda Z, Y: -Y * np.log(wrong(Z)))
+    return loss_with(lambda Z, P, Y: -Y * np.log(wrong(Z, P)))
 
 
 LOSS = listed(
@@ -193,24 +191,24 @@ LOSS = listed(
         OVER_N_AND_K: lambda expected, Y: expected / Y.shape[1],
         OVER_K: lambda expected, Y: expected * len(Y) / Y.shape[1],
         **{words: loss_from(wrong) for words, wrong in OTHER_P.items()},
-        "The logarithm is missing.": loss_with(lambda Z, Y: -Y * chances(Z)),
+        "The logarithm is missing.": loss_with(lambda Z, P, Y: -Y * P),
         "Every class's −log P is counted. Y should pick out the true class.": loss_with(
-            lambda Z, Y: -lowered(Z, 1)
+            lambda Z, P, Y: -np.log(P)
         ),
         "It scores the most probable class, not the true one.": loss_with(
-            lambda Z, Y: -lowered(Z, 1).max(axis=1)
+            lambda Z, P, Y: -np.log(P).max(axis=1)
         ),
         "It adds kata 4's term for (1 − Y) as well. Here only the true class counts.": loss_with(
-            lambda Z, Y: -np.log(abs(1 - Y - chances(Z)))
+            lambda Z, P, Y: -np.log(abs(1 - Y - P))
         ),
         "This is the squared error, not the cross-entropy.": loss_with(
-            lambda Z, Y: (chances(Z) - Y) ** 2
+            lambda Z, P, Y: (P - Y) ** 2
         ),
         "The logarithm is taken after the mean. Take it of each row's probability.": (
-            lambda X, W, Y: -np.log(loss_with(lambda Z, Y: Y * chances(Z))(X, W, Y))
+            lambda X, W, Y: -np.log(loss_with(lambda Z, P, Y: Y * P)(X, W, Y))
         ),
         "Each row of Y meets every row of log P, as with `@`. Multiply entry by entry.": (
-            loss_with(lambda Z, Y: -Y.sum(axis=0) * lowered(Z, 1))
+            loss_with(lambda Z, P, Y: -Y.sum(axis=0) * np.log(P))
         ),
         "The row's maximum is taken off inside the sum of exponentials, but not off the score.": (
             lambda expected, X, W: expected - (X @ W).max(axis=1).mean()
@@ -237,11 +235,17 @@ LOSS = listed(
 
 
 def gradient_with(gaps):
-    return lambda X, W, Y: np.tensordot(X, gaps(X @ W, Y), (0, 0)) / len(X)
+    """How the gradient changes with other gaps, which are made from the scores, P and Y."""
+
+    def mistake(expected, X, W, Y):
+        P = portions(np.exp(X @ W), 1)
+        return expected + np.tensordot(X, gaps(X @ W, P, Y) + Y - P, (0, 0)) / len(X)
+
+    return mistake
 
 
 def gradient_from(wrong):
-    return gradient_with(lambda Z, Y: wrong(Z) - Y)
+    return gradient_with(lambda Z, P, Y: wrong(Z, P) - Y)
 
 
 GRADIENT = listed(
@@ -256,25 +260,25 @@ GRADIENT = listed(
             [0 * expected[0], expected[1:]]
         ),
         **{words: gradient_from(wrong) for words, wrong in OTHER_P.items()},
-        "log P stands where P belongs.": gradient_from(lambda Z: lowered(Z, 1)),
+        "log P stands where P belongs.": gradient_from(lambda Z, P: np.log(P)),
         "The predictions are rounded to 0 and 1. Use the probabilities themselves.": gradient_from(
-            lambda Z: (Z.max(axis=1) == Z.T).T
+            lambda Z, P: (Z.max(axis=1) == Z.T).T
         ),
         "Y is subtracted from the scores, inside softmax. Subtract it from P.": gradient_with(
-            lambda Z, Y: chances(Z - Y)
+            lambda Z, P, Y: portions(np.exp(Z - Y), 1)
         ),
         "The gaps have a factor P·(1 − P) too many. Softmax's derivative cancels.": gradient_with(
-            lambda Z, Y: (chances(Z) - Y) * chances(Z) * (1 - chances(Z))
+            lambda Z, P, Y: (P - Y) * P * (1 - P)
         ),
         "Only each row's true class contributes. Every class has a gap.": gradient_with(
-            lambda Z, Y: Y * (chances(Z) - 1)
+            lambda Z, P, Y: Y * (P - 1)
         ),
-        "Y is added to P. Subtract it.": gradient_with(lambda Z, Y: chances(Z) + Y),
+        "Y is added to P. Subtract it.": gradient_with(lambda Z, P, Y: P + Y),
         "Only Y is divided by N. Put the difference in brackets.": gradient_with(
-            lambda Z, Y: len(Y) * chances(Z) - Y
+            lambda Z, P, Y: len(Y) * P - Y
         ),
         "The first row of X is left out. Does a loop start at 1?": gradient_with(
-            lambda Z, Y: (chances(Z) - Y) * (np.arange(len(Y)) > 0)[:, None]
+            lambda Z, P, Y: (P - Y) * (np.arange(len(Y)) > 0)[:, None]
         ),
     },
 )
@@ -282,59 +286,59 @@ GRADIENT = listed(
 
 # fit_softmax
 
-slope = gradient_from(chances)
+
+def running(change):
+    """The end of a run whose start, step size and number of steps went through `change`."""
+    return lambda X, Y, W0, step_size, num_steps: descent(
+        valley(X, Y), *change(Y, W0, step_size, num_steps)
+    )[-1]
 
 
-def path(X, Y, W0, step_size, count):
-    return accumulate(range(count), lambda W, _: W - step_size * slope(X, W, Y), initial=W0)
+def with_size(factor):
+    return running(lambda Y, W0, size, count: (W0, size * factor(Y), count))
 
 
-def running(size=lambda Y: 1, count=lambda n: n, start=lambda W0: W0):
-    """The end of a run with another step size, number of steps or start."""
-
-    def mistake(X, Y, W0, step_size, num_steps):
-        return list(path(X, Y, start(W0), step_size * size(Y), count(num_steps)))[-1]
-
-    return mistake
+def with_count(other):
+    return running(lambda Y, W0, size, count: (W0, size, other(count)))
 
 
-def in_turn(X, Y, W0, step_size, num_steps):
-    columns = np.tile(np.eye(Y.shape[1]), (num_steps, 1))
-    return reduce(lambda W, column: W - step_size * slope(X, W, Y) * column, columns, W0)
+def column_by_column(X, Y, W0, step_size, num_steps):
+    L, columns = valley(X, Y), np.tile(np.eye(Y.shape[1]), (num_steps, 1))
+    return in_turn(lambda W: -step_size * slopes(L, W), W0, columns)
 
 
 FIT = listed(
     "fit_softmax",
     {
-        "Each step is added, so it climbs. Subtract it.": running(size=lambda Y: -1),
-        "The steps are N times too long. Is the gradient a sum, not a mean?": running(size=len),
-        "The steps are N times too short. ∇L is already a mean.": running(lambda Y: 1 / len(Y)),
-        "The steps are K times too short.": running(size=lambda Y: 1 / Y.shape[1]),
-        "The steps are 2 times too long.": running(size=lambda Y: 2),
-        "The steps are 2 times too short.": running(size=lambda Y: 0.5),
-        "It takes one step too few.": running(count=lambda n: n - 1),
-        "It takes one step too many.": running(count=lambda n: n + 1),
+        "Each step is added, so it climbs. Subtract it.": with_size(lambda Y: -1),
+        "The steps are N times too long. Is the gradient a sum, not a mean?": with_size(len),
+        "The steps are N times too short. ∇L is already a mean.": with_size(lambda Y: 1 / len(Y)),
+        "The steps are K times too short.": with_size(lambda Y: 1 / Y.shape[1]),
+        "The steps are 2 times too long.": with_size(lambda Y: 2),
+        "The steps are 2 times too short.": with_size(lambda Y: 0.5),
+        "It takes one step too few.": with_count(lambda n: n - 1),
+        "It takes one step too many.": with_count(lambda n: n + 1),
         "Only one step counts. Is `return` inside the loop, or does each step start from W0?": (
-            running(count=lambda n: min(n, 1))
+            with_count(lambda n: min(n, 1))
         ),
-        "The columns are updated in turn. All must move at once, from one gradient.": in_turn,
+        "The columns are updated in turn. All must move at once, from one gradient.": (
+            column_by_column
+        ),
         "It returns W0 unchanged. Are the new weights thrown away?": lambda W0: W0,
-        "It starts from zeros, not from W0.": running(start=np.zeros_like),
+        "It starts from zeros, not from W0.": running(lambda Y, W0, *steps: (0 * W0, *steps)),
         "Every step uses the gradient at W0. Work it out afresh at each W.": (
-            lambda X, Y, W0, step_size, num_steps: W0 - num_steps * step_size * slope(X, W0, Y)
+            lambda X, Y, W0, step_size, num_steps: (
+                W0 - num_steps * step_size * slopes(valley(X, Y), W0)
+            )
         ),
-        "It returns the weights of every step. Return the last W only.": lambda got, expected: (
-            got.ndim == 3 and near(got[-1], expected)
-        ),
-        "It returns other things along with the weights. Return the last W only.": (
-            lambda got, expected: isinstance(got, list) and any(near(g, expected) for g in got)
-        ),
+        "It returns the weights of every step. Return the last W only.": is_history,
+        "It returns other things along with the weights. Return the last W only.": among,
         "It takes a step even when num_steps is 0.": lambda got, X, Y, W0, step_size, num_steps: (
-            num_steps == 0 and near(got, W0 - step_size * slope(X, W0, Y))
+            num_steps == 0 and near(got, W0 - step_size * slopes(valley(X, Y), W0))
         ),
         "It stops before num_steps steps are taken. Leave out any test for convergence, and any "
         "limit of your own.": lambda got, X, Y, W0, step_size, num_steps: any(
-            near(got, W) for W in path(X, Y, W0, step_size, num_steps - 1)
+            near(got, W) for W in descent(valley(X, Y), W0, step_size, num_steps - 1)
         ),
     },
 )

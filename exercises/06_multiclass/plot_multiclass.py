@@ -53,8 +53,9 @@ def picture_probabilities(
     wine = table("wine")
     X, Y = wine.design[:, [0, FLAVANOIDS]], one_hot(CULTIVARS[wine.target], CULTIVARS)
     W = fit_softmax(X, Y, np.zeros((2, 3)), 1.0, 2000)
-    rising = np.argsort(X[:, 1])
-    amounts, P = wine.features[rising, FLAVANOIDS - 1], softmax(X[rising] @ W)
+    rows = np.linspace(X.min(axis=0), X.max(axis=0), 200)
+    measured = wine.features[:, FLAVANOIDS - 1]
+    amounts, P = np.linspace(measured.min(), measured.max(), len(rows)), softmax(rows @ W)
     axes = figure.add_subplot(xlabel="flavanoids", ylabel="probability, from this feature alone")
     for label, colour, style, p in zip(CULTIVARS, COLOURS, ("-", "--", ":"), P.T, strict=True):
         axes.plot(amounts, p, colour + style, linewidth=2, label=f"cultivar {label}")

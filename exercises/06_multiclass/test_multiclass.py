@@ -5,11 +5,11 @@ come back. Many cases are built backwards, from an answer that is known.
 """
 
 import math
-from functools import reduce
+from statistics import fmean
 
 import numpy as np
 from hypothesis import strategies as st
-from kata_support import slopes, table
+from kata_support import descent, slopes, table, valley
 
 from grader.checks import Exercise, Formula, arrays, expect
 
@@ -66,17 +66,6 @@ def labels(Y, classes):
     return Y.astype(int) @ classes
 
 
-def gradient(X, W, Y):
-    """The complex step of L. A row costs the log of its summed odds against the true class."""
-
-    def cost(candidates):
-        scores = np.tensordot(X, candidates.reshape(*W.shape, -1), 1)
-        true_scores = (scores * Y[:, :, None]).sum(axis=1, keepdims=True)
-        return np.log(np.exp(scores - true_scores).sum(axis=1)).sum(axis=0) / len(X)
-
-    return slopes(cost, W.ravel()).reshape(W.shape)
-
-
 # one_hot
 
 
@@ -109,13 +98,9 @@ def test_one_hot_takes_any_labels(Y, classes):
 # softmax
 
 
-def shares(Z):
-    """Each entry's share is 1 over the sum of its row's odds against it."""
-
-    def share(z, row):
-        return 1 / math.fsum(math.exp(min(other - z, 700)) for other in row)
-
-    return [[share(z, row) for z in row] for row in Z]
+def share(z, row):
+    """One entry's share is 1 over the sum of its row's odds against it."""
+    return 1 / math.fsum(math.exp(other - z) for other in row)
 
 
 SCORES = st.one_of([arrays((n, k), -3, 3) for n, _, k in SIZES])
@@ -124,7 +109,7 @@ SCORES = st.one_of([arrays((n, k), -3, 3) for n, _, k in SIZES])
 @softmax.check(SCORES, examples=[LESSON_X @ LESSON_W])
 def test_softmax_value(Z):
     """turns each row into probabilities in the ratio of the powers e^Z"""
-    return expect(softmax(Z), shares(Z))
+    return expect(softmax(Z), [[share(z, row) for z in row] for row in Z.tolist()])
 
 
 @softmax.check(examples=[[[0.1, 0.2, 0.7]], [[0.5, 0.5], [1e-6, 1 - 1e-6]], [[0.05] * 20]])
@@ -134,18 +119,23 @@ def test_softmax_undoes_the_logarithm(P):
         yield expect(softmax(np.log(P) + shift), P)
 
 
+# Only the differences within a row matter, so large scores have the shares of small ones.
+FALLING = [share(z, [2, 1, 0]) for z in (2, 1, 0)]
+HIGH, LOW = share(1, [1, 0]), share(0, [1, 0])
+
+
 @softmax.check(
     examples=[
-        np.array([[1000.0, 999, 998]]),
-        np.array([[-1000.0, -999, -998]]),
-        np.array([[1000.0, 999, 0], [-1000, -999, -998]]),
-        np.array([[-1000.0, 1000], [1000, -1000], [0, 1]]),
+        (np.array([[1000.0, 999, 998]]), [FALLING]),
+        (np.array([[-1000.0, -999, -998]]), [FALLING[::-1]]),
+        (np.array([[1000.0, 999, 0], [-1000, -999, -998]]), [[HIGH, LOW, 0], FALLING[::-1]]),
+        (np.array([[-1000.0, 1000], [1000, -1000], [0, 1]]), [[0, 1], [1, 0], [LOW, HIGH]]),
     ],
     points=1,
 )
-def test_softmax_extremes(Z):
+def test_softmax_extremes(Z, P):
     """† stays right for scores up to ±1000"""
-    return expect(softmax(Z), shares(Z))
+    return expect(softmax(Z), P)
 
 
 # softmax_loss
@@ -153,15 +143,11 @@ def test_softmax_extremes(Z):
 SLACK = 1e-6  # Lets an epsilon of up to 1e-9 inside the logarithm pass.
 
 
-def surprise(X, W, Y):
-    """On average over the rows: the log of the summed odds against the true class."""
-    return np.average([np.logaddexp.reduce(z - z @ y) for z, y in zip(X @ W, Y, strict=True)])
-
-
 @softmax_loss.check(MODELS, examples=[LESSON, REAL])
 def test_softmax_loss_value(X, W, Y):
     """is the mean of −log P over each row's true class"""
-    return expect(softmax_loss(X, W, Y), surprise(X, W, Y), atol=SLACK)
+    surprises = [-math.log(share(z @ y, z.tolist())) for z, y in zip(X @ W, Y, strict=True)]
+    return expect(softmax_loss(X, W, Y), fmean(surprises), atol=SLACK)
 
 
 @softmax_loss.check()
@@ -174,16 +160,17 @@ def test_softmax_loss_by_hand():
 
 @softmax_loss.check(
     examples=[
-        (LESSON_X, np.array([[0.0, 0, 0], [50, 0, -50]]), LESSON_Y),
-        (LESSON_X, np.array([[0.0, 0, 0], [1000, 0, -1000]]), LESSON_Y),
-        (LESSON_X, np.array([[0.0, 0, 0], [-1000, 0, 1000]]), LESSON_Y),
-        (LESSON_X, np.array([[1000.0, 999, 998], [2000, 1998, 1996]]), LESSON_Y),
+        # W, and what each of the two rows costs. A class far behind costs its distance.
+        (np.array([[0.0, 0, 0], [50, 0, -50]]), [100, np.log(3)]),
+        (np.array([[0.0, 0, 0], [1000, 0, -1000]]), [2000, np.log(3)]),
+        (np.array([[0.0, 0, 0], [-1000, 0, 1000]]), [0, np.log(3)]),
+        (np.array([[1000.0, 999, 998], [2000, 1998, 1996]]), [-np.log(FALLING[2])] * 2),
     ],
     points=1,
 )
-def test_softmax_loss_extremes(X, W, Y):
+def test_softmax_loss_extremes(W, surprises):
     """† stays right for scores up to ±1000"""
-    return expect(softmax_loss(X, W, Y), surprise(X, W, Y), atol=SLACK)
+    return expect(softmax_loss(LESSON_X, W, LESSON_Y), fmean(surprises), atol=SLACK)
 
 
 # softmax_grad
@@ -192,7 +179,7 @@ def test_softmax_loss_extremes(X, W, Y):
 @softmax_grad.check(MODELS, examples=[LESSON, REAL])
 def test_softmax_grad_complex_step(X, W, Y):
     """matches the complex-step gradient of L"""
-    return expect(softmax_grad(X, W, Y), gradient(X, W, Y), atol=1e-8)
+    return expect(softmax_grad(X, W, Y), slopes(valley(X, Y), W), atol=1e-8)
 
 
 @softmax_grad.check(
@@ -203,7 +190,7 @@ def test_softmax_grad_complex_step(X, W, Y):
 )
 def test_softmax_grad_on_any_table(X, W, Y):
     """holds for one row, and for large features"""
-    return expect(softmax_grad(X, W, Y), gradient(X, W, Y), atol=1e-8)
+    return expect(softmax_grad(X, W, Y), slopes(valley(X, Y), W), atol=1e-8)
 
 
 # fit_softmax
@@ -211,7 +198,7 @@ def test_softmax_grad_on_any_table(X, W, Y):
 
 def arrival(X, Y, W0, step_size, num_steps):
     """Claims that a run ends where steps against the complex-step gradient do."""
-    end = reduce(lambda W, _: W - step_size * gradient(X, W, Y), range(num_steps), W0)
+    end = descent(valley(X, Y), W0, step_size, num_steps)[-1]
     slack = 1e-9 + 1e-8 * step_size * num_steps  # What is allowed in ∇L, over the whole run.
     return expect(fit_softmax(X, Y, W0, step_size, num_steps), end, atol=slack)
 
@@ -282,8 +269,9 @@ def test_one_vs_rest_on_the_wines():
 # predict_labels
 
 
-def winners(X, W, classes):
-    return np.array([max(zip(scores, classes, strict=True))[1] for scores in X @ W])
+def winner(scores, classes):
+    """For one row, the label that no other beats."""
+    return next(label for label, z in zip(classes, scores, strict=True) if not any(scores > z))
 
 
 def has_no_ties(model):
@@ -293,7 +281,7 @@ def has_no_ties(model):
 @predict_labels.check(LABELLED.filter(has_no_ties))
 def test_predict_labels_names_the_winner(X, W, _, classes):
     """gives the label, not the position, of each row's highest score"""
-    return expect(predict_labels(X, W, classes), winners(X, W, classes))
+    return expect(predict_labels(X, W, classes), np.array([winner(z, classes) for z in X @ W]))
 
 
 @predict_labels.check(
@@ -308,4 +296,4 @@ def test_predict_labels_names_the_winner(X, W, _, classes):
 )
 def test_predict_labels_on_any_scores(X, W, classes):
     """holds for one row, for negative and close scores, and for any labels"""
-    return expect(predict_labels(X, W, classes), winners(X, W, classes))
+    return expect(predict_labels(X, W, classes), np.array([winner(z, classes) for z in X @ W]))

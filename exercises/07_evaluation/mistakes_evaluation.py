@@ -1,26 +1,20 @@
 """Known mistakes in kata 7, beyond those that the grader recognises in any formula.
 
-Each function gives what the mistake would return or, if it takes `got`, whether that shows it.
+A diagnosis is paired with a function that gives what the mistake would return or, if it takes
+`got` or `result`, says whether a wrong result shows it. The first that fits is reported. The
+other functions are parts from which those are built.
 """
 
 import math
 from collections import Counter
 
 import numpy as np
-from kata_support import listed, near
+from kata_support import contents, joined, listed, near, sizes
 
 from grader.checks import Exercise
 
 scale_by_train = Exercise("scale_by_train")
 confusion_counts = Exercise("confusion_counts")
-
-
-def contents(parts):
-    return [np.asarray(part).tolist() for part in parts]
-
-
-def joined(parts):
-    return [row for part in contents(parts) for row in part]
 
 
 # stratified_split
@@ -400,10 +394,6 @@ AUC = listed(
 # k_folds
 
 
-def lengths(parts):
-    return [len(part) for part in parts]
-
-
 def cut_whole(got, order):
     return joined(got) == order.tolist()
 
@@ -413,27 +403,27 @@ FOLDS = listed(
     {
         "The rows left over are dropped. The first N % k folds each take one of them.": (
             lambda got, order, k: (
-                lengths(got) == [len(order) // k] * k
+                sizes(got) == [len(order) // k] * k
                 and joined(got) == order[: len(order) // k * k].tolist()
             )
         ),
         "The last fold takes all the rows left over. The first N % k folds each take one.": (
             lambda got, order, k: (
-                cut_whole(got, order) and lengths(got[:-1]) == [len(order) // k] * (k - 1)
+                cut_whole(got, order) and sizes(got[:-1]) == [len(order) // k] * (k - 1)
             )
         ),
         "The first fold takes all the rows left over. The first N % k folds each take one.": (
             lambda got, order, k: (
-                cut_whole(got, order) and lengths(got[1:]) == [len(order) // k] * (k - 1)
+                cut_whole(got, order) and sizes(got[1:]) == [len(order) // k] * (k - 1)
             )
         ),
         "The folds have the right lengths, but the longer ones must come first.": (
             lambda got, expected, order: (
-                cut_whole(got, order) and sorted(lengths(got)) == sorted(lengths(expected))
+                cut_whole(got, order) and sorted(sizes(got)) == sorted(sizes(expected))
             )
         ),
         "Each piece has k entries. Here k is the number of pieces.": lambda got, order, k: (
-            cut_whole(got, order) and set(lengths(got[:-1])) <= {k} and len(got[-1]) <= k
+            cut_whole(got, order) and set(sizes(got[:-1])) <= {k} and len(got[-1]) <= k
         ),
         "All folds get the longer length until the rows run out. Only N % k of them should.": (
             lambda got, order, k: (
@@ -456,11 +446,11 @@ FOLDS = listed(
         ),
         "The folds have the right lengths, but are not consecutive pieces. Do not shuffle, and "
         "put no rows aside to add later.": lambda got, expected, order: (
-            lengths(got) == lengths(expected) and sorted(joined(got)) == sorted(order)
+            sizes(got) == sizes(expected) and sorted(joined(got)) == sorted(order)
         ),
         "The folds have the right lengths, but some rows are repeated and others lost. Each fold "
         "must start where the one before it ended.": lambda got, expected, order: (
-            lengths(got) == lengths(expected) and set(joined(got)) < set(order)
+            sizes(got) == sizes(expected) and set(joined(got)) < set(order)
         ),
         "It returns (train, test) pairs. Return the folds alone.": lambda got, expected: (
             contents(test for _, test in got) == contents(expected)
@@ -470,17 +460,6 @@ FOLDS = listed(
 
 
 # cross_validate
-
-
-def validating(trained=lambda fold, rest, i: rest[i], scored=lambda fold, rest, i: fold[i]):
-    """The scores had fold i's model been fitted and scored on those rows."""
-
-    def mistake(X, y, folds, fit, score):
-        rest = [np.setdiff1d(range(len(y)), rows) for rows in folds]
-        uses = [(trained(folds, rest, i), scored(folds, rest, i)) for i in range(len(folds))]
-        return [score(X[b], fit(X[a], y[a]), y[b]) for a, b in uses]
-
-    return mistake
 
 
 def inside(fold, rest, i):
@@ -495,8 +474,19 @@ def everything(fold, rest, i):
     return np.concatenate(fold)
 
 
+def validating(trained, scored=inside):
+    """The scores had fold i's model been fitted and scored on those rows."""
+
+    def mistake(X, y, folds, fit, score):
+        rest = [np.setdiff1d(range(len(y)), rows) for rows in folds]
+        uses = [(trained(folds, rest, i), scored(folds, rest, i)) for i in range(len(folds))]
+        return [score(X[b], fit(X[a], y[a]), y[b]) for a, b in uses]
+
+    return mistake
+
+
 def standardised(X, y, folds, fit, score):
-    return validating()((X - X.mean(0)) / X.std(0), y, folds, fit, score)
+    return validating(outside)((X - X.mean(0)) / X.std(0), y, folds, fit, score)
 
 
 VALIDATION = listed(
@@ -507,9 +497,9 @@ VALIDATION = listed(
         "The model is fitted to the fold and scored on the rest: the reverse.": validating(
             inside, outside
         ),
-        "The model is scored on its training rows, not on the fold.": validating(scored=outside),
+        "The model is scored on its training rows, not on the fold.": validating(outside, outside),
         "The model is scored on all the rows, not on the fold alone.": validating(
-            scored=everything
+            outside, everything
         ),
         "The first fold's model is used for every fold. Fit a fresh one.": validating(
             lambda fold, rest, i: rest[0]

@@ -13,7 +13,7 @@ from sklearn.preprocessing import StandardScaler
 
 Pair = Callable[..., tuple[np.ndarray, np.ndarray]]
 Counts = Callable[..., tuple[int, int, int, int]]
-KATA_2 = 559 / 569  # The published run's accuracy on its own training rows.
+KATA_2 = 559 / 569  # The reference run's accuracy on its own training rows.
 
 
 def problem() -> tuple[np.ndarray, np.ndarray, np.ndarray]:

@@ -10,7 +10,7 @@ from statistics import NormalDist, fmean, pstdev
 import numpy as np
 from hypothesis import assume
 from hypothesis import strategies as st
-from kata_support import table
+from kata_support import runs, table
 
 from grader.checks import Exercise, Formula, arrays, expect
 
@@ -188,11 +188,9 @@ def test_precision_recall_with_kinds_missing(counts):
 # roc_auc
 
 
-def area(y, scores):
-    """Each 1 stands somewhere among the sorted 0s. The area is its mean height there."""
-    zeros = sorted(scores[y == 0])
-    heights = [bisect_left(zeros, s) + bisect_right(zeros, s) for s in scores[y == 1]]
-    return fmean(heights) / (2 * len(zeros))
+def height(score, zeros):
+    """How high one 1 stands among the sorted 0s, from 0 to 1. The area is the mean height."""
+    return (bisect_left(zeros, score) + bisect_right(zeros, score)) / (2 * len(zeros))
 
 
 @st.composite
@@ -213,7 +211,8 @@ def test_roc_auc_by_hand():
 @roc_auc.check(rankings(), cases=80)
 def test_roc_auc_value(y, scores):
     """is the share of pairs in which the 1 scores higher, with ½ for a tie"""
-    return expect(roc_auc(y, scores), area(y, scores))
+    zeros = sorted(scores[y == 0])
+    return expect(roc_auc(y, scores), fmean(height(one, zeros) for one in scores[y == 1]))
 
 
 @roc_auc.check(
@@ -229,7 +228,8 @@ def test_roc_auc_value(y, scores):
 )
 def test_roc_auc_on_any_scores(y, scores):
     """depends only on the order of the scores, however close, large or tied they are"""
-    return expect(roc_auc(y, scores), area(y, scores))
+    zeros = sorted(scores[y == 0])
+    return expect(roc_auc(y, scores), fmean(height(one, zeros) for one in scores[y == 1]))
 
 
 # k_folds
@@ -238,9 +238,7 @@ def test_roc_auc_on_any_scores(y, scores):
 def folds_of(lengths, seed):
     """Claims that folds of these lengths, once joined, are cut apart again."""
     order = shuffled(sum(lengths), seed)
-    fold_of_place = np.repeat(range(len(lengths)), lengths)
-    folds = tuple(order[fold_of_place == fold] for fold in range(len(lengths)))
-    return expect(k_folds(order, len(lengths)), folds)
+    return expect(k_folds(order, len(lengths)), runs(order, lengths))
 
 
 @st.composite

@@ -93,7 +93,7 @@ def test_preparation_agrees_with_scikit_learn_and_scipy():
     close(np.vstack(scaled), scaler.transform(WINE.data))
 
 
-def test_published_run():
+def test_reference_run():
     close(START[:2], [0.10729586, 0.21193693], 5e-9)
     weights, losses, errors = ours.train(X, SIGNS, START, 0.1, 1999)
     w = weights[-1]
@@ -130,7 +130,7 @@ def test_classifier_gradient_matches_both_numerical_ones():
     gradient = ours.loss_grad(X, NEXT, SIGNS)
     close(loss(NEXT), ours.loss(X, NEXT, SIGNS))
     close(loss(NEXT), metrics.mean_squared_error(SIGNS, 2 * special.expit(X @ NEXT) - 1) / 4)
-    # The published 1.7e-17 is rounding, so only its order of size carries over.
+    # The reference run's 1.7e-17 is rounding, so only its order of size carries over.
     close(ours.complex_step(loss, NEXT, 1e-8), gradient, 2e-16)
     close(ours.complex_step(loss, NEXT, 1e-20), gradient, 2e-16)
     close(ours.central_difference(loss, NEXT, 1e-5), gradient, 1e-9)
