@@ -142,16 +142,16 @@ def test_loss_value(X, w, y):
     return expect(loss(X, w, y), fmean(price(facing(X, y) @ w)))
 
 
-@loss_grad.check()
-def test_loss_grad_by_hand():
-    """gives the lesson's gradient"""
-    return expect(loss_grad(*LESSON), [-0.1244278694, -0.0031787003])
-
-
 @loss_grad.check(PROBLEMS, examples=EDGES, cases=225)
 def test_loss_grad_complex_step(X, w, y):
     """matches the complex-step gradient"""
     return expect(loss_grad(X, w, y), slopes(surface(price, facing(X, y)), w))
+
+
+@loss_grad.check()
+def test_loss_grad_by_hand():
+    """gives the lesson's gradient"""
+    return expect(loss_grad(*LESSON), [-0.1244278694, -0.0031787003])
 
 
 @accuracy.check(PROBLEMS, examples=EDGES, cases=225)

@@ -55,7 +55,7 @@ class Packer:
         if depth >= MAX_DEPTH or self._items > MAX_LAYOUT // 4:
             return {"other": "something too large to show"}
         if value is None or isinstance(value, str):
-            return value and value.encode(errors="replace").decode()
+            return None if value is None else str.encode(value, errors="replace").decode()
         if isinstance(value, int) and abs(value) > 2**53:
             return {"other": str(value) if value.bit_length() < 4000 else "a huge integer"}
         if isinstance(value, Mapping):

@@ -66,6 +66,10 @@ def test_numbers_cross_unchanged_whatever_holds_them(array):
         assert plain(form).shape == array.shape
 
 
+def test_strings_cross_as_plain_text():
+    assert plain([np.str_(""), np.str_("a"), "\ud800", None]) == ["", "a", "?", None]
+
+
 def test_an_honest_result_that_is_huge_or_endless_is_described_not_sent():
     endless = []
     endless.append(endless)
