@@ -93,7 +93,7 @@ class Run:
                 f"No kata was started by half of the class (started: {begun}). "
                 "Name what to grade with --kata."
             )
-        note = f"Counted, as half started: {', '.join(tally.pop(k.name) for k in counted)}."
+        note = f"Counted katas: {', '.join(tally.pop(k.name) for k in counted)}."
         return counted, [note + (f" Left out: {', '.join(tally.values())}." if tally else "")]
 
     def _marks(

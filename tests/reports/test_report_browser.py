@@ -20,12 +20,15 @@ from report_samples import (
 from grader.records import Excerpt, Location
 from grader.reports.folder import write_reports
 
+BROWSER = shutil.which("chromium") or shutil.which("google-chrome")
+pytestmark = pytest.mark.skipif(not BROWSER, reason="needs Chromium or Chrome on PATH")
+
 
 @pytest.fixture(scope="module")
 def browser():
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(
-            executable_path=shutil.which("chromium"), args=["--disable-background-networking"]
+            executable_path=BROWSER, args=["--disable-background-networking"]
         )
 
 
