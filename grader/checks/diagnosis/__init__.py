@@ -4,6 +4,7 @@ Every diagnosis states what was observed on all the cases, and only then a likel
 nothing fits them all there is none: no diagnosis is better than a false one.
 """
 
+import warnings
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -37,7 +38,7 @@ def diagnose(
             continue
         # A result so odd that it upsets the arithmetic gets no diagnosis, and keeps its grade.
         with (
-            np.errstate(all="ignore"),
+            warnings.catch_warnings(action="ignore"),
             suppress(ArithmeticError, LookupError, TypeError, ValueError),
         ):
             for mistake in sheet.mistakes:
