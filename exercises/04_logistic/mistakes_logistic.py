@@ -151,9 +151,7 @@ LOGISTIC = {
     ),
     "The curve stops short of 0 and 1, as when z or g is clipped too tightly.": is_flattened,
     "Positive scores are right, but negative ones are not. Check that branch, and any `abs`.": (
-        lambda got, z, expected: (
-            is_right_for(got, expected, z > 0) and not near(got, expected, atol=1e-2)
-        )
+        lambda got, z, expected: is_right_for(got, expected, z > 0)
     ),
     "Negative scores are right, but positive ones are not. Check that branch, and any `abs`.": (
         lambda got, z, expected: (

@@ -108,7 +108,7 @@ class Claim:
         if isinstance(expected, list):
             parts = items(got)
             return len(parts) == len(expected) and all(map(self.accepts, parts, expected))
-        return type(got) is type(expected) and got == expected
+        return type(got) is type(expected) and bool(got == expected)
 
 
 def expect(got: Result, expected: Any, *, atol: float = 1e-9, rtol: float = 1e-7) -> Claim:
