@@ -1,6 +1,5 @@
 """Proves a kata sound, by grading its stub, its solution, its stored answers and its mutants."""
 
-import zlib
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from functools import partial
@@ -14,6 +13,7 @@ from grader.course.stubs import make_stub
 from grader.grading.judge import Scheme
 from grader.grading.marker import Marker
 from grader.grading.pool import spread
+from grader.grading.reading import pack
 from grader.grading.store import Marks
 from grader.records import Exercises
 from grader.source.answers import Sources
@@ -67,8 +67,7 @@ def _grade(marker: Marker, course: Course, kata: Kata, trial: tuple[str, str | N
     answers = Sources({kata.stub.name: source.encode()}, course).answers([kata])
     if only:
         answers = {only: msgspec.structs.replace(answers[only], second_try=None)}
-    work = [zlib.compress(msgspec.msgpack.encode(answers))]
-    return msgspec.msgpack.decode(marker(work), type=Marks).exercises
+    return msgspec.msgpack.decode(marker([pack(answers)]), type=Marks).exercises
 
 
 def _paper_checks(kata: Kata, scheme: Scheme, stored: Stored) -> Iterator[str]:

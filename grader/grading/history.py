@@ -18,12 +18,10 @@ def carry_over(results: Results, previous: Results) -> None:
     results.policy = previous.policy
     present = {student.id for student in results.students}
     absent = [student for student in previous.students if student.id not in present]
+    most = results.students[0].max_score
     for student in absent:
         notes = [ABSENT, *[OUTDATED] * (results.scheme != previous.scheme), *student.notes]
-        alike = (results.katas, results.students[0].max_score) == (
-            previous.katas,
-            student.max_score,
-        )
+        alike = results.katas == previous.katas and student.max_score == most
         if not alike and student.status == "graded":
             # A score for other katas must not reach the gradebook. Its verdicts are kept.
             earned = f"{student.raw_score} of {student.max_score} for {', '.join(previous.katas)}"

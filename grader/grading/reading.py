@@ -64,7 +64,7 @@ def read(submission: Submission, course: Course, katas: list[Kata]) -> Reading:
     for kata in katas:
         answers = sources.answers([kata])
         if answers:
-            reading.packed[kata.name] = zlib.compress(msgspec.msgpack.encode(answers), 1)
+            reading.packed[kata.name] = pack(answers)
         if any(answer.program for answer in answers.values()):
             reading.started.add(kata.name)
         missing = [n for n in kata.exercises if n not in answers or not answers[n].program]
@@ -78,6 +78,10 @@ def read(submission: Submission, course: Course, katas: list[Kata]) -> Reading:
                 reading.doubts[kata.name] = f"Ambiguous: {files} hold different answers to {name}."
                 break
     return reading
+
+
+def pack(answers: dict[str, Answer]) -> bytes:
+    return zlib.compress(msgspec.msgpack.encode(answers), 1)
 
 
 def unpack(work: list[bytes]) -> dict[str, Answer]:

@@ -36,7 +36,7 @@ def put_off(result: ExerciseResult, causes: dict[str, ExerciseResult]) -> Exerci
     """The result of an exercise that is not run in full, since others that it calls fail."""
     result.status = "timeout" if any(r.status == "timeout" for r in causes.values()) else "failed"
     result.message = ""
-    _wait(result, list(dict.fromkeys(n for k, r in causes.items() for n in r.waiting_on or [k])))
+    _wait(result, _first_causes(causes))
     return result
 
 
@@ -49,13 +49,19 @@ def _wait(result: ExerciseResult, blockers: list[str]) -> None:
 
 def _blockers(attempt: Attempt, answer: Answer, earlier: Earlier) -> list[str]:
     """The first causes among the exercises that an answer calls."""
-    blockers: list[str] = []
+    blockers = {}
     for name in answer.calls:
         theirs, result = earlier(name)
         both_extreme = theirs and theirs.fails_at_extreme and attempt.fails_at_extreme
         if not result.score or (theirs and theirs.changes_inputs) or both_extreme:
-            blockers += result.waiting_on or [name]
-    return list(dict.fromkeys(blockers))
+            blockers[name] = result
+    return _first_causes(blockers)
+
+
+def _first_causes(unsolved: dict[str, ExerciseResult]) -> list[str]:
+    """An exercise that is itself waiting gives way to what it waits on."""
+    causes = (cause for name, result in unsolved.items() for cause in result.waiting_on or [name])
+    return list(dict.fromkeys(causes))
 
 
 def _mark(result: ExerciseResult, answer: Answer) -> None:
