@@ -17,14 +17,14 @@ from benchmarks.students import KATA, Student, enrol
 from benchmarks.table import Row
 from grader.checks.suite import Suite
 from grader.grading.store import JOURNAL
-from grader.runtime.arguments import thaw
+from grader.runtime.arguments import Arguments, encode_calls
 
-Calls = list[tuple[str, list[Any]]]
+Batches = list[tuple[str, bytes]]
 
 
 def rows(bench: Bench) -> Iterator[Row]:
-    calls = _calls(bench.usual)
-    distinct = len({(name, *frozen) for name, frozen in calls})
+    calls = _calls(_batches(bench.usual))
+    distinct = len({(name, encode_calls([tuple(args)])) for name, args in calls})
     yield Row(
         f"distinct calls to a right submission, of {len(calls):,}", distinct, "calls", at_least=1000
     )
@@ -34,32 +34,35 @@ def rows(bench: Bench) -> Iterator[Row]:
 
 
 def _against_floor(what: str, graded: Graded) -> Iterator[Row]:
-    calls = _calls(graded)
-    floor = fmean(_own_cpu(student, calls) for student in graded.students)
+    batches = _batches(graded)
+    floor = fmean(_own_cpu(student, batches) for student in graded.students)
     yield Row(f"{what}: floor, each on all the cases", 1000 * floor, "ms")
     ratio = graded.cpu_each / floor
     yield Row(f"{what}: `grader grade`", 1000 * graded.cpu_each, "ms", ratio, at_most=1.5)
 
 
-def _calls(graded: Graded) -> Calls:
+def _batches(graded: Graded) -> Batches:
     """Those of this very run. A batch that several checks share is sent, and counted, once."""
     with closing(sqlite3.connect(graded.folder / "out" / JOURNAL)) as journal:
         query = "SELECT value FROM kept WHERE key = ?"
         (cases,) = journal.execute(query, [f"cases of {KATA.name}"]).fetchone()
     suite = Suite(KATA, graded.results().seed, pickle.loads(cases))
     return [
-        (name, frozen)
+        (name, payload)
         for name, sheet in suite.sheets.items()
         for payload in dict.fromkeys(suite.batch(check).payload for check in sheet.checks)
-        for frozen in pickle.loads(payload)
     ]
 
 
-def _own_cpu(student: Student, calls: Calls) -> float:
+def _calls(batches: Batches) -> list[tuple[str, list[Any]]]:
+    return [(name, args) for name, payload in batches for args in Arguments(payload).calls]
+
+
+def _own_cpu(student: Student, batches: Batches) -> float:
     functions: dict[str, Any] = {}
     exec(student.script, functions)
     functions["sigmoid"](np.zeros(1))  # Its import, if any, is no part of the floor.
-    ready = [(functions[name], list(map(thaw, frozen))) for name, frozen in calls]
+    ready = [(functions[name], args) for name, args in _calls(batches)]
     with np.errstate(all="ignore"):
         start = time.process_time()
         for function, args in ready:

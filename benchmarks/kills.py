@@ -17,7 +17,7 @@ import psutil
 
 COURSE = Path(__file__).parents[1] / "examples/sequences"
 KILLS = 50
-GENERATIONS = ["main process", "pool process", "zygote", "worker"]
+GENERATIONS = ["main process", "pool process or nursery", "zygote", "worker"]
 TARGETS = [*GENERATIONS, "process group", "Ctrl-C"]
 SLOW = """
 from itertools import groupby

@@ -77,6 +77,13 @@ class ExerciseResult(Struct, omit_defaults=True):
 Exercises = dict[str, ExerciseResult]
 
 
+class Marks(Struct):
+    """One submission's verdicts, as the journal keeps them."""
+
+    tier: Tier
+    exercises: Exercises
+
+
 class Adjustment(Struct):
     """An instructor's decision about one student. The student sees the reason."""
 

@@ -15,7 +15,7 @@ from grader.source.answers import Sources
 
 INSTRUCTORS_CODE = re.compile(
     r"authoring/|gradebook/|cli/(author|instructor)|reports/(folder|overview|summary|templates)"
-    r"|grading/(classroom|cluster|history|marker|pool|store)"
+    r"|grading/(classroom|cluster|history|pool|store)"
 )
 # A kit installs these only if its own katas import them.
 NOT_FOR_THE_ENGINE = {"jinja2", "rich", "scikit-learn", "scipy", "tqdm"}

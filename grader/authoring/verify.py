@@ -1,6 +1,7 @@
 """Proves a kata sound, by grading its stub, its solution, its stored answers and its mutants."""
 
 from collections.abc import Callable, Iterator
+from contextlib import closing
 from dataclasses import dataclass, field
 from functools import partial
 
@@ -10,12 +11,10 @@ from grader.authoring.mutants import mutants
 from grader.authoring.stored import Stored, Wrong, stored_answers
 from grader.course.model import Course, Kata
 from grader.course.stubs import make_stub
-from grader.grading.judge import Scheme
-from grader.grading.marker import Marker
+from grader.grading.judge import Scheme, mark
 from grader.grading.pool import spread
-from grader.grading.reading import pack
-from grader.grading.store import Marks
 from grader.records import Exercises
+from grader.sandbox.sandboxes import Sandboxes
 from grader.source.answers import Sources
 
 Verdict = Callable[[Exercises], str | None]
@@ -47,9 +46,9 @@ def verify(course: Course, kata: Kata, seed: int, jobs: int, *, confined: bool) 
         trials[f'mutant "{label}"'] = f"{solution}\n{code}", name, verdict
     proof.problems += [f'the listed mutant "{m}" is not made' for m in equivalent - made.keys()]
 
-    scheme.suites  # noqa: B018  # Drawn once, before the pool forks.
-    grade = partial(_grade, Marker(scheme, confined), course, kata)
-    outcomes = dict(spread(grade, {label: trial[:2] for label, trial in trials.items()}, jobs))
+    with closing(Sandboxes(course.limits, confined)) as sandboxes:
+        tasks = {label: trial[:2] for label, trial in trials.items()}
+        outcomes = dict(spread(partial(_grade, scheme, sandboxes), tasks, jobs))
     for label, (_, _, judge) in trials.items():
         outcome = outcomes[label]
         if problem := str(outcome) if isinstance(outcome, BaseException) else judge(outcome):
@@ -62,12 +61,12 @@ def verify(course: Course, kata: Kata, seed: int, jobs: int, *, confined: bool) 
     return proof
 
 
-def _grade(marker: Marker, course: Course, kata: Kata, trial: tuple[str, str | None]) -> Exercises:
-    source, only = trial
-    answers = Sources({kata.stub.name: source.encode()}, course).answers([kata])
+def _grade(scheme: Scheme, sandboxes: Sandboxes, trial: tuple[str, str | None]) -> Exercises:
+    (source, only), [kata] = trial, scheme.katas
+    answers = Sources({kata.stub.name: source.encode()}, scheme.course).answers([kata])
     if only:
         answers = {only: msgspec.structs.replace(answers[only], second_try=None)}
-    return msgspec.msgpack.decode(marker([pack(answers)]), type=Marks).exercises
+    return mark(scheme, sandboxes, answers).exercises
 
 
 def _paper_checks(kata: Kata, scheme: Scheme, stored: Stored) -> Iterator[str]:

@@ -72,14 +72,11 @@ class Attempt:
             self.findings[check] = self._change if check.of_inputs else finding
         return self.findings[check]
 
-    def fails_a_sample(self, checks: list[Check]) -> bool:
-        """A quick way to learn that an answer cannot get full marks, without the long cases."""
-        for check in checks:
-            is_drawn = check.strategy is not None and not (check.hidden or check.of_inputs)
-            if is_drawn and (finding := self.run(self.sheet.suite.sample(check))):
-                self.findings[check] = finding
-                return True
-        return False
+    def fails_quickly(self, check: Check) -> bool:
+        """Whether a check is sure to fail, as found without its long cases."""
+        if check.strategy is None or check.of_inputs:
+            return bool(self.settle(check))
+        return bool(self.run(self.sheet.suite.sample(check)))
 
     @property
     def failed_gate(self) -> Check | None:

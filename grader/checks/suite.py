@@ -139,11 +139,12 @@ class Suite:
             self._samples[check] = Batch(check, self.cases[check.name][:4])
         return self._samples[check]
 
-    def prepare(self) -> None:
+    def prepare(self) -> "Suite":
         """Draw every case and work out every expected value now."""
         for sheet in self.sheets.values():
             for check in sheet.checks:
                 self.batch(check)
+        return self
 
     def _draw(self, check: Check) -> list[Any]:
         """Checks with one strategy share their cases, so calls that repeat are made only once."""

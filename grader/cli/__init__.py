@@ -1,5 +1,6 @@
 """The `grader` command. Each command imports what it needs when it runs, so start-up is quick."""
 
+import gc
 import os
 import sys
 from importlib import import_module
@@ -41,6 +42,7 @@ def options(
 
 
 def main() -> None:
+    gc.set_threshold(50_000)  # Most objects come of imports, and never die.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # The arrays are small, and we fork.
     # Hypothesis would keep a cache in the working folder, which may lie inside a submission.
     os.environ["HYPOTHESIS_STORAGE_DIRECTORY"] = os.devnull

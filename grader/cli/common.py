@@ -61,7 +61,7 @@ def cores(jobs: int | None) -> int:
 def confines(*, no_sandbox: bool, trusted: bool) -> bool:
     if no_sandbox or not trusted:
         return not no_sandbox
-    from grader.sandbox.session import can_confine
+    from grader.sandbox.sandboxes import can_confine
 
     return can_confine()
 

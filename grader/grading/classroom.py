@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping
 from contextlib import closing
 from dataclasses import dataclass, field
 from functools import partial
+from itertools import islice
 from typing import TypeVar
 
 import msgspec
@@ -15,15 +16,17 @@ from grader import __version__
 from grader.course.model import Course, Kata, no_solutions
 from grader.errors import GraderFault, UserError
 from grader.grading.pool import Outcomes, spread
-from grader.grading.reading import Reading, read
-from grader.grading.store import Marks, Store, course_files, digest, engine_digest
+from grader.grading.reading import Reading, read, unpack
+from grader.grading.store import Store, course_files, digest, engine_digest
 from grader.intake import Download, Submission
-from grader.records import TIERS, Results
+from grader.records import TIERS, Marks, Results
+from grader.sandbox.sandboxes import Sandboxes
 
 T = TypeVar("T")
 MARKS = msgspec.msgpack.Decoder(Marks)
 SOLUTIONS = "solutions"
 SECONDS_TO_READ = 20
+SAMPLE = 50  # submissions whose libraries are imported ahead
 
 
 @dataclass
@@ -48,12 +51,11 @@ class Run:
         settings = msgspec.json.encode([self.course.limits, self.confined])
         scheme = digest([settings, *files.values()])
         marks = self._marks(katas, files, scheme, work)
-        most = sum(kata.points for kata in katas)
         students = []
         for reading in readings:
             key = f"student {reading.submission.id}"
             outcome = reading.obstacle(katas) or self.faults.get(key) or marks[key].exercises
-            students.append(reading.record(most, outcome))
+            students.append(reading.record(katas, outcome))
         return Results(
             scheme=scheme.hex(),
             seed=self.seed,
@@ -126,21 +128,26 @@ class Run:
     def _run(
         self, katas: list[Kata], of_kata: dict[str, bytes], todo: Mapping[str, list[bytes]]
     ) -> Outcomes[bytes]:
-        # Imported here so that a rerun with nothing to do never loads NumPy or Hypothesis.
-        from grader.grading.judge import Scheme
-        from grader.grading.marker import Marker
+        sample = (a for work in islice(todo.values(), SAMPLE) for a in unpack(work).values())
+        libraries = {name for a in sample if a.program for name in a.program.libraries()}
+        confined = self.confined and not self.scheduler  # A cluster's workers have their own.
+        with closing(Sandboxes(self.course.limits, confined, libraries)) as sandboxes:
+            # Imported here so that a rerun with nothing to do never loads NumPy or Hypothesis.
+            from grader.grading.judge import Scheme, mark_packed
 
-        cases = {kata.name: self.store.cases(kata, of_kata[kata.name]) for kata in katas}
-        scheme = Scheme(self.course, katas, self.seed, cases)
-        for suite in scheme.suites:
-            self.store.keep_cases(suite.kata, of_kata[suite.kata.name], suite.cases)
-        if not self.scheduler:
-            return spread(Marker(scheme, self.confined), todo, self.jobs)
+            cases = {kata.name: self.store.cases(kata, of_kata[kata.name]) for kata in katas}
+            scheme = Scheme(self.course, katas, self.seed, cases)
+            for suite in scheme.suites:
+                self.store.keep_cases(suite.kata, of_kata[suite.kata.name], suite.cases)
+            if not self.scheduler:
+                yield from spread(partial(mark_packed, scheme, sandboxes), todo, self.jobs)
+                return
         try:
             from grader.grading.cluster import Delivery, spread_over
         except ModuleNotFoundError as error:
             raise UserError("--scheduler needs Dask: install the `cluster` extra.") from error
-        return spread_over(self.scheduler, Delivery(scheme, self.confined, self.store.folder), todo)
+        delivery = Delivery(scheme, self.confined, self.store.folder)
+        yield from spread_over(self.scheduler, delivery, todo)
 
 
 def _read_in_time(course: Course, katas: list[Kata], submission: Submission) -> Reading:

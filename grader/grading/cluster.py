@@ -1,4 +1,4 @@
-"""Runs the marker on a Dask cluster. Workers need the grader installed, and no shared files."""
+"""Grades on a Dask cluster. Workers need the grader installed, and no shared files."""
 
 import logging
 import socket
@@ -16,10 +16,10 @@ from msgspec.structs import replace
 
 from grader.course.model import load_course
 from grader.errors import GraderFault, UserError
-from grader.grading.judge import Scheme
-from grader.grading.marker import Marker
+from grader.grading.judge import Scheme, mark_packed
 from grader.grading.pool import Outcomes
 from grader.grading.store import course_files, engine_digest
+from grader.sandbox.sandboxes import Sandboxes
 
 IN_FLIGHT = 256
 SECONDS_TO_CONNECT = 5
@@ -47,20 +47,19 @@ class Delivery(WorkerPlugin):
             (root / name).write_bytes(data)
         limits, seed, cases = self._settings
         course = replace(load_course(root), limits=limits)
-        scheme = Scheme(course, course.katas, seed, cases)
-        scheme.suites  # noqa: B018  # Loaded once, before threads share it.
-        self.marker = Marker(scheme, self._confined)
+        self.scheme = Scheme(course, course.katas, seed, cases)
+        self.sandboxes = Sandboxes(limits, self._confined)
 
     def teardown(self, worker: Worker) -> None:
-        if hasattr(self, "marker"):
-            self.marker.close()
+        if hasattr(self, "sandboxes"):
+            self.sandboxes.close()
             self._folder.cleanup()
 
 
 def _mark(plugin: str, work: list[bytes]) -> bytes:
     delivery = get_worker().plugins[plugin]
     assert isinstance(delivery, Delivery)
-    return delivery.marker(work)
+    return mark_packed(delivery.scheme, delivery.sandboxes, work)
 
 
 def spread_over(

@@ -1,107 +1,109 @@
 """Grades one submission's answers in the sandbox, with a second try for carried credit."""
 
-from dataclasses import dataclass, field
-from functools import cached_property
 from typing import Any
 
+import msgspec
 from msgspec.structs import replace
 
 from grader.checks.attempt import Attempt
-from grader.checks.suite import Cases, Sheet, Suite
+from grader.checks.suite import Cases, Suite
 from grader.course.model import Course, Kata
 from grader.errors import GraderFault
+from grader.grading.reading import unpack
 from grader.grading.verdicts import conclude, not_started, put_off
-from grader.records import ExerciseResult, Exercises
+from grader.records import ExerciseResult, Exercises, Marks
 from grader.runtime.program import Program
+from grader.sandbox.sandboxes import Sandboxes
 from grader.sandbox.session import Sandbox
-from grader.source.answers import Answer, Sources
-
-FirstTries = dict[str, tuple[Attempt | None, ExerciseResult]]
+from grader.source.answers import Answers, Sources
 
 
-@dataclass
 class Scheme:
     """What every submission of a class is held to."""
 
-    course: Course
-    katas: list[Kata]
-    seed: int
-    cases: dict[str, Cases] = field(default_factory=dict)
-
-    @cached_property
-    def suites(self) -> list[Suite]:
-        """With all their cases drawn, where no student's code can sway Hypothesis."""
-        suites = [Suite(k, self.seed, self.cases.setdefault(k.name, {})) for k in self.katas]
-        for suite in suites:
-            suite.prepare()
-        return suites
-
-    @cached_property
-    def solutions(self) -> dict[str, Answer]:
-        answers: dict[str, Answer] = {}
-        for kata in self.katas:
+    def __init__(
+        self, course: Course, katas: list[Kata], seed: int, cases: dict[str, Cases] | None = None
+    ) -> None:
+        """Draws the cases that are not given, here, where no student's code can sway Hypothesis."""
+        self.course, self.katas, self.seed, self.cases = course, katas, seed, cases or {}
+        self.suites = [Suite(k, seed, self.cases.setdefault(k.name, {})).prepare() for k in katas]
+        self.solutions: Answers = {}
+        for kata in katas:
             if kata.solutions:
                 files = {kata.stub.name: kata.solution.read_bytes()}
-                answers |= Sources(files, self.course).answers([kata])
-        return answers
+                self.solutions |= Sources(files, course).answers([kata])
 
-    def __getstate__(self) -> dict[str, Any]:
-        return {name: value for name, value in vars(self).items() if name != "suites"}
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Scheme, (self.course, self.katas, self.seed, self.cases)
+
+
+def mark(scheme: Scheme, sandboxes: Sandboxes, answers: Answers, retry: bool = True) -> Marks:
+    try:
+        with sandboxes.lend() as sandbox:
+            return Marks(sandbox.tier, Judge(scheme, sandbox, answers).grade())
+    except GraderFault:
+        if retry:  # The sandbox may have been killed from outside. A bug will show itself again.
+            return mark(scheme, sandboxes, answers, retry=False)
+        raise
+
+
+def check_solutions(scheme: Scheme, sandboxes: Sandboxes) -> Marks:
+    """A check that fails the solution would fail a right answer too."""
+    marks = mark(scheme, sandboxes, scheme.solutions)
+    for name in scheme.solutions:
+        if marks.exercises[name].status != "passed":
+            raise GraderFault(
+                f"The solution to {name} does not pass, so a check or a limit is at fault and "
+                f"no grade was recorded: {marks.exercises[name].message}"
+            )
+    return marks
+
+
+def mark_packed(scheme: Scheme, sandboxes: Sandboxes, work: list[bytes]) -> bytes:
+    """What a pool's process or a cluster's worker runs. No work stands for the solutions' own."""
+    marks = mark(scheme, sandboxes, unpack(work)) if work else check_solutions(scheme, sandboxes)
+    return msgspec.msgpack.encode(marks)
 
 
 class Judge:
-    def __init__(self, scheme: Scheme, sandbox: Sandbox) -> None:
-        self.scheme, self.sandbox = scheme, sandbox
+    def __init__(self, scheme: Scheme, sandbox: Sandbox, answers: Answers) -> None:
+        self._solutions, self._sandbox, self._answers = scheme.solutions, sandbox, answers
         self._sheets = {n: s for suite in scheme.suites for n, s in suite.sheets.items()}
+        self._first: dict[str, tuple[Attempt | None, ExerciseResult]] = {}
 
-    def grade(self, answers: dict[str, Answer]) -> Exercises:
-        try:
-            own: FirstTries = {}
-            for name, sheet in self._sheets.items():
-                own[name] = self._first_try(sheet, answers.get(name), own)
-            return {name: self._better(self._sheets[name], answers.get(name), own) for name in own}
-        finally:
-            self.sandbox.restart()
+    def grade(self) -> Exercises:
+        for name in self._sheets:
+            self._first[name] = self._first_try(name)
+        return {name: self._better(name) for name in self._sheets}
 
-    def check_solutions(self) -> None:
-        """A check that fails the solution would fail a right answer too."""
-        solutions = self.scheme.solutions
-        for name, result in self.grade(solutions).items():
-            if name in solutions and result.status != "passed":
-                raise GraderFault(
-                    f"The solution to {name} does not pass, so a check or a limit is at fault and "
-                    f"no grade was recorded: {result.message}"
-                )
-
-    def _first_try(
-        self, sheet: Sheet, answer: Answer | None, own: FirstTries, patient: bool = False
-    ) -> tuple[Attempt | None, ExerciseResult]:
-        result = not_started(sheet.suite.kata, sheet.spec.name, answer)
+    def _first_try(self, name: str, patient: bool = False) -> tuple[Attempt | None, ExerciseResult]:
+        sheet, answer = self._sheets[name], self._answers.get(name)
+        result = not_started(sheet.suite.kata, name, answer)
         if not answer or not answer.program:
             return None, result
-        attempt = Attempt(sheet, self.sandbox.answerer(answer.program))
-        unsolved = {name: own[name][1] for name in answer.calls if not own[name][1].score}
-        if unsolved and not patient and sheet.spec.name in self.scheme.solutions:
+        attempt = Attempt(sheet, self._sandbox.answerer(answer.program))
+        unsolved = {n: self._first[n][1] for n in answer.calls if not self._first[n][1].score}
+        if unsolved and not patient and name in self._solutions:
             # It runs in full only if the second try leaves it anything to gain.
             stuck = any(cause.status == "timeout" for cause in unsolved.values())
-            if stuck or attempt.fails_a_sample(sheet.checks):
+            if stuck or attempt.fails_quickly(sheet.witness):
                 return None, put_off(result, unsolved)
-        result = conclude(attempt, answer, own.__getitem__)
+        result = conclude(attempt, answer, self._first.__getitem__)
         if result.hidden:
-            self.sandbox.restart()  # It has seen hidden inputs, and could echo them in a failure.
+            self._sandbox.restart()  # It has seen hidden inputs, and could echo them in a failure.
         return attempt, result
 
-    def _better(self, sheet: Sheet, answer: Answer | None, own: FirstTries) -> ExerciseResult:
-        attempt, first = own[sheet.spec.name]
-        if first.status == "passed" or not answer or not answer.second_try:
+    def _better(self, name: str) -> ExerciseResult:
+        (attempt, first), answer = self._first[name], self._answers.get(name)
+        if first.status == "passed" or not (
+            answer and answer.second_try and name in self._solutions
+        ):
             return first
-        if sheet.spec.name not in self.scheme.solutions:
-            return first
-        second = self._second_try(sheet, answer.second_try, bool(first.score or first.waiting_on))
-        if attempt is None and second.status != "passed":
-            _, first = self._first_try(sheet, answer, own, patient=True)
+        second = self._second_try(name, answer.second_try, attempt)
+        if attempt is None and not (second and second.status == "passed"):
+            _, first = self._first_try(name, patient=True)
         names = ", ".join(first.waiting_on or answer.calls)
-        if second.score <= first.score:
+        if not second or second.score <= first.score:
             if first.waiting_on:
                 first.message += f"\nIt does no better with a correct {names}."
             return first
@@ -110,16 +112,16 @@ class Judge:
         second.message = f"With a correct {names}, it earns {second.score} of {second.max_score}."
         return second
 
-    def _second_try(self, sheet: Sheet, program: Program, hopeful: bool) -> ExerciseResult:
-        """In a worker of its own, which holds solutions, and from which only the score is taken."""
+    def _second_try(
+        self, name: str, program: Program, first: Attempt | None
+    ) -> ExerciseResult | None:
+        """Its worker holds solutions, so only the score is taken. None if that can be no better."""
         stand_ins = {
-            name: replace(stand_in, program=self.scheme.solutions[stand_in.exercise].program)
-            for name, stand_in in program.stand_ins.items()
+            called: replace(stand_in, program=self._solutions[stand_in.exercise].program)
+            for called, stand_in in program.stand_ins.items()
         }
-        self.sandbox.restart()
-        attempt = Attempt(sheet, self.sandbox.answerer(replace(program, stand_ins=stand_ins)))
-        if not hopeful:
-            attempt.fails_a_sample([sheet.witness])
-        result = attempt.score()
-        self.sandbox.restart()
-        return result
+        answerer = self._sandbox.answerer(replace(program, stand_ins=stand_ins))
+        attempt = Attempt(self._sheets[name], answerer)
+        if first and all(attempt.fails_quickly(c) for c, found in first.findings.items() if found):
+            return None
+        return attempt.score()

@@ -8,7 +8,7 @@ import msgspec
 from grader.course.model import Course, Kata
 from grader.errors import NeedsAttention
 from grader.intake import Submission, read_files
-from grader.records import ExerciseResult, StudentResult
+from grader.records import Exercises, StudentResult
 from grader.source.answers import Answer, Sources
 
 ANSWERS = msgspec.msgpack.Decoder(dict[str, Answer])
@@ -39,9 +39,9 @@ class Reading:
     def work(self, katas: list[Kata]) -> list[bytes]:
         return [self.packed[kata.name] for kata in katas if kata.name in self.packed]
 
-    def record(self, most: int, outcome: dict[str, ExerciseResult] | str) -> StudentResult:
+    def record(self, katas: list[Kata], outcome: Exercises | str) -> StudentResult:
         """The student's entry, given their verdicts or the reason why there are none."""
-        who = self.submission
+        who, most = self.submission, sum(kata.points for kata in katas)
         student = StudentResult(who.id, "needs_attention", None, most, [*who.notes, *self.notes])
         student.name, student.submitted, student.late = who.name, who.submitted, who.late
         if isinstance(outcome, str):
@@ -64,7 +64,7 @@ def read(submission: Submission, course: Course, katas: list[Kata]) -> Reading:
     for kata in katas:
         answers = sources.answers([kata])
         if answers:
-            reading.packed[kata.name] = pack(answers)
+            reading.packed[kata.name] = zlib.compress(msgspec.msgpack.encode(answers), 1)
         if any(answer.program for answer in answers.values()):
             reading.started.add(kata.name)
         missing = [n for n in kata.exercises if n not in answers or not answers[n].program]
@@ -78,10 +78,6 @@ def read(submission: Submission, course: Course, katas: list[Kata]) -> Reading:
                 reading.doubts[kata.name] = f"Ambiguous: {files} hold different answers to {name}."
                 break
     return reading
-
-
-def pack(answers: dict[str, Answer]) -> bytes:
-    return zlib.compress(msgspec.msgpack.encode(answers), 1)
 
 
 def unpack(work: list[bytes]) -> dict[str, Answer]:

@@ -9,7 +9,7 @@ from grader.course.model import Course, no_solutions
 from grader.grading.reading import read, unpack
 from grader.intake import one_submission
 from grader.records import Results
-from grader.sandbox.session import Sandbox
+from grader.sandbox.sandboxes import Sandboxes
 
 
 def grade_one(
@@ -17,9 +17,9 @@ def grade_one(
 ) -> Results:
     """Without named katas, those count of which the submission holds anything, even a stub."""
     katas, submission = course.select(named), one_submission(path)
-    with closing(Sandbox(course.limits, confined=confined)) as sandbox:
+    with closing(Sandboxes(course.limits, confined)) as sandboxes:
         # Imported here so that the sandbox warms up meanwhile.
-        from grader.grading.judge import Judge, Scheme
+        from grader.grading.judge import Scheme, check_solutions, mark
         from grader.grading.verdicts import not_started
 
         reading = read(submission, course, katas)
@@ -27,22 +27,19 @@ def grade_one(
             katas = [kata for kata in katas if kata.name in reading.packed]
         started = [kata for kata in katas if kata.name in reading.started]
         scheme = Scheme(course, started, secrets.randbelow(2**31) if seed is None else seed)
-        most = sum(kata.points for kata in katas)
-        if obstacle := reading.obstacle(katas):
-            student = reading.record(most, obstacle)
-        else:
-            judge, answers = Judge(scheme, sandbox), unpack(reading.work(katas))
-            verdicts = judge.grade(answers)
-            if any(result.status not in ("passed", "not_started") for result in verdicts.values()):
-                judge.check_solutions()
-            blank = {n: not_started(k, n, answers.get(n)) for k in katas for n in k.exercises}
-            student = reading.record(most, blank | verdicts)
+        obstacle = reading.obstacle(katas)
+        answers = {} if obstacle else unpack(reading.work(katas))
+        marks = mark(scheme, sandboxes, answers)
+        if any(r.status not in ("passed", "not_started") for r in marks.exercises.values()):
+            check_solutions(scheme, sandboxes)
+        blank = {n: not_started(k, n, answers.get(n)) for k in katas for n in k.exercises}
+        student = reading.record(katas, obstacle or blank | marks.exercises)
         return Results(
             seed=scheme.seed,
             version=__version__,
             course=course.title,
             katas=[kata.name for kata in katas],
-            sandbox=sandbox.tier,
+            sandbox=marks.tier,
             notes=no_solutions(katas),
             students=[student],
         )

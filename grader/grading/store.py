@@ -16,14 +16,9 @@ import grader
 from grader.course.model import Course, Kata
 from grader.errors import GraderFault, UserError
 from grader.files import replacing
-from grader.records import ExerciseResult, Results, Tier
+from grader.records import Results
 
 JOURNAL = ".journal.sqlite"
-
-
-class Marks(msgspec.Struct):
-    tier: Tier
-    exercises: dict[str, ExerciseResult]
 
 
 def digest(parts: Iterable[bytes]) -> bytes:

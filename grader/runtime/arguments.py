@@ -1,4 +1,8 @@
-"""A call's arguments on their way to an answer. They come from the judge, so pickle is safe."""
+"""A batch's arguments on their way to an answer. They come from the judge, so pickle is safe.
+
+Arrays of one kind and shape lie together in one block of memory, so that a thousand calls are
+given fresh copies, and checked for changes, in a few operations.
+"""
 
 import pickle
 from collections.abc import Iterable
@@ -6,6 +10,10 @@ from functools import cache
 from typing import Any
 
 import numpy as np
+
+from grader.runtime.values import pack
+
+ALIGNMENT = 16
 
 
 class Formula:
@@ -34,20 +42,66 @@ def _compile(source: str) -> Any:
     return compile(source, "<formula>", "eval")
 
 
-def freeze(value: Any) -> Any:
-    """An immutable form of one argument. Comparing two of them shows whether it was changed."""
-    kind = type(value)
-    if kind is np.ndarray and not value.dtype.hasobject:
-        return value.shape, value.dtype.str, value.tobytes()
-    return value if kind in (float, int, str) else pickle.dumps(value)
-
-
-def thaw(frozen: Any) -> Any:
-    """A fresh, writable copy."""
-    if type(frozen) is tuple:
-        return np.ndarray(frozen[0], frozen[1], bytearray(frozen[2]))
-    return pickle.loads(frozen) if type(frozen) is bytes else frozen
-
-
 def encode_calls(calls: Iterable[tuple[Any, ...]]) -> bytes:
-    return pickle.dumps([[freeze(value) for value in args] for args in calls])
+    """A pickled plan, then the stacks. The plan gives each argument's stack, or 0 if pickled."""
+    pickled: list[bytes] = []
+    stacks: dict[tuple[str, tuple[int, ...]], tuple[int, list[bytes]]] = {}
+
+    def place(value: Any) -> int:
+        if type(value) is not np.ndarray or value.dtype.kind not in "biufc" or not value.ndim:
+            pickled.append(pickle.dumps(value))
+            return 0
+        number, stack = stacks.setdefault((value.dtype.str, value.shape), (len(stacks) + 1, []))
+        stack.append(value.tobytes())
+        return number
+
+    places = [list(map(place, args)) for args in calls]
+    blocks = [_padded(b"".join(stack)) for _, stack in stacks.values()]
+    forms = [((len(stack), *shape), dtype) for (dtype, shape), (_, stack) in stacks.items()]
+    plan = places, pickled, forms, list(map(len, blocks))
+    return b"".join([_padded(pickle.dumps(plan)), *blocks])
+
+
+def _padded(block: bytes) -> bytes:
+    return block + bytes(-len(block) % ALIGNMENT)
+
+
+class Arguments:
+    """Fresh, writable arguments for each call of a batch."""
+
+    def __init__(self, payload: bytes) -> None:
+        places, self._pickled, forms, sizes = pickle.loads(payload)
+        self._payload, self._memory = payload, bytearray(payload)
+        self._objects = list(map(pickle.loads, self._pickled))
+        self._arrays: list[np.ndarray] = []
+        sources, start = [iter(self._objects)], len(payload) - sum(sizes)
+        for (shape, dtype), size in zip(forms, sizes, strict=True):
+            self._arrays += (stack := list(np.ndarray(shape, dtype, self._memory, start)))
+            sources.append(iter(stack))
+            start += size
+        self.calls = [[next(sources[number]) for number in numbers] for numbers in places]
+        self._shapes = [array.shape for array in self._arrays]
+
+    def first_change(self) -> tuple[int, int] | None:
+        """The first call that has left an argument changed, and that argument's position."""
+        if (
+            self._memory == self._payload
+            and [array.shape for array in self._arrays] == self._shapes
+            and list(map(pickle.dumps, self._objects)) == self._pickled
+        ):
+            return None
+        for index, args in enumerate(Arguments(self._payload).calls):
+            for position, before in enumerate(args):
+                if _differs(before, self.calls[index][position]):
+                    return index, position
+        return None
+
+
+def _differs(before: Any, after: Any) -> bool:
+    """Whether an argument changed by more than the rounding of a nudge that was undone."""
+    if isinstance(before, np.ndarray) and before.dtype.kind in "fc":
+        if (before.shape, before.dtype) != (after.shape, after.dtype):
+            return True
+        same = before.tobytes() == after.tobytes()
+        return not (same or (abs(after - before) <= 1e-12 + 1e-12 * abs(before)).all())
+    return not isinstance(before, Formula) and pack([before]) != pack([after])

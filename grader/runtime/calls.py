@@ -2,7 +2,6 @@
 
 import io
 import math
-import pickle
 import sys
 import warnings
 from collections.abc import Callable, Iterator
@@ -14,7 +13,7 @@ import numpy as np
 from msgspec import Struct
 
 from grader.records import Location
-from grader.runtime.arguments import Formula, freeze, thaw
+from grader.runtime.arguments import Arguments
 from grader.runtime.imports import NotAllowed
 from grader.runtime.loader import Loader, Unfinished
 from grader.runtime.program import Program
@@ -68,12 +67,12 @@ class Caller:
         with surroundings(self._output_limit) as printed:
             try:
                 function = self.function = self.function or self._loader.function()
-                for index, frozen in enumerate(pickle.loads(calls)):
-                    args = list(map(thaw, frozen))
-                    packer.add(function(*args))
-                    if not reply.changed and list(map(freeze, args)) != frozen:
-                        changed = [i for i, a in enumerate(args) if _differs(thaw(frozen[i]), a)]
-                        reply.changed = (index, changed[0]) if changed else None
+                arguments = Arguments(calls)
+                try:
+                    for args in arguments.calls:
+                        packer.add(function(*args))
+                finally:
+                    reply.changed = arguments.first_change()
             except KeyboardInterrupt:
                 raise
             except BaseException as error:
@@ -108,20 +107,6 @@ class Caller:
         name = "MemoryError" if isinstance(error, MemoryError) else type(error).__name__
         text = f"{name:.60}: {error!s:.400}".removesuffix(": ") + context
         return Accident("raised", text.encode(errors="replace").decode(), location)
-
-
-def _differs(before: Any, after: Any) -> bool:
-    """Whether an argument changed by more than the rounding of a nudge that was undone."""
-    if isinstance(before, np.ndarray) and before.dtype.kind in "fc":
-        if (before.shape, before.dtype) != (after.shape, after.dtype):
-            return True
-        return not (abs(after - before) <= 1e-12 + 1e-12 * abs(before)).all()
-    if isinstance(before, Formula):
-        return False
-    first, second = Packer(), Packer()
-    first.add(before)
-    second.add(after)
-    return first.packed() != second.packed()
 
 
 class _Sink(io.BytesIO):

@@ -4,6 +4,9 @@ from msgspec import Struct
 
 from grader.records import Location
 
+# Too slow to import anew for each student, or in need of files that a worker cannot open.
+ALSO_PRELOADED = ["numpy.random", "sqlite3"]
+
 
 class Piece(Struct, frozen=True):
     """One top-level statement."""
@@ -39,3 +42,15 @@ class Program(Struct):
 
     def pieces(self) -> list[Piece]:
         return [piece for module in self.modules.values() for piece in module]
+
+    def solutions(self) -> set[Piece]:
+        """The instructor's statements that it holds, which only a second try does."""
+        return {piece for s in self.stand_ins.values() if s.program for piece in s.program.pieces()}
+
+    def libraries(self) -> set[str]:
+        """Those that it seems to use, which are best imported before a worker is forked."""
+        text = "".join(piece.text for piece in [*self.pieces(), *self.solutions()])
+        text = text.replace("np.linalg", "")  # It is no sign of `scipy.linalg`.
+        packages = [name.partition(".")[0] for name in self.allowed_imports]
+        names = [*self.allowed_imports, *packages, *ALSO_PRELOADED]
+        return {name for name in names if all(part in text for part in name.split("."))}

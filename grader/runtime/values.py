@@ -7,7 +7,7 @@ an object's own idea of equality never reaches the judge. Unpacking trusts nothi
 import math
 import numbers
 from collections import deque
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any, TypeAlias
 
@@ -87,6 +87,13 @@ class Packer:
         return array.shape
 
 
+def pack(values: Iterable[Any]) -> tuple[bytes, bytes]:
+    packer = Packer()
+    for value in values:
+        packer.add(value)
+    return packer.packed()
+
+
 def _numeric(value: Any) -> np.ndarray | None:
     """`value` as an array, if it is a number or a rectangular arrangement of numbers."""
     is_builtin = isinstance(value, list | tuple | range | deque | numbers.Number)
@@ -146,6 +153,4 @@ def _key(value: Value) -> str | float:
 
 def plain(value: Any) -> Value:
     """`value` as the judge would see it."""
-    packer = Packer()
-    packer.add(value)
-    return unpack(*packer.packed())[0]
+    return unpack(*pack([value]))[0]

@@ -8,6 +8,7 @@ import subprocess
 import sys
 import tempfile
 from contextlib import suppress
+from multiprocessing.util import Finalize
 from pathlib import Path
 from typing import IO, Any, NamedTuple
 
@@ -30,7 +31,6 @@ ENVIRONMENT = {
 }
 # What Python and NumPy need in order to start, and to compute rightly, on some machines.
 INHERITED = ("LD_LIBRARY_PATH", "OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE", "SYSTEMROOT")
-STOPPED = "The sandbox stopped"
 
 
 class Worker(NamedTuple):
@@ -58,39 +58,59 @@ def _python(module: str, *arguments: str, **options: Any) -> "subprocess.Popen[b
     return subprocess.Popen(command, env=environment, start_new_session=True, **options)
 
 
-class Confined:
-    def __init__(self, limits: Limits) -> None:
+class Nursery:
+    """The judge's end of the process that zygotes are forked from. Forks of the judge share it."""
+
+    def __init__(self, modules: set[str]) -> None:
+        """It imports `modules` while the judge does other work."""
         if sys.platform != "linux":
             raise cannot_confine(f"this is {sys.platform}, not Linux")
-        self._control, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
-        self._home = Path(tempfile.gettempdir(), f"grader-{secrets.token_hex(8)}")
-        arguments = msgspec.json.encode(limits).decode(), str(self._home)
+        self.modules, self._endings = modules, list[Finalize]()
+        self._start()
+
+    def zygote(self, limits: Limits) -> socket.socket:
+        ours, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
         with theirs:
-            self._zygote = _python(
-                "zygote", *arguments, stdin=theirs, stderr=subprocess.PIPE, cwd="/"
-            )
-        self._greeting: tuple[Tier, str] | None = None
-        self._loaded: set[str] = set()
+            request = [msgspec.json.encode(limits)], [theirs.fileno()]
+            try:
+                socket.send_fds(self._control, *request)
+            except OSError:  # It was killed from outside.
+                self._start()
+                socket.send_fds(self._control, *request)
+        return ours
 
-    def _greeted(self) -> tuple[Tier, str]:
-        """Waits for the zygote, which warms up while the judge does other work."""
-        if not self._greeting:
-            if not (message := self._control.recv(8192)):
-                words = self._last_words()
-                lacking = "Landlock" in words or "seccomp" in words
-                raise cannot_confine(words) if lacking else GraderFault(f"{STOPPED}: {words}")
-            self._greeting = msgspec.json.decode(message, type=tuple[Tier, str])
-        return self._greeting
+    def close(self) -> None:
+        """Waits for the zygotes, so their sandboxes must be closed first."""
+        for end in self._endings:
+            end()
 
-    @property
-    def tier(self) -> Tier:
-        return self._greeted()[0]
+    def _start(self) -> None:
+        self._control, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
+        home = Path(tempfile.gettempdir(), f"grader-{secrets.token_hex(8)}")
+        with theirs:
+            process = _python("nursery", str(home), *self.modules, stdin=theirs, cwd="/")
+        # Runs once, and only in the process that made it.
+        self._endings.append(Finalize(None, _end, (self._control, process, home), exitpriority=-1))
+
+
+def _end(control: socket.socket, nursery: "subprocess.Popen[bytes]", home: Path) -> None:
+    with control:
+        control.shutdown(socket.SHUT_RDWR)  # Forks of this process hold copies.
+    nursery.wait()
+    shutil.rmtree(home, ignore_errors=True)
+
+
+class Confined:
+    def __init__(self, limits: Limits, nursery: Nursery) -> None:
+        self._control = nursery.zygote(limits)
+        self._loaded = set(nursery.modules)
+        tier, self._scratch = self._hear(tuple[Tier, str])
+        self.tier: Tier = tier
 
     def lacks(self, modules: set[str]) -> bool:
         return bool(modules - self._loaded)
 
     def start(self, modules: set[str]) -> Worker:
-        scratch = Path(self._greeted()[1])
         (their_requests, requests), (replies, their_replies) = os.pipe(), os.pipe()
         streams = os.fdopen(requests, "wb"), os.fdopen(replies, "rb")
         try:
@@ -99,28 +119,29 @@ class Confined:
             os.close(their_requests)
             os.close(their_replies)
         self._loaded |= modules
-        return Worker(pid, *streams, scratch)
+        return Worker(pid, *streams, Path(self._scratch))
 
     def end(self) -> int:
         return self._ask([], [])
 
     def close(self) -> None:
-        self._control.shutdown(socket.SHUT_RDWR)  # Forks of this process hold copies.
         self._control.close()
-        self._zygote.communicate()
-        shutil.rmtree(self._home, ignore_errors=True)
 
     def _ask(self, modules: list[str], descriptors: list[int]) -> int:
-        with suppress(ConnectionError):
+        with suppress(OSError):  # A zygote that has died is found out by reading.
             socket.send_fds(self._control, [msgspec.json.encode(modules)], descriptors)
-            if message := self._control.recv(64):
-                return int(message)
-        raise GraderFault(f"{STOPPED}: {self._last_words()}")
+        return int(self._hear(int))
 
-    def _last_words(self) -> str:
-        assert self._zygote.stderr is not None
-        printed = self._zygote.stderr.read().decode(errors="replace").strip()
-        return printed.rpartition("\n")[2] or "it was killed"
+    def _hear(self, kind: Any) -> Any:
+        """The zygote's answer. Text is its last words."""
+        answer = "it was killed"
+        with suppress(OSError, msgspec.DecodeError):
+            answer = msgspec.json.decode(self._control.recv(8192), type=kind | str)
+        if not isinstance(answer, str):
+            return answer
+        self.close()
+        lacking = "Landlock" in answer or "seccomp" in answer
+        raise cannot_confine(answer) if lacking else GraderFault(f"The sandbox stopped: {answer}")
 
 
 class Unconfined:

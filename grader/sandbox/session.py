@@ -2,41 +2,36 @@
 
 import signal
 from collections.abc import Callable
-from contextlib import closing, suppress
+from contextlib import suppress
 
 import msgspec
 
 from grader.course.limits import Limits
-from grader.errors import GraderFault, UserError
-from grader.records import Tier
+from grader.errors import GraderFault
 from grader.runtime.calls import GARBLED, Accident, Reply
-from grader.runtime.program import Program
+from grader.runtime.program import Piece, Program
 from grader.sandbox import wire
 from grader.sandbox.launchers import Confined, Unconfined, Worker, cannot_confine
 from grader.sandbox.watchdog import Allowance, Watchdog
 
 REPLIES = msgspec.msgpack.Decoder(Reply)
-# Imported in the zygote when first mentioned: too slow to import anew for each student, or in
-# need of system libraries that a worker cannot open.
-ALSO_PRELOADED = ["numpy.random", "sqlite3"]
 KILLED = -9
 RETRIES = 2
 
 
 class Sandbox:
-    """Holds one worker at a time. `restart` is the wall between two students or two tries."""
+    """Holds one worker at a time. `restart` is the wall between two students.
 
-    def __init__(self, limits: Limits, *, confined: bool = True) -> None:
-        self._limits = limits
-        self._launcher = Confined(limits) if confined else Unconfined(limits)
+    A worker that has been given solutions runs nothing more that is not given them too.
+    """
+
+    def __init__(self, limits: Limits, launcher: Confined | Unconfined) -> None:
+        self._limits, self._launcher, self.tier = limits, launcher, launcher.tier
         self._watchdog = Watchdog(limits)
         self._worker: Worker | None = None
         self._program: Program | None = None
+        self._solutions: set[Piece] = set()
         self._untidy = False
-
-    @property
-    def tier(self) -> Tier:
-        return self._launcher.tier
 
     def answerer(self, program: Program) -> Callable[[bytes], Reply]:
         return lambda calls: self._call(program, calls)
@@ -61,11 +56,8 @@ class Sandbox:
         self._launcher.close()
 
     def _call(self, program: Program, calls: bytes, retries: int = RETRIES) -> Reply:
-        request = wire.Request(calls, None if program is self._program else program)
         try:
-            if request.program:
-                self._begin(program)
-            reply = self._exchange(request)
+            reply = self._exchange(b"" if program is self._program else self._begin(program), calls)
         except (ValueError, RecursionError, msgspec.DecodeError):
             reply = Reply(accident=GARBLED)
         except EOFError:
@@ -83,22 +75,24 @@ class Sandbox:
             self.restart()  # Whatever state the accident left behind goes with the worker.
         return self._trimmed(reply)
 
-    def _begin(self, program: Program) -> None:
-        modules = _libraries(program)
-        if self._untidy or self._launcher.lacks(modules):
+    def _begin(self, program: Program) -> bytes:
+        modules, solutions = program.libraries(), program.solutions()
+        if self._untidy or self._solutions - solutions or self._launcher.lacks(modules):
             self.restart()
+        self._solutions = solutions
         if self._worker is None:
             self._worker = self._launcher.start(modules)
             if (greeting := wire.receive(self._worker.replies)) != wire.READY:
                 raise cannot_confine(greeting.decode())
         self._program, self._allowance = program, Allowance(self._worker)
         self._watchdog.watch(self._allowance)
+        return msgspec.msgpack.encode(program)
 
-    def _exchange(self, request: wire.Request) -> Reply:
+    def _exchange(self, program: bytes, calls: bytes) -> Reply:
         allowance = self._allowance
         allowance.awaited = True
         with suppress(OSError):  # A worker that has died is found out by reading.
-            wire.send(allowance.worker.requests, msgspec.msgpack.encode(request))
+            wire.send(allowance.worker.requests, program, calls)
         message = wire.receive(allowance.worker.replies, wire.LONGEST_REPLY)
         allowance.awaited = False
         return REPLIES.decode(message)
@@ -109,23 +103,6 @@ class Sandbox:
         if reply.accident:
             reply.accident.text = reply.accident.text[:1000]
         return reply
-
-
-def can_confine() -> bool:
-    try:
-        with closing(Sandbox(Limits())) as sandbox:
-            sandbox.answerer(Program("", "", [], {}, {}, [], []))(b"")
-    except UserError:
-        return False
-    return True
-
-
-def _libraries(program: Program) -> set[str]:
-    solutions = [s.program for s in program.stand_ins.values() if s.program]
-    text = "".join(piece.text for part in [program, *solutions] for piece in part.pieces())
-    packages = [name.partition(".")[0] for name in program.allowed_imports]
-    names = [*program.allowed_imports, *packages, *ALSO_PRELOADED]
-    return {name for name in names if all(part in text for part in name.split("."))}
 
 
 def _crash(code: int) -> Accident:

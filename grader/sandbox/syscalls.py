@@ -7,6 +7,7 @@ limits, and all that allocates outside the address space (pipes, shared memory, 
 import ctypes
 import errno
 import os
+import signal
 import struct
 import tempfile
 
@@ -27,15 +28,28 @@ PR_SET_PDEATHSIG, PR_SET_SECCOMP, PR_SET_NO_NEW_PRIVS = 1, 22, 38
 SECCOMP_MODE_FILTER = 2
 CAPABILITY_VERSION_3 = 0x20080522
 
-libc = ctypes.CDLL(None, use_errno=True)
+_libc = ctypes.CDLL(None, use_errno=True)
+_prctl, _capset = _libc.prctl, _libc.capset
+_prctl.argtypes = ctypes.c_int, ctypes.c_ulong, ctypes.c_char_p, ctypes.c_ulong, ctypes.c_ulong
 
 
 def _masked(argument: int, mask: int, value: int) -> seccomp.Arg:
     return seccomp.Arg(argument, seccomp.MASKED_EQ, mask, value)
 
 
-def compile_filter() -> bytes:
-    """The filter as BPF, made once, since making it costs more than a fork."""
+class Filter:
+    """Made once, since making it costs more than a fork."""
+
+    def __init__(self) -> None:
+        self._code = ctypes.create_string_buffer(bpf := _compiled())
+        self._program = struct.pack("HP", len(bpf) // 8, ctypes.addressof(self._code))
+
+    def install(self) -> None:
+        _checked(_prctl(PR_SET_NO_NEW_PRIVS, 1, None, 0, 0))
+        _checked(_prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, self._program, 0, 0))
+
+
+def _compiled() -> bytes:
     rules = seccomp.SyscallFilter(seccomp.ERRNO(errno.EPERM))
     for name in ALLOWED.split():
         rules.add_rule(seccomp.ALLOW, name)
@@ -65,20 +79,9 @@ def _checked(result: int) -> None:
         raise OSError(ctypes.get_errno(), os.strerror(ctypes.get_errno()))
 
 
-def _prctl(*arguments: int) -> None:
-    _checked(libc.prctl(*map(ctypes.c_ulong, [*arguments, 0, 0, 0][:5])))
-
-
 def die_with_parent() -> None:
-    _prctl(PR_SET_PDEATHSIG, 9)
+    _checked(_prctl(PR_SET_PDEATHSIG, signal.SIGKILL, None, 0, 0))
 
 
 def drop_capabilities() -> None:
-    _checked(libc.capset(struct.pack("Ii", CAPABILITY_VERSION_3, 0), bytes(24)))
-
-
-def install_filter(bpf: bytes) -> None:
-    code = ctypes.create_string_buffer(bpf)
-    program = ctypes.create_string_buffer(struct.pack("HP", len(bpf) // 8, ctypes.addressof(code)))
-    _prctl(PR_SET_NO_NEW_PRIVS, 1)
-    _prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, ctypes.addressof(program))
+    _checked(_capset(struct.pack("Ii", CAPABILITY_VERSION_3, 0), bytes(24)))

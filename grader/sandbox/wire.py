@@ -1,23 +1,17 @@
-"""Messages between the judge and a worker. Each is a length, then that many bytes."""
+"""Messages between the judge and a worker. Each is a length, then that many bytes.
+
+The judge sends two at a time: a program (empty to go on with the last), and a batch of calls.
+"""
 
 from typing import IO
-
-import msgspec
-
-from grader.runtime.program import Program
 
 READY = b"ready"
 LONGEST_REPLY = 12_000_000
 
 
-class Request(msgspec.Struct):
-    calls: bytes
-    program: Program | None = None
-    """Given with the first batch of an exercise."""
-
-
-def send(stream: IO[bytes], message: bytes) -> None:
-    stream.write(len(message).to_bytes(4) + message)
+def send(stream: IO[bytes], *messages: bytes) -> None:
+    for message in messages:
+        stream.writelines([len(message).to_bytes(4), message])
     stream.flush()
 
 

@@ -10,9 +10,10 @@ from typing import IO
 import msgspec
 
 from grader.runtime.calls import Caller
+from grader.runtime.program import Program
 from grader.sandbox import wire
 
-REQUESTS = msgspec.msgpack.Decoder(wire.Request)
+PROGRAMS = msgspec.msgpack.Decoder(Program)
 
 
 def serve(requests: IO[bytes], replies: IO[bytes], output_limit: int) -> None:
@@ -20,13 +21,13 @@ def serve(requests: IO[bytes], replies: IO[bytes], output_limit: int) -> None:
     wire.send(replies, wire.READY)
     with suppress(EOFError):
         while True:
-            request = REQUESTS.decode(wire.receive(requests))
-            if program := request.program:
+            if encoded := wire.receive(requests):
+                program = PROGRAMS.decode(encoded)
                 for file, data in program.data.items():
                     _lay_out(scratch, file, data)
                 caller = Caller(program, scratch, output_limit)
-            reply = caller(request.calls)
-            reply.untidy = threading.active_count() > threads or any(scratch.iterdir())
+            reply = caller(wire.receive(requests))
+            reply.untidy = threading.active_count() > threads or bool(os.listdir(scratch))  # noqa: PTH208
             wire.send(replies, msgspec.msgpack.encode(reply))
 
 

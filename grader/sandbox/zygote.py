@@ -1,17 +1,15 @@
 """The warm process that workers are forked from.
 
-It starts with an empty environment and is told only the limits and which libraries to import.
-So it never holds a solution, an expected value, the seed or a student's work for a fork to inherit.
+It is told only the limits and which libraries to import. So it never holds a solution, an
+expected value, the seed or a student's work for a fork to inherit.
 """
 
 import gc
 import os
 import resource
-import shutil
 import signal
 import socket
 import subprocess
-import sys
 import tempfile
 from contextlib import suppress
 from importlib import import_module
@@ -31,12 +29,12 @@ MB = 2**20
 class Zygote:
     def __init__(self, home: Path, limits: Limits) -> None:
         self.limits = limits
-        self.filter = syscalls.compile_filter()
+        self.filter = syscalls.Filter()
         self.walls = _choose_walls(home)
         os.utime(self.walls.scratch, (0, 0))  # Any other time means that it has been used.
         self.worker = 0
         np.ones((200, 200)) @ np.ones((200, 200))  # BLAS claims its buffer now, before the limit.
-        self.preload(["numpy.ma"])  # `np.unique` would import it in each worker.
+        self.preload([])
 
     def preload(self, modules: list[str]) -> None:
         for name in modules:
@@ -101,7 +99,7 @@ class Zygote:
         syscalls.die_with_parent()
         if os.getppid() != parent:
             raise OSError("the grader has gone")
-        syscalls.install_filter(self.filter)
+        self.filter.install()
 
 
 def _choose_walls(home: Path) -> walls.Landlock | walls.UnprivilegedUser:
@@ -114,22 +112,16 @@ def _choose_walls(home: Path) -> walls.Landlock | walls.UnprivilegedUser:
     return walls.Landlock(home)
 
 
-def main() -> None:
-    control = socket.socket(fileno=0)
-    limits = msgspec.json.decode(sys.argv[1], type=Limits)
-    os.umask(0o022)
-    (home := Path(sys.argv[2])).mkdir(0o700)
-    try:
-        zygote = Zygote(home, limits)
-        tier = "landlock" if isinstance(zygote.walls, walls.Landlock) else "unprivileged user"
-        with suppress(ConnectionError):
-            control.send(msgspec.json.encode([tier, str(zygote.walls.scratch)]))
-            while (message := socket.recv_fds(control, 4096, 2))[0]:
-                modules, descriptors = msgspec.json.decode(message[0]), message[1]
-                if modules:
-                    zygote.preload(modules)
-                answer = zygote.fork(*descriptors) if descriptors else zygote.end_worker()
-                control.send(msgspec.json.encode(answer))
-        zygote.end_worker()
-    finally:
-        shutil.rmtree(home)
+def serve(control: socket.socket, home: Path, limits: Limits) -> None:
+    """After a greeting, a message with descriptors starts a worker, and one without ends it."""
+    zygote = Zygote(home, limits)
+    tier = "landlock" if isinstance(zygote.walls, walls.Landlock) else "unprivileged user"
+    with suppress(ConnectionError):
+        control.send(msgspec.json.encode([tier, str(zygote.walls.scratch)]))
+        while (message := socket.recv_fds(control, 4096, 2))[0]:
+            modules, descriptors = msgspec.json.decode(message[0]), message[1]
+            if modules:
+                zygote.preload(modules)
+            answer = zygote.fork(*descriptors) if descriptors else zygote.end_worker()
+            control.send(msgspec.json.encode(answer))
+    zygote.end_worker()

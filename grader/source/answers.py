@@ -40,6 +40,9 @@ class Answer(Struct):
         return list(dict.fromkeys(stand_in.exercise for stand_in in stand_ins))
 
 
+Answers = dict[str, Answer]
+
+
 class Sources:
     def __init__(self, files: dict[str, bytes], course: Course) -> None:
         self._course = course

@@ -1,6 +1,5 @@
 """No function that ships to students is an answer, whatever the order of its arguments."""
 
-import pickle
 from contextlib import suppress
 from functools import cache, partial
 from inspect import isclass, isfunction, signature
@@ -14,7 +13,7 @@ from grader.checks.batch import Batch
 from grader.checks.exercise import Check, Mistake
 from grader.checks.suite import Suite, run_course_file
 from grader.course.model import load_course
-from grader.runtime.arguments import thaw
+from grader.runtime.arguments import Arguments
 from grader.runtime.calls import Reply, surroundings
 from grader.runtime.values import Packer
 
@@ -78,8 +77,8 @@ def answering(function, order):
     def answer(payload):
         packer = Packer()
         with suppress(Exception):
-            for arguments in pickle.loads(payload):
-                packer.add(function(*(thaw(arguments[place]) for place in order)))
+            for arguments in Arguments(payload).calls:
+                packer.add(function(*(arguments[place] for place in order)))
             return Reply(*packer.packed())
         return Reply()
 

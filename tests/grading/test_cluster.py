@@ -42,7 +42,7 @@ class Cluster:
         return process
 
     def busy(self):
-        return [worker for worker in self.workers if family(worker.pid, 2)]
+        return [worker for worker in self.workers if family(worker.pid, 3)]
 
     def leftovers(self):
         zygotes = [zygote for w in self.workers if w.poll() is None for zygote in family(w.pid, 1)]
@@ -104,7 +104,7 @@ def test_a_killed_grader_resumes_and_clears_the_workers(cluster, submissions, lo
 
 def test_grades_equal_the_local_ones_when_a_worker_is_killed(cluster, submissions, local, tmp_path):
     trial = Trial(submissions, tmp_path, "--scheduler", cluster.address).start()
-    assert soon(lambda: family(cluster.workers[1].pid, 2), 60)
+    assert soon(lambda: family(cluster.workers[1].pid, 3), 60)
     cluster.workers.pop().kill()
     assert trial.finish() == 0, trial.errors
     assert trial.outputs() == local

@@ -18,7 +18,7 @@ from grader.course.limits import Limits
 from grader.records import Location
 from grader.runtime.arguments import encode_calls
 from grader.runtime.program import Piece, Program
-from grader.sandbox.session import Sandbox
+from grader.sandbox.sandboxes import Sandboxes
 
 # name: (the guards that stop it, its code). It gets through if the code runs to its end.
 PROBES = {
@@ -128,8 +128,9 @@ def main(course, names):
         tempfile.TemporaryDirectory() as folder,
         socket.create_server(("127.0.0.1", 0)) as listener,
         subprocess.Popen(["cat"], stdin=subprocess.PIPE) as bystander,
-        closing(Sandbox(Limits())) as sandbox,
-        closing(Sandbox(Limits())) as neighbour,
+        closing(Sandboxes(Limits(), confined=True)) as sandboxes,
+        sandboxes.lend() as sandbox,
+        sandboxes.lend() as neighbour,
     ):
         set_up(Path(folder))
         assert gets_through(neighbour, EARLIER_STUDENT, {})

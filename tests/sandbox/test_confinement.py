@@ -17,7 +17,7 @@ SCRIPT = Path(__file__).with_name("probes.py")
 # guard: (its file, its text, what takes its place)
 GUARDS = {
     "walls": ("zygote.py", "self.walls.enter()", "os.chdir(self.walls.scratch)"),
-    "filter": ("zygote.py", "syscalls.install_filter(self.filter)", "pass"),
+    "filter": ("zygote.py", "self.filter.install()", "pass"),
     "limits": ("zygote.py", "resource.setrlimit(kind, (most, most))", "pass"),
     "capabilities": ("zygote.py", "syscalls.drop_capabilities()", "pass"),
     "descriptors": ("zygote.py", "os.closerange(low + 1, high)", "pass"),

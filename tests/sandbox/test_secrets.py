@@ -2,15 +2,20 @@
 
 import re
 import sys
-from contextlib import closing, suppress
+from contextlib import ExitStack, closing, suppress
 from pathlib import Path
 
 import pytest
 from support import ROOT, solution_with
 
+from grader.course.limits import Limits
 from grader.course.model import load_course
-from grader.grading.judge import Judge, Scheme
-from grader.sandbox.session import Sandbox
+from grader.grading.judge import Scheme, mark
+from grader.records import Location
+from grader.runtime.arguments import encode_calls
+from grader.runtime.program import Piece, Program, StandIn
+from grader.runtime.values import unpack
+from grader.sandbox.sandboxes import Sandboxes
 from grader.source.answers import Sources
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
@@ -39,8 +44,9 @@ def test_a_worker_holds_no_secret_though_the_judge_holds_them_all():
         return Sources({"classifier.py": source.encode()}, course).answers([kata])
 
     earlier = solution_with("def sigmoid(x):\n    open('EARLIER-WORK', 'w')\n    return x")
-    with closing(Sandbox(course.limits)) as sandbox:
-        assert Judge(scheme, sandbox).grade(answers(earlier))["train"].carried == ["sigmoid"]
+    with closing(Sandboxes(course.limits, confined=True)) as sandboxes, ExitStack() as stack:
+        assert mark(scheme, sandboxes, answers(earlier)).exercises["train"].carried == ["sigmoid"]
+        sandbox = stack.enter_context(sandboxes.lend())  # the same one
         sheet = scheme.suites[0].sheets["loss_grad"]
         batch = sheet.suite.batch(sheet.witness)
         program = answers("def loss_grad(X, w, y): return w")["loss_grad"].program
@@ -54,3 +60,22 @@ def test_a_worker_holds_no_secret_though_the_judge_holds_them_all():
         }
         assert found_in(sandbox._worker.pid, secrets | {"own": b"return w"}) == {"own"}
         assert found_in("self", secrets) == set(secrets)
+
+
+def holding(*solutions):
+    """A program that tells how many programs its worker has run, this one included."""
+
+    def program(name, text, **stand_ins):
+        piece = Piece(Location("a.py", 1), text, (name,))
+        return Program("a.py", name, [], {"a.py": [piece]}, {}, [], [], stand_ins=stand_ins)
+
+    counts = "import sys\nsys.count = getattr(sys, 'count', 0) + 1\ndef f(): return sys.count"
+    stand_ins = {n: StandIn(n, [], [], program(n, f"def {n}(): pass")) for n in solutions}
+    return program("f", counts, **stand_ins)
+
+
+def test_a_worker_with_solutions_runs_nothing_that_is_not_given_them_too():
+    tries = [holding(), holding("a"), holding("a", "b"), holding("b"), holding(), holding()]
+    with closing(Sandboxes(Limits(), confined=True)) as sandboxes, sandboxes.lend() as sandbox:
+        replies = [sandbox.answerer(program)(encode_calls([()])) for program in tries]
+    assert [unpack(reply.layouts, reply.numbers)[0] for reply in replies] == [1, 2, 3, 1, 1, 2]

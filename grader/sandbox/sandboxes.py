@@ -1,0 +1,76 @@
+"""Keeps sandboxes warm between submissions. Threads never share one, and nor do forks."""
+
+import shutil
+import tempfile
+from collections.abc import Iterable, Iterator
+from contextlib import closing, contextmanager, suppress
+from multiprocessing.util import Finalize
+from typing import TYPE_CHECKING
+
+from grader.course.limits import Limits
+from grader.errors import UserError
+from grader.runtime.program import Program
+from grader.sandbox.launchers import Confined, Nursery, Unconfined
+
+if TYPE_CHECKING:
+    from grader.sandbox.session import Sandbox
+
+
+class Sandboxes:
+    def __init__(self, limits: Limits, confined: bool, libraries: Iterable[str] = ()) -> None:
+        """Make this early: it warms up, and imports `libraries`, while the caller goes on."""
+        self._limits = limits
+        self._nursery = Nursery(set(libraries)) if confined else None
+        self._idle: list[Sandbox] = []
+        self._lent: set[Sandbox] = set()
+        self._closed = False
+
+    @contextmanager
+    def lend(self) -> Iterator["Sandbox"]:
+        self._require_room()
+        self._lent.add(sandbox := self._take())
+        try:
+            yield sandbox
+            sandbox.restart()
+            self._require_room()
+            self._idle.append(sandbox)
+        except BaseException:
+            sandbox.close()
+            raise
+        finally:
+            self._lent.remove(sandbox)
+            if self._closed:
+                self.close()
+
+    def close(self) -> None:
+        """A sandbox that is in use is closed when it comes back."""
+        self._closed = True
+        with suppress(IndexError):
+            while True:
+                self._idle.pop().close()
+        if self._nursery and not self._lent:
+            self._nursery.close()
+
+    def _take(self) -> "Sandbox":
+        from grader.sandbox.session import Sandbox  # NumPy loads after the nursery has started.
+
+        with suppress(IndexError):
+            return self._idle.pop()
+        Finalize(self, self.close, exitpriority=0)  # A pool process skips `atexit`.
+        limits, nursery = self._limits, self._nursery
+        return Sandbox(limits, Confined(limits, nursery) if nursery else Unconfined(limits))
+
+    def _require_room(self) -> None:
+        """On a full disk, a right answer that uses a file would fail."""
+        folder, needed = tempfile.gettempdir(), self._limits.scratch_mb
+        if shutil.disk_usage(folder).free < needed * 2**20:
+            raise OSError(f"{folder} has under {needed} MB free. Make room, or set TMPDIR.")
+
+
+def can_confine() -> bool:
+    try:
+        with closing(Sandboxes(Limits(), True)) as sandboxes, sandboxes.lend() as sandbox:
+            sandbox.answerer(Program("", "", [], {}, {}, [], []))(b"")
+    except UserError:
+        return False
+    return True
