@@ -4,13 +4,11 @@ import compileall
 import os
 import platform
 import tempfile
-from enum import StrEnum
+from argparse import ArgumentParser
 from importlib.metadata import version
 from pathlib import Path
-from typing import Annotated
 
 import psutil
-import typer
 
 from benchmarks import classes, floor, loop, peers, scale
 from benchmarks.bench import Bench
@@ -18,7 +16,6 @@ from benchmarks.students import ROOT
 from benchmarks.table import HEADER
 
 SECTIONS = {"floor": floor, "peers": peers, "class": classes, "loop": loop, "scale": scale}
-Section = StrEnum("Section", "floor peers class loop scale")
 
 
 def machine() -> str:
@@ -33,23 +30,26 @@ def machine() -> str:
     )
 
 
-def main(
-    sections: Annotated[
-        list[Section] | None, typer.Argument(help="Default: all but scale.")
-    ] = None,
-    students: Annotated[
-        int, typer.Option(min=4, help="The class's size. scale grades 5 and 50 times as many.")
-    ] = 200,
-) -> None:
+def main() -> None:
     """Time the grader. A missed target is shown in the table; a wrong grade stops the run."""
+    parser = ArgumentParser(description=main.__doc__)
+    parser.add_argument(
+        "sections", nargs="*", help=f"{', '.join(SECTIONS)}; default: all but scale"
+    )
+    parser.add_argument(
+        "--students", type=int, default=200, help="scale grades 5 and 50 times that"
+    )
+    sections, students = vars(parser.parse_args()).values()
+    if set(sections) - SECTIONS.keys() or students < 4:
+        parser.error("name sections from the list, and at least 4 students")
     print(machine())
     compileall.compile_dir(ROOT / "grader", quiet=1)  # As installing it would.
     with tempfile.TemporaryDirectory(prefix="benchmarks-") as folder:
         bench = Bench(Path(folder), students)
-        for name in sections or [name for name in Section if name != Section.scale]:
+        for name in sections or [name for name in SECTIONS if name != "scale"]:
             print(f"\n### {name}\n\n{SECTIONS[name].__doc__}\n\n{HEADER}", flush=True)
             for row in SECTIONS[name].rows(bench):
                 print(row, flush=True)
 
 
-typer.run(main)
+main()

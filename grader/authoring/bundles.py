@@ -22,7 +22,6 @@ def gradescope(course: Course, katas: list[Kata], out: Path) -> None:
         for name, content in files_in(kata.solution.parent).items():
             if not name.startswith("answers/"):
                 files[f"solutions/{kata.folder.name}/{name}"] = content
-    out.parent.mkdir(parents=True, exist_ok=True)
     with replacing(out) as file, zipfile.ZipFile(file, "w") as archive:
         for name, content in files.items():
             entry = zipfile.ZipInfo(name)

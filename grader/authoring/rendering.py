@@ -6,6 +6,7 @@ from typing import Any
 import jinja2
 
 from grader.errors import UserError
+from grader.files import write
 
 Files = dict[str, bytes]
 
@@ -30,8 +31,7 @@ def write_new(files: Files, folder: Path) -> None:
     if taken := [name for name in files if (folder / name).exists()]:
         raise UserError(f"{folder / taken[0]} exists already, so nothing was written.")
     for name, content in files.items():
-        (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        (folder / name).write_bytes(content)
+        write(folder / name, content)
 
 
 def require_empty(folder: Path) -> None:

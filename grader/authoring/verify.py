@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import closing
-from dataclasses import dataclass, field
 from functools import partial
 
 import msgspec
@@ -20,15 +19,12 @@ from grader.source.answers import Sources
 Verdict = Callable[[Exercises], str | None]
 
 
-@dataclass
-class Proof:
-    problems: list[str] = field(default_factory=list)
-    summary: str = ""
-
-
-def verify(course: Course, kata: Kata, seed: int, jobs: int, *, confined: bool) -> Proof:
+def verify(
+    course: Course, kata: Kata, seed: int, jobs: int, *, confined: bool
+) -> tuple[str, list[str]]:
+    """What was tried, and each problem found."""
     scheme, stored = Scheme(course, [kata], seed), stored_answers(kata)
-    proof = Proof(list(_paper_checks(kata, scheme, stored)))
+    problems = list(_paper_checks(kata, scheme, stored))
     solution = kata.solution.read_text("utf-8-sig")
     equivalent = {entry.mutant for entry in stored.equivalent}
     trials: dict[str, tuple[str, str | None, Verdict]] = {
@@ -44,7 +40,7 @@ def verify(course: Course, kata: Kata, seed: int, jobs: int, *, confined: bool) 
     for label, (name, code) in made.items():
         verdict = partial(_is_killed, name, label in equivalent)
         trials[f'mutant "{label}"'] = f"{solution}\n{code}", name, verdict
-    proof.problems += [f'the listed mutant "{m}" is not made' for m in equivalent - made.keys()]
+    problems += [f'the listed mutant "{m}" is not made' for m in equivalent - made.keys()]
 
     with closing(Sandboxes(course.limits, confined)) as sandboxes:
         tasks = {label: trial[:2] for label, trial in trials.items()}
@@ -52,13 +48,13 @@ def verify(course: Course, kata: Kata, seed: int, jobs: int, *, confined: bool) 
     for label, (_, _, judge) in trials.items():
         outcome = outcomes[label]
         if problem := str(outcome) if isinstance(outcome, BaseException) else judge(outcome):
-            proof.problems.append(f"{label}: {problem}")
+            problems.append(f"{label}: {problem}")
     named = sum(bool(wrong.diagnosis) for wrong in stored.wrong)
-    proof.summary = (
+    summary = (
         f"{len(stored.wrong)} wrong answers ({named} diagnosed), {len(stored.right)} right "
         f"answers, {len(made)} mutants ({len(equivalent)} equivalent)"
     )
-    return proof
+    return summary, problems
 
 
 def _grade(scheme: Scheme, sandboxes: Sandboxes, trial: tuple[str, str | None]) -> Exercises:

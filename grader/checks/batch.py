@@ -1,6 +1,7 @@
 """One check on many cases: the calls to send, and the judgement of what comes back."""
 
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
@@ -12,7 +13,7 @@ from grader.checks.exercise import Check
 from grader.errors import GraderFault
 from grader.runtime.arguments import encode_calls
 from grader.runtime.calls import Reply
-from grader.runtime.values import Packer, Value, unpack
+from grader.runtime.values import Packer, Value, pack, unpack
 
 _unpack = lru_cache(maxsize=1)(unpack)  # Checks in a row often judge parts of the same reply.
 
@@ -41,7 +42,8 @@ class Batch:
         self.claims = sorted(claims, key=lambda c: sum(map(_size, c.got.call.args)))
         self.calls = list(dict.fromkeys(call for claim in self.claims for call in claim.calls))
         self.payload = encode_calls(call.args for call in self.calls)
-        self._key = _Key(self.claims) if len(self.calls) == len(self.claims) else None
+        is_plain = all(claim.is_direct and not claim.got.worked_out for claim in self.claims)
+        self._key = _Key(self.claims, self.calls) if is_plain else None
 
     def passes_outright(self, reply: Reply) -> bool:
         """A short cut for the usual reply. If it says no, `observe` decides."""
@@ -66,39 +68,45 @@ class Batch:
 class _Key:
     """The expected values of a batch in packed form, to compare with a reply in one operation."""
 
-    def __init__(self, claims: list[Claim]) -> None:
-        self._usable = all(claim.is_direct and not claim.got.steps for claim in claims)
+    def __init__(self, claims: list[Claim], calls: list[Call]) -> None:
+        self._claims, self._calls = claims, calls
         packer, ends = Packer(), [0]
-        for claim in claims if self._usable else ():
+        for claim in claims:
             packer.add(claim.expected)
             ends.append(packer.count)
         self._layouts, numbers = packer.packed()
         self._numbers = np.frombuffer(numbers)
-        self._usable = self._usable and b"other" not in self._layouts
-        if self._usable:
-            self._atol = np.repeat([claim.atol for claim in claims], np.diff(ends))
-            self._rtol = np.repeat([claim.rtol for claim in claims], np.diff(ends))
+        self._atol = np.repeat([claim.atol for claim in claims], np.diff(ends))
+        self._rtol = np.repeat([claim.rtol for claim in claims], np.diff(ends))
+        self._places = lru_cache(maxsize=4)(self._find_places)
 
     def fits(self, reply: Reply) -> bool:
-        return bool(
-            self._usable
-            and reply.layouts == self._layouts
-            and len(reply.numbers) == self._numbers.nbytes
-            and near(np.frombuffer(reply.numbers), self._numbers, self._atol, self._rtol).all()
-        )
+        count, odd = divmod(len(reply.numbers), 8)
+        if odd or (places := self._places(reply.layouts, count)) is None:
+            return False
+        got = np.frombuffer(reply.numbers)[places]
+        return bool(near(got, self._numbers, self._atol, self._rtol).all())
+
+    def _find_places(self, layouts: bytes, count: int) -> np.ndarray | None:
+        """Where the numbers to compare lie in a reply: found by unpacking 0, 1, 2... as one."""
+        with suppress(ValueError, WrongForm):
+            values = unpack(layouts, np.arange(count, dtype=float).tobytes())
+            results = dict(zip(self._calls, values, strict=True))
+            found, places = pack(claim.got.among(results) for claim in self._claims)
+            if found == self._layouts and b"other" not in found:
+                return np.frombuffer(places).astype(int)
+        return None
 
 
 def _observe(claim: Claim, results: Mapping[Call, Value]) -> Observation:
-    sides = []
-    for side in (claim.got, claim.expected):
-        value = results[side.call] if isinstance(side, Result) else side
-        try:
-            for step in side.steps if isinstance(side, Result) else ():
-                value = step(value)
-        except WrongForm as form:
-            return Observation(claim, results[side.call], value, None, False, str(form))
-        sides.append(value)
-    got, expected = sides
+    side = claim.got
+    try:
+        got, expected = side.among(results), claim.expected
+        if isinstance(expected, Result):
+            expected = (side := expected).among(results)
+    except WrongForm as wrong:
+        form, value = wrong.args
+        return Observation(claim, results[side.call], value, None, False, form)
     return Observation(claim, results[claim.got.call], got, expected, claim.accepts(got, expected))
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -16,7 +17,7 @@ class Call:
 
 
 class WrongForm(Exception):
-    """A result lacks the form that a check needs to go on. The message describes that form."""
+    """A value lacks the form that a check needs to go on. Holds that form, and the value."""
 
 
 @dataclass(frozen=True)
@@ -26,19 +27,21 @@ class Result:
     call: Call
     steps: tuple[Callable[[Any], Any], ...] = ()
     label: str = ""
+    worked_out: bool = False
+    """False if the steps only pick a part."""
 
     def unpack(self, *labels: str) -> list["Result"]:
         """The parts of a result that is a tuple with exactly one part for each label."""
 
-        def parts(value: Value) -> list[Value]:
-            if len(found := items(value)) != len(labels):
-                raise WrongForm(f"{len(labels)} things: {', '.join(labels)}")
-            return found
+        def part(index: int, value: Value) -> Value:
+            if len(parts := items(value)) != len(labels):
+                raise WrongForm(f"{len(labels)} things: {', '.join(labels)}", value)
+            return parts[index]
 
-        def part(index: int) -> Callable[[Value], Value]:
-            return lambda value: parts(value)[index]
-
-        return [self._with(part(index), label) for index, label in enumerate(labels)]
+        return [
+            replace(self, steps=(*self.steps, partial(part, index)), label=label)
+            for index, label in enumerate(labels)
+        ]
 
     def then(
         self, function: Callable[[np.ndarray], Any], label: str, *, shape: tuple[int | None, ...]
@@ -51,21 +54,24 @@ class Result:
         def step(value: Value) -> Value:
             if not isinstance(value, np.ndarray) or not _has_shape(value, shape):
                 sizes = str(shape).replace("None", "n")
-                raise WrongForm(f"an array of shape {sizes}" if shape else "a number")
+                raise WrongForm(f"an array of shape {sizes}" if shape else "a number", value)
             if not np.isfinite(value).all():
-                raise WrongForm("finite numbers")
+                raise WrongForm("finite numbers", value)
             return as_expected(function(value if shape else value.reshape(())))
 
-        return self._with(step, label)
+        return Result(self.call, (*self.steps, step), label, worked_out=True)
 
-    def _with(self, step: Callable[[Any], Any], label: str) -> "Result":
-        return replace(self, steps=(*self.steps, step), label=label)
+    def among(self, results: Mapping[Call, Value]) -> Value:
+        value = results[self.call]
+        for step in self.steps:
+            value = step(value)
+        return value
 
 
 def near(got: np.ndarray, expected: Any, atol: Any, rtol: Any) -> np.ndarray:
     """Like `np.isclose` at a third of the cost, and beyond the reach of an answer's patches."""
-    close: np.ndarray = abs(got - expected) - rtol * abs(expected) <= atol
-    return close if close.all() else close | (got == expected)
+    close: np.ndarray = (abs(got - expected) - rtol * abs(expected) <= atol) | (got == expected)
+    return close
 
 
 def _has_shape(array: np.ndarray, shape: tuple[int | None, ...]) -> bool:

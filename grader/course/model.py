@@ -96,20 +96,6 @@ class Course(Struct, forbid_unknown_fields=True):
         return [kata for kata in self.katas if kata.name in chosen or not chosen]
 
 
-def no_solutions(katas: list[Kata]) -> list[str]:
-    """What to tell someone who grades with a kit."""
-    if all(kata.solutions for kata in katas):
-        return []
-    hidden = sum(spec.hidden_points for kata in katas for spec in kata.exercises.values())
-    return [
-        "This copy of the course has no solutions, so no credit is carried past an earlier mistake."
-        + (
-            f" The instructor's own checks, worth {hidden} more points, are not here."
-            * bool(hidden)
-        )
-    ]
-
-
 def is_course(root: Path) -> bool:
     return (root / "exercises" / "course.toml").is_file()
 

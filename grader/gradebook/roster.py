@@ -10,6 +10,7 @@ from grader.files import write
 from grader.gradebook import columns
 from grader.gradebook.table import Row, Table, finder, plain
 from grader.records import Results, StudentResult
+from grader.reports.text import number
 
 ID_TITLES = (
     "(sis|student|user|login|net|orgdefined|participant|sisuser|sislogin)?id(number|entifier)?"
@@ -26,7 +27,6 @@ def fill(
     results: Results,
     source: Path,
     target: Path,
-    *,
     id_column: str | None = None,
     grade_column: str | None = None,
     max_points: float | None = None,
@@ -55,14 +55,11 @@ def fill(
             grade = round(student.score * top / student.max_score, 2)
             if platform == "Moodle" and grade > top:
                 grade, remark = top, "Held to the maximum, since Moodle skips a higher grade"
-            elif row[column] and row[column].replace(",", ".") not in (
-                _text(grade),
-                f"{grade:.2f}",
-            ):
+            elif row[column].replace(",", ".") not in ("", number(grade), f"{grade:.2f}"):
                 remark = "Had another grade, now replaced"
-            table.put(row, column, _text(grade).replace(".", mark))
+            table.put(row, column, number(grade).replace(".", mark))
             filled += 1
-            scales.add(_text(top))
+            scales.add(number(top))
         remarks.setdefault(remark, []).append(label)
     found = {student.id for _, _, student in pairs if student}
     absent = [f"{s.id} {s.name}".strip() for s in results.students if s.id not in found]
@@ -75,16 +72,8 @@ def fill(
     return [
         f"{platform} gradebook: matched on {key!r}, grades under {table.header[column]!r}{scale}.",
         f"Filled {filled} of {len(pairs)} rows in {target}.",
-        *(
-            f"{what} ({len(who)}): {', '.join(who)}."
-            for what, who in remarks.items()
-            if what and who
-        ),
+        *(f"{why} ({len(who)}): {', '.join(who)}." for why, who in remarks.items() if why and who),
     ]
-
-
-def _text(number: float) -> str:
-    return f"{number:.2f}".rstrip("0").rstrip(".")
 
 
 def _top(table: Table, platform: str, column: int, row: Row, given: float | None) -> float | None:

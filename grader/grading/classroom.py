@@ -2,9 +2,9 @@
 
 import signal
 import sys
-from collections.abc import Iterable, Mapping
+from collections import Counter
+from collections.abc import Iterable
 from contextlib import closing
-from dataclasses import dataclass, field
 from functools import partial
 from itertools import islice
 from typing import TypeVar
@@ -12,85 +12,75 @@ from typing import TypeVar
 import msgspec
 from tqdm import tqdm
 
-from grader import __version__
-from grader.course.model import Course, Kata, no_solutions
+from grader.course.model import Course, Kata
 from grader.errors import GraderFault, UserError
+from grader.grading.history import katas_to_keep
 from grader.grading.pool import Outcomes, spread
 from grader.grading.reading import Reading, read, unpack
+from grader.grading.settings import Settings
 from grader.grading.store import Store, course_files, digest, engine_digest
 from grader.intake import Download, Submission
 from grader.records import TIERS, Marks, Results
 from grader.sandbox.sandboxes import Sandboxes
 
 T = TypeVar("T")
+Work = dict[str, list[bytes]]
 MARKS = msgspec.msgpack.Decoder(Marks)
 SOLUTIONS = "solutions"
 SECONDS_TO_READ = 20
 SAMPLE = 50  # submissions whose libraries are imported ahead
 
 
-@dataclass
 class Run:
-    course: Course
-    store: Store
-    named: list[str]
-    jobs: int
-    seed: int
-    confined: bool = True
-    scheduler: str | None = None
-    graded: int = 0
-    """How many submissions' code was run, rather than found in the journal."""
-    faults: dict[str, str] = field(default_factory=dict)
+    def __init__(self, settings: Settings, store: Store, jobs: int, scheduler: str | None) -> None:
+        self.settings, self.store, self.jobs, self.scheduler = settings, store, jobs, scheduler
+        self.course, self.seed = settings.course, store.seed(settings.seed)
+        self.graded = 0
+        """How many submissions' code was run, rather than found in the journal."""
+        self.faults: dict[str, str] = {}
 
     def grade(self, download: Download) -> Results:
-        readings = self._read(download.submissions)
-        katas, notes = self._count(readings)
-        gradable = {f"student {r.submission.id}": r for r in readings if not r.obstacle(katas)}
-        work = {SOLUTIONS: [], **{key: r.work(katas) for key, r in gradable.items()}}
+        kept = [] if self.settings.named else katas_to_keep(self.store.previous, download)
+        katas, notes = self.course.select(kept) if kept else self.settings.katas, list[str]()
+        readings = self._read(download.submissions, katas)
+        if not (kept or self.settings.named):
+            katas, notes = self._count(readings)
         files = {k.name: digest(data for _, data in course_files(self.course, [k])) for k in katas}
-        settings = msgspec.json.encode([self.course.limits, self.confined])
-        scheme = digest([settings, *files.values()])
-        marks = self._marks(katas, files, scheme, work)
-        students = []
-        for reading in readings:
-            key = f"student {reading.submission.id}"
-            outcome = reading.obstacle(katas) or self.faults.get(key) or marks[key].exercises
-            students.append(reading.record(katas, outcome))
-        return Results(
-            scheme=scheme.hex(),
-            seed=self.seed,
-            version=__version__,
-            course=self.course.title,
-            katas=[kata.name for kata in katas],
-            layout=download.layout,
-            sandbox=max((mark.tier for mark in marks.values()), key=TIERS.index),
-            notes=[*notes, *download.notes, *no_solutions(katas)],
-            students=students,
-        )
+        conditions = msgspec.json.encode([self.course.limits, self.settings.confined])
+        scheme = digest([conditions, *files.values()])
+        work = {key: r.work(katas) for key, r in readings.items() if not r.obstacle(katas)}
+        marks = self._marks(katas, files, scheme, {SOLUTIONS: [], **work})
+        students = [
+            r.record(katas, r.obstacle(katas) or self.faults.get(key) or marks[key].exercises)
+            for key, r in readings.items()
+        ]
+        tier = max((mark.tier for mark in marks.values()), key=TIERS.index)
+        results = self.settings.record(katas, self.seed, tier, students)
+        results.scheme, results.layout = scheme.hex(), download.layout
+        results.notes[:0] = [*notes, *download.notes]
+        return results
 
-    def _read(self, submissions: Iterable[Submission]) -> list[Reading]:
-        tasks = {submission.id: submission for submission in submissions}
-        reader = partial(_read_in_time, self.course, self.course.select(self.named))
+    def _read(self, submissions: list[Submission], katas: list[Kata]) -> dict[str, Reading]:
+        tasks = {f"student {submission.id}": submission for submission in submissions}
+        outcomes = spread(partial(_read_in_time, self.course, katas), tasks, self.jobs)
         readings = {}
-        for key, outcome in _shown(spread(reader, tasks, self.jobs), len(tasks), "Reading"):
+        for key, outcome in _shown(outcomes, len(tasks), "Reading"):
             if isinstance(outcome, BaseException):
-                self.faults[f"student {key}"] = problem = _fault("read", outcome)
-                outcome = Reading(tasks[key], problem=problem)
+                self.faults[key] = _fault("read", outcome)
+                outcome = Reading(tasks[key], problem=self.faults[key])
             readings[key] = outcome
-        return [readings[key] for key in tasks]
+        return {key: readings[key] for key in tasks}
 
-    def _count(self, readings: list[Reading]) -> tuple[list[Kata], list[str]]:
-        """The named katas, or else those that at least half of the class started."""
-        katas = self.course.select(self.named)
-        if self.named:
-            return katas, []
-        starts = {kata.name: sum(kata.name in r.started for r in readings) for kata in katas}
+    def _count(self, readings: dict[str, Reading]) -> tuple[list[Kata], list[str]]:
+        """The katas that at least half of the class started, and a note that says so."""
+        katas = self.course.katas
+        starts = Counter(name for reading in readings.values() for name in reading.started)
         counted = [kata for kata in katas if 2 * starts[kata.name] >= len(readings)]
-        tally = {name: f"{name} ({count} of {len(readings)})" for name, count in starts.items()}
+        tally = {k.name: f"{k.name} ({starts[k.name]} of {len(readings)})" for k in katas}
         if not counted:
             if self.faults:
                 raise GraderFault(next(iter(self.faults.values())))
-            begun = ", ".join(tally[name] for name in starts if starts[name]) or "none"
+            begun = ", ".join(tally[name] for name in tally if starts[name]) or "none"
             raise UserError(
                 f"No kata was started by half of the class (started: {begun}). "
                 "Name what to grade with --kata."
@@ -99,11 +89,7 @@ class Run:
         return counted, [note + (f" Left out: {', '.join(tally.values())}." if tally else "")]
 
     def _marks(
-        self,
-        katas: list[Kata],
-        files: dict[str, bytes],
-        scheme: bytes,
-        work: dict[str, list[bytes]],
+        self, katas: list[Kata], files: dict[str, bytes], scheme: bytes, work: Work
     ) -> dict[str, Marks]:
         seed, engine = str(self.seed).encode(), engine_digest()
         of_kata = {name: digest([seed, found]) for name, found in files.items()}
@@ -125,13 +111,14 @@ class Run:
                 else:
                     self.faults[key] = _fault("grade", outcome)
 
-    def _run(
-        self, katas: list[Kata], of_kata: dict[str, bytes], todo: Mapping[str, list[bytes]]
-    ) -> Outcomes[bytes]:
-        sample = (a for work in islice(todo.values(), SAMPLE) for a in unpack(work).values())
-        libraries = {name for a in sample if a.program for name in a.program.libraries()}
-        confined = self.confined and not self.scheduler  # A cluster's workers have their own.
-        with closing(Sandboxes(self.course.limits, confined, libraries)) as sandboxes:
+    def _run(self, katas: list[Kata], of_kata: dict[str, bytes], todo: Work) -> Outcomes[bytes]:
+        sample = (
+            a.program for work in islice(todo.values(), SAMPLE) for a in unpack(work).values()
+        )
+        confined = (
+            self.settings.confined and not self.scheduler
+        )  # A cluster's workers have their own.
+        with closing(Sandboxes(self.course.limits, confined, sample)) as sandboxes:
             # Imported here so that a rerun with nothing to do never loads NumPy or Hypothesis.
             from grader.grading.judge import Scheme, mark_packed
 
@@ -146,7 +133,7 @@ class Run:
             from grader.grading.cluster import Delivery, spread_over
         except ModuleNotFoundError as error:
             raise UserError("--scheduler needs Dask: install the `cluster` extra.") from error
-        delivery = Delivery(scheme, self.confined, self.store.folder)
+        delivery = Delivery(scheme, self.settings.confined, self.store.folder)
         yield from spread_over(self.scheduler, delivery, todo)
 
 

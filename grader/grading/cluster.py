@@ -16,6 +16,7 @@ from msgspec.structs import replace
 
 from grader.course.model import load_course
 from grader.errors import GraderFault, UserError
+from grader.files import write
 from grader.grading.judge import Scheme, mark_packed
 from grader.grading.pool import Outcomes
 from grader.grading.store import course_files, engine_digest
@@ -43,8 +44,7 @@ class Delivery(WorkerPlugin):
         self._folder = tempfile.TemporaryDirectory(dir=worker.local_directory)
         root = Path(self._folder.name)
         for name, data in self._files.items():
-            (root / name).parent.mkdir(parents=True, exist_ok=True)
-            (root / name).write_bytes(data)
+            write(root / name, data)
         limits, seed, cases = self._settings
         course = replace(load_course(root), limits=limits)
         self.scheme = Scheme(course, course.katas, seed, cases)

@@ -2,9 +2,11 @@
 
 from grader.intake import Download
 from grader.records import Results
+from grader.reports.text import number
 
 ABSENT = "Not in the latest download: this is the result from an earlier run."
 OUTDATED = "The katas, checks or limits have changed since it was graded."
+UNGRADED = "needs attention"
 
 
 def katas_to_keep(previous: Results | None, download: Download) -> list[str]:
@@ -39,11 +41,8 @@ def scores(results: Results | None) -> dict[str, float | None]:
 
 
 def moved(before: dict[str, float | None], results: Results) -> list[str]:
-    def shown(score: float | None) -> str:
-        return "needs attention" if score is None else f"{score:g}"
-
     return [
-        f"{id}: {shown(before[id])} -> {shown(score)}"
+        f"{id}: {number(before[id]) or UNGRADED} -> {number(score) or UNGRADED}"
         for id, score in scores(results).items()
         if before.get(id, score) != score
     ]

@@ -51,29 +51,6 @@ class Entry:
             return packed.read(at_most)
 
 
-class _Reopening(io.RawIOBase):
-    """A file that keeps no descriptor, so that forked processes share no offset."""
-
-    def __init__(self, path: Path) -> None:
-        self.path, self.offset = path, 0
-
-    def seekable(self) -> bool:
-        return True
-
-    def seek(self, offset: int, whence: int = os.SEEK_SET) -> int:
-        with self.path.open("rb", buffering=0) as file:
-            file.seek(self.offset)
-            self.offset = file.seek(offset, whence)
-        return self.offset
-
-    def read(self, size: int = -1) -> bytes:
-        with self.path.open("rb") as file:
-            file.seek(self.offset)
-            data = file.read(size)
-        self.offset += len(data)
-        return data
-
-
 def on_disk(path: Path) -> Entry:
     status = path.lstat()
     is_folder = stat.S_ISDIR(status.st_mode)
@@ -84,7 +61,7 @@ def on_disk(path: Path) -> Entry:
 
 def unzip(path: Path, data: bytes | None = None) -> Entry:
     """The zip at `path`, or the one in `data`, as a folder."""
-    archive = ZipFile(_Reopening(path) if data is None else io.BytesIO(data))
+    archive = ZipFile(path if data is None else io.BytesIO(data))
     root = Entry(path.stem, (path, ()), is_folder=True, members={})
     for info in archive.infolist():
         name = info.filename
@@ -118,9 +95,9 @@ def _child(folder: Entry, key: str, *, is_folder: bool) -> Entry:
 
 
 def class_zip(path: Path) -> Entry:
-    """The zip's index is read once in a process, however many students it holds."""
+    """The zip's index is read once in each process, since forks would share a file's offset."""
     status = path.stat()
-    return _indexed(path, status.st_mtime_ns, status.st_size)
+    return _indexed(path, os.getpid(), status.st_mtime_ns, status.st_size)
 
 
 @lru_cache(maxsize=1)

@@ -24,7 +24,6 @@ FORMULA_START = re.compile(r"""(^|;)(?=[\s"]*[-+=@－＋＝＠])""")
 
 
 def write_reports(results: Results, out: Path) -> None:
-    (out / "feedback").mkdir(parents=True, exist_ok=True)
     _save(out / "grades.csv", _grades_csv(results))
     templates = _templates()
     pages = _page_names([student.id for student in results.students])

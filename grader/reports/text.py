@@ -1,6 +1,7 @@
 """Keeping students' text inert, and the wording that every report shares."""
 
 import re
+from typing import TextIO
 
 from grader.records import ExerciseResult, StudentResult
 
@@ -34,6 +35,11 @@ def one_line(text: str) -> str:
 def log_safe(text: str) -> str:
     """Printable, with a space put into anything that a CI runner would obey."""
     return CI_COMMAND.sub(r"\g<0> ", printable(text))
+
+
+def say(text: str, stream: TextIO | None = None) -> None:
+    """Print text that may hold a student's words."""
+    print(log_safe(text), file=stream)
 
 
 def number(points: float | None) -> str:

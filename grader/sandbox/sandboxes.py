@@ -17,10 +17,13 @@ if TYPE_CHECKING:
 
 
 class Sandboxes:
-    def __init__(self, limits: Limits, confined: bool, libraries: Iterable[str] = ()) -> None:
-        """Make this early: it warms up, and imports `libraries`, while the caller goes on."""
+    def __init__(
+        self, limits: Limits, confined: bool, programs: Iterable[Program | None] = ()
+    ) -> None:
+        """Make this early: it imports what `programs` use while the caller goes on."""
+        libraries = {name for program in programs if program for name in program.libraries()}
         self._limits = limits
-        self._nursery = Nursery(set(libraries)) if confined else None
+        self._nursery = Nursery(libraries) if confined else None
         self._idle: list[Sandbox] = []
         self._lent: set[Sandbox] = set()
         self._closed = False

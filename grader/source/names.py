@@ -56,7 +56,7 @@ class Names:
             scope = outside.get(node, scope)
             self._note_binding(node, scope)
             self._note_change(node)
-            children = list(ast.iter_child_nodes(node))
+            children = [child for child in ast.iter_child_nodes(node) if child._fields]
             if isinstance(node, (*DEFINITIONS, ast.Lambda, *COMPREHENSIONS)):
                 outside |= dict.fromkeys(_run_outside(node), scope)
                 scopes.append(scope := Scope(scope, not isinstance(node, ast.ClassDef)))

@@ -5,12 +5,10 @@ import os
 from importlib.metadata import version
 
 import pytest
-import typer
 from handout_support import CLASSROOM50, RUNS
 from support import ROOT, grader, write_files
-from typer.testing import CliRunner
 
-from grader.cli import app
+from grader.cli.parser import COMMANDS
 
 WRONG = RUNS.replace("default=0", "default=1")
 
@@ -70,12 +68,12 @@ def test_a_wrong_call_exits_2_and_says_why(tmp_path, options, cause):
     assert done.returncode == 2 and cause in done.stderr
 
 
-@pytest.mark.parametrize("name", typer.main.get_command(app).commands)
-def test_help_explains_the_command_and_every_option(name):
-    command = typer.main.get_command(app).commands[name]
-    assert command.help and all(parameter.help for parameter in command.params)
-    shown = CliRunner().invoke(app, [name, "--help"])
-    assert shown.exit_code == 0 and command.help.split()[0] in shown.output
+@pytest.mark.parametrize("function", COMMANDS)
+def test_help_explains_the_command_and_every_option(function):
+    (text, options), shown = COMMANDS[function], grader(function.partition(".")[2], "--help")
+    assert shown.returncode == 0
+    for words in [text, *(settings["help"] for _, settings in options)]:
+        assert "".join(words.split()) in "".join(shown.stdout.split())
 
 
 def test_the_version_is_the_distributions():

@@ -141,7 +141,7 @@ def test_a_kit_installs_a_whole_engine_and_no_instructors_commands(student, kit)
     )
     must(student / "bin/python", "-c", imports, cwd=kit)
     listed = must(student / "bin/grader", "--help", cwd=kit).partition("Commands:")[2]
-    commands = set(re.findall(r"^  (\w+)", listed, re.M))
+    commands = set(re.findall(r"^ {4}(\w+)", listed, re.M))
     assert commands == {"check", "hint", "plot", "progress", "reset", "watch"}
     assert not {"jinja2", "gradient_kata_course"} & {p.name for p in packages(student).iterdir()}
 
