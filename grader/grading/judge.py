@@ -86,7 +86,8 @@ class Judge:
         if unsolved and not patient and name in self._solutions:
             # It runs in full only if the second try leaves it anything to gain.
             stuck = any(cause.status == "timeout" for cause in unsolved.values())
-            if stuck or attempt.fails_quickly(sheet.witness):
+            drawn = (c for c in sheet.checks if c.strategy is not None and not c.of_inputs)
+            if stuck or any(attempt.fails_quickly(c) for c in drawn if not c.hidden):
                 return None, put_off(result, unsolved)
         result = conclude(attempt, answer, self._first.__getitem__)
         if result.hidden:

@@ -6,7 +6,7 @@ import builtins
 import sys
 import traceback
 from collections.abc import Callable, Sequence
-from functools import lru_cache
+from functools import cache, lru_cache
 from pathlib import Path
 from types import CodeType, ModuleType
 from typing import Any
@@ -51,6 +51,7 @@ class Loader:
         """Why each name that a statement should have set is missing."""
         self._modules: dict[str, ModuleType] = {}
         self._starts: dict[str, Location] = {}
+        self._imported = cache(self._find)
         self._builtins = {**vars(builtins), "__import__": self._import, "display": print}
         self._stand_ins = {name: self._stand_in(s) for name, s in program.stand_ins.items()}
 
@@ -119,17 +120,21 @@ class Loader:
         fromlist: Sequence[str] | None = (),
         level: int = 0,
     ) -> Any:
+        """An import inside a function is run at each call, so what it gives is remembered."""
+        return self._imported(name, tuple(fromlist) if fromlist else (), level)
+
+    def _find(self, name: str, fromlist: tuple[str, ...], level: int) -> Any:
         program, top = self.program, name.partition(".")[0]
         if name in program.links or (level and not name):
             return self._own(name if fromlist else top)
         module = library(name, program.allowed_imports)
-        for wanted in [f"{name}.{member}" for member in fromlist or ()] or [name]:
+        for wanted in [f"{name}.{member}" for member in fromlist] or [name]:
             if wanted in program.optional_imports and is_refused(wanted, program.allowed_imports):
                 raise refusal(name, program.allowed_imports)
-        if isinstance(module, Placeholder) and "*" in (fromlist or ()):
+        if isinstance(module, Placeholder) and "*" in fromlist:
             self.failed["*"] = refusal(name, program.allowed_imports)
         elif module is sys.modules.get(name):
-            builtins.__import__(name, fromlist=fromlist or ())
+            builtins.__import__(name, fromlist=fromlist)
         return module if fromlist else library(top, program.allowed_imports)
 
     def _own(self, name: str) -> ModuleType:
@@ -145,10 +150,12 @@ class Loader:
         assert stand_in.program is not None
         solution = Loader(stand_in.program, Path("solution")).function()
         position = sorted(range(len(stand_in.order)), key=stand_in.order.__getitem__)
+        usual = len(position) if position == sorted(position) else None
 
         def call(*args: Any, **kwargs: Any) -> Any:
-            if kwargs:
-                args += tuple(kwargs[p] for p in stand_in.parameters[len(args) :] if p in kwargs)
+            if len(args) == usual and list not in map(type, args):
+                return solution(*args)
+            args += tuple(kwargs[p] for p in stand_in.parameters[len(args) :] if p in kwargs)
             return solution(*[_as_array(args[i]) for i in position])
 
         return call
