@@ -16,7 +16,7 @@ from benchmarks.bench import Bench, Graded
 from benchmarks.students import KATA, Student, enrol
 from benchmarks.table import Row
 from grader.checks.suite import Suite
-from grader.grading.store import JOURNAL
+from grader.classroom.store import JOURNAL
 from grader.runtime.arguments import Arguments, encode_calls
 
 Batches = list[tuple[str, bytes]]

@@ -1,6 +1,7 @@
 """Reading files as people save them, and writing files that are never half there."""
 
-from collections.abc import Iterator
+import re
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
@@ -20,6 +21,16 @@ def decode(data: bytes) -> Decoded:
     """Latin-1 reads any bytes, so this always has an answer. Line ends are left as they are."""
     match = from_bytes(data, steps=1, chunk_size=8, threshold=100, cp_isolation=ENCODINGS)[0]
     return Decoded(str(match), match.encoding, match.bom)
+
+
+def files_in(folder: Path, wanted: Callable[[Path], bool] = bool) -> dict[str, bytes]:
+    """Each wanted file by its name within `folder`, less hidden ones and Python's caches."""
+    names = {path: path.relative_to(folder).as_posix() for path in sorted(folder.rglob("*"))}
+    return {
+        name: path.read_bytes()
+        for path, name in names.items()
+        if not re.search(r"(^|/)(\.|__pycache__)", name) and wanted(path) and path.is_file()
+    }
 
 
 @contextmanager

@@ -4,11 +4,11 @@ import sysconfig
 import zipfile
 from pathlib import Path
 
-from grader.authoring.kit import files_in, installable
+from grader.authoring.kit import installable
 from grader.authoring.rendering import render, require_empty, write_new
 from grader.course.model import Course, Kata
 from grader.errors import UserError
-from grader.files import replacing
+from grader.files import files_in, replacing
 
 SCRIPTS = {"setup.sh": "setup.sh", "run_autograder": "run_autograder"}
 

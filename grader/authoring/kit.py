@@ -11,11 +11,12 @@ from grader.authoring.rendering import Files, render, require_empty, write_new
 from grader.course.model import Course, Kata
 from grader.course.stubs import make_stub
 from grader.errors import UserError
+from grader.files import files_in
 from grader.source.answers import Sources
 
 INSTRUCTORS_CODE = re.compile(
-    r"authoring/|gradebook/|cli/(author|instructor)|reports/(folder|overview|summary|templates)"
-    r"|grading/(classroom|cluster|history|pool|store)"
+    r"authoring|classroom|gradebook|cli/(author|instructor)"
+    r"|reports/(folder|overview|summary|templates)"
 )
 # A kit installs these only if its own katas import them.
 NOT_FOR_THE_ENGINE = {"jinja2", "rich", "scikit-learn", "scipy", "tqdm"}
@@ -47,15 +48,6 @@ def installable(course: Course, katas: list[Kata], engine: str) -> Files:
             files[f"{engine}/grader/{name}"] = content
     values = {"version": grader.__version__, "requirements": requirements, "engine": engine}
     return files | render({"pyproject.toml": "kit/pyproject.toml.txt"}, **values)
-
-
-def files_in(folder: Path) -> Files:
-    names = {path: path.relative_to(folder).as_posix() for path in sorted(folder.rglob("*"))}
-    return {
-        name: path.read_bytes()
-        for path, name in names.items()
-        if path.is_file() and not re.search(r"(^|/)(\.|__pycache__)", name)
-    }
 
 
 def _exercises(course: Course, katas: list[Kata]) -> Files:

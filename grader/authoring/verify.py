@@ -8,10 +8,10 @@ import msgspec
 
 from grader.authoring.mutants import mutants
 from grader.authoring.stored import Stored, Wrong, stored_answers
+from grader.classroom.pool import spread
 from grader.course.model import Course, Kata
 from grader.course.stubs import make_stub
 from grader.grading.judge import Scheme, mark
-from grader.grading.pool import spread
 from grader.records import Exercises
 from grader.sandbox.sandboxes import Sandboxes
 from grader.source.answers import Sources

@@ -15,6 +15,9 @@ class Call:
     exercise: str
     args: tuple[Any, ...]
 
+    def named(self, parameters: list[str]) -> dict[str, Any]:
+        return dict(zip(parameters, self.args, strict=False))
+
 
 class WrongForm(Exception):
     """A value lacks the form that a check needs to go on. Holds that form, and the value."""

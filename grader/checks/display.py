@@ -41,7 +41,7 @@ def _some(texts: list[str]) -> str:
 
 
 def show_call(call: Call, parameters: list[str]) -> str:
-    pairs = zip(parameters, call.args, strict=False)
+    pairs = call.named(parameters).items()
     return f"{call.exercise}({', '.join(f'{name}={show(value, 15)}' for name, value in pairs)})"
 
 

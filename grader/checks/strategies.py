@@ -1,11 +1,17 @@
-"""Arrays that are quick to draw and never tame.
+"""Drawing cases with Hypothesis, and arrays that are quick to draw and never tame.
 
 Hypothesis's own `arrays` favours zeros and repeats, which hide most mistakes in a formula. Here
 it draws a seed and a number of decimals, so a failure still shrinks to short, readable numbers.
 """
 
+from collections.abc import Callable
+from typing import Any
+
+import hypothesis
 import numpy as np
 from hypothesis import strategies as st
+
+from grader.checks.exercise import Check
 
 SEEDS = st.integers(0, 2**24)
 DECIMALS = (1, 2, 15)
@@ -21,3 +27,25 @@ def arrays(
         return generator.uniform(low, high, shape).round(DECIMALS[seed % 3]) + 0.0
 
     return SEEDS.map(fill)
+
+
+def explore(check: Check, seed: int, visit: Callable[[Any], None]) -> None:
+    """Visit a check's drawn cases. If that raises, the last case to do so is the smallest."""
+    assert check.strategy is not None
+
+    @hypothesis.seed(seed)
+    @hypothesis.settings(
+        max_examples=check.cases,
+        database=None,
+        deadline=None,
+        phases=[hypothesis.Phase.generate, hypothesis.Phase.shrink],
+        suppress_health_check=list(hypothesis.HealthCheck),
+        verbosity=hypothesis.Verbosity.quiet,
+        print_blob=False,
+        report_multiple_bugs=False,
+    )
+    @hypothesis.given(check.strategy)
+    def run(case: Any) -> None:
+        visit(case)
+
+    run()

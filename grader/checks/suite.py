@@ -8,25 +8,15 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-import hypothesis
 from hypothesis.strategies import SearchStrategy
 
 from grader.checks.batch import Batch
 from grader.checks.exercise import Check, Mistake
+from grader.checks.strategies import explore
 from grader.course.model import ExerciseSpec, Kata
 from grader.errors import GraderFault
 
 Cases = dict[str, list[Any]]
-
-SETTINGS = hypothesis.settings(
-    database=None,
-    deadline=None,
-    phases=[hypothesis.Phase.generate],
-    suppress_health_check=list(hypothesis.HealthCheck),
-    verbosity=hypothesis.Verbosity.quiet,
-    print_blob=False,
-    report_multiple_bugs=False,
-)
 
 
 @contextmanager
@@ -151,16 +141,9 @@ class Suite:
         if check.strategy is None:
             return []
         drawn = self._draws.setdefault((check.strategy, check.cases), [])
-
-        @hypothesis.seed(self.seed)
-        @hypothesis.settings(SETTINGS, max_examples=check.cases)
-        @hypothesis.given(check.strategy)
-        def collect(case: Any) -> None:
-            drawn.append(case)
-
         try:
             if not drawn:
-                collect()
+                explore(check, self.seed, drawn.append)
         except Exception as error:
             raise GraderFault(f"The strategy of {check.name} has a bug: {error!r}") from error
         return drawn

@@ -7,13 +7,13 @@ from typing import Any
 from msgspec.structs import replace
 from rich.console import Console
 
+from grader.classroom import history
+from grader.classroom.run import Run
+from grader.classroom.store import Store, open_store
 from grader.errors import GraderFault, UserError
 from grader.gradebook.policy import apply_policy, parse_time, read_adjustments
 from grader.gradebook.roster import fill
-from grader.grading import history
-from grader.grading.classroom import Run
 from grader.grading.settings import Settings
-from grader.grading.store import Store, open_store
 from grader.intake import open_class
 from grader.records import Results
 from grader.reports.folder import write_reports

@@ -4,6 +4,7 @@ from typing import Annotated
 
 from msgspec import Meta, Struct
 
+MB = 2**20
 Positive = Annotated[int, Meta(gt=0)]
 
 

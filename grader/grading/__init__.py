@@ -1,1 +1,1 @@
-"""From answers to verdicts to `results.json`, for one submission or a class."""
+"""From one submission's files to its verdicts."""

@@ -3,13 +3,12 @@
 from dataclasses import dataclass, field
 from posixpath import join
 
-from grader.course.limits import Limits
+from grader.course.limits import MB, Limits
 from grader.errors import NeedsAttention
 from grader.intake.download import Submission
 from grader.intake.names import ENVIRONMENT_MARKS, OS_JUNK, TOOL_FOLDER, briefly, code_name, is_zip
 from grader.intake.tree import UNREADABLE, Entry, find, unzip
 
-MB = 2**20
 ENVIRONMENT_FOLDERS = {"bin", "conda-meta", "etc", "include", "lib", "lib64", "scripts", "share"}
 
 Pending = tuple[str, Entry, int]

@@ -52,7 +52,7 @@ def _python(module: str, *arguments: str, **options: Any) -> "subprocess.Popen[b
     packages = [entry for entry in sys.path if entry.endswith("-packages")]
     engine = {str(Path(__file__).parents[2])} - set(packages)
     setup = f"import sys; sys.path = {[*engine]!r} + sys.path + {packages!r}"
-    code = f"{setup}; from grader.sandbox.{module} import main; main()"
+    code = f"{setup}; from grader.sandbox.inside.{module} import main; main()"
     environment = ENVIRONMENT | {name: os.environ[name] for name in INHERITED if name in os.environ}
     command = [sys.executable, "-P", "-s", "-c", code, *arguments]
     return subprocess.Popen(command, env=environment, start_new_session=True, **options)

@@ -7,7 +7,7 @@ from contextlib import closing, contextmanager, suppress
 from multiprocessing.util import Finalize
 from typing import TYPE_CHECKING
 
-from grader.course.limits import Limits
+from grader.course.limits import MB, Limits
 from grader.errors import UserError
 from grader.runtime.program import Program
 from grader.sandbox.launchers import Confined, Nursery, Unconfined
@@ -66,7 +66,7 @@ class Sandboxes:
     def _require_room(self) -> None:
         """On a full disk, a right answer that uses a file would fail."""
         folder, needed = tempfile.gettempdir(), self._limits.scratch_mb
-        if shutil.disk_usage(folder).free < needed * 2**20:
+        if shutil.disk_usage(folder).free < needed * MB:
             raise OSError(f"{folder} has under {needed} MB free. Make room, or set TMPDIR.")
 
 

@@ -9,14 +9,13 @@ from pathlib import Path
 
 import psutil
 
-from grader.course.limits import Limits
+from grader.course.limits import MB, Limits
 from grader.runtime.calls import Accident, out_of_time
 from grader.sandbox.launchers import Worker
 
 TICK = 0.05
 MOST_THREADS = 64
 MOST_FILES = 500
-MB = 2**20
 
 
 @dataclass

@@ -70,7 +70,7 @@ class Sources:
             spec.name: self._answer(kata, spec, candidates)
             for kata in katas
             for spec in kata.exercises.values()
-            if (candidates := best_candidates(spec, self._modules, self._course))
+            if (candidates := best_candidates(spec, kata, self._modules, self._course))
         }
 
     def passed_over(self, names: list[str]) -> list[str]:

@@ -1,5 +1,6 @@
 """The Python in a file: a script whole, or a notebook's code cells."""
 
+import json
 import re
 import textwrap
 import warnings
@@ -10,6 +11,8 @@ from typing import NamedTuple
 from grader.errors import NeedsAttention
 from grader.files import decode
 
+NOTEBOOK = re.compile(r'\s*\{\s*"(cells|metadata|nbformat)"\s*:')
+SCRIPT = re.compile(r"^def |\A\s*\Z", re.M)
 CELL_MAGIC = re.compile(r"\s*%%(?!time\b|timeit\b|capture\b|prun\b|writefile\b|file\b)")
 
 
@@ -25,8 +28,7 @@ def cells(file: str, data: bytes) -> list[Cell]:
         with suppress(SyntaxError, ValueError, LookupError):
             text = decode_source(data)  # It may name its encoding, as Python asks.
     text = text.lstrip("\ufeff")
-    is_script = not file.lower().endswith(".ipynb") or re.search(r"^def |\A\s*\Z", text, re.M)
-    if is_script and not re.match(r'\s*\{\s*"(cells|metadata|nbformat)"\s*:', text):
+    if not NOTEBOOK.match(text) and (not file.lower().endswith(".ipynb") or SCRIPT.search(text)):
         return [Cell(None, _tidy(text))]
     code = _code_cells(file, text)
     return [Cell(number, _tidy(source)) for number, source in code if not CELL_MAGIC.match(source)]
@@ -40,11 +42,10 @@ def _tidy(text: str) -> str:
 
 def _code_cells(file: str, text: str) -> list[tuple[int, str]]:
     """Reads without validating: a slip in the metadata is no reason to lose the code."""
-    import nbformat  # Slow to import, and most classes hand in scripts.
-
     try:
-        raw = nbformat.reader.parse_json(text)
-        if "cells" not in raw:
+        if "cells" not in (raw := json.loads(text)):
+            import nbformat  # Slow to import, and needed only for an older format.
+
             with warnings.catch_warnings(action="ignore"):
                 raw = nbformat.reads(text, as_version=4)
         return [

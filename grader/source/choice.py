@@ -16,9 +16,10 @@ class Candidate(NamedTuple):
     statement: Statement
 
 
-def best_candidates(spec: ExerciseSpec, modules: list[Module], course: Course) -> list[Candidate]:
+def best_candidates(
+    spec: ExerciseSpec, kata: Kata, modules: list[Module], course: Course
+) -> list[Candidate]:
     """Those that tie for first place: finished work first, then the kata's own file name."""
-    kata = course.kata(spec.kata)
     ranked = [
         (_rank(candidate, kata, course), candidate)
         for module in modules

@@ -6,6 +6,9 @@ from typing import NamedTuple
 
 DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 COMPREHENSIONS = (ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
+SCOPES = (*DEFINITIONS, ast.Lambda, *COMPREHENSIONS)
+LEAVES = (ast.Name, ast.Constant)
+ASSIGNMENTS = (ast.Assign, ast.AnnAssign, ast.NamedExpr)
 IN_PLACE = {"at", "copyto", "fill_diagonal", "heappush", "place", "put", "setattr", "shuffle"}
 
 
@@ -55,12 +58,14 @@ class Names:
             node, scope = stack.pop()
             scope = outside.get(node, scope)
             self._note_binding(node, scope)
+            if isinstance(node, LEAVES):
+                continue
             self._note_change(node)
             children = [child for child in ast.iter_child_nodes(node) if child._fields]
-            if isinstance(node, (*DEFINITIONS, ast.Lambda, *COMPREHENSIONS)):
+            if isinstance(node, SCOPES):
                 outside |= dict.fromkeys(_run_outside(node), scope)
                 scopes.append(scope := Scope(scope, not isinstance(node, ast.ClassDef)))
-            elif isinstance(node, ast.Assign | ast.AnnAssign | ast.NamedExpr):
+            elif isinstance(node, ASSIGNMENTS):
                 children.reverse()
             elif isinstance(node, ast.For):
                 children[:2] = node.iter, node.target

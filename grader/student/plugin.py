@@ -68,7 +68,7 @@ class CheckItem(pytest.Item):
         if finding and finding.accident and caller.error:
             raise caller.error
         for seen in (s for s in (finding.observations if finding else ()) if not s.holds):
-            known = dict(zip(attempt.sheet.spec.parameters, seen.claim.got.call.args, strict=False))
+            known = seen.claim.got.call.named(attempt.sheet.spec.parameters)
             known |= {name: caller.function, "got": seen.got, "expected": seen.expected}
             exec("raise unsolved", known | {"unsolved": unsolved})
 

@@ -2,13 +2,12 @@
 
 from typing import Any
 
-import hypothesis
-from hypothesis import Phase
+from hypothesis.errors import Flaky
 
 from grader.checks.attempt import Attempt, Finding
 from grader.checks.batch import Batch
 from grader.checks.exercise import Check
-from grader.checks.suite import SETTINGS
+from grader.checks.strategies import explore
 
 
 class Refuted(Exception):
@@ -26,9 +25,6 @@ def search(attempt: Attempt, check: Check) -> Finding | None:
         return finding
     smallest = None
 
-    @hypothesis.seed(attempt.sheet.suite.seed)
-    @hypothesis.settings(SETTINGS, max_examples=check.cases, phases=[Phase.generate, Phase.shrink])
-    @hypothesis.given(check.strategy)
     def holds(case: Any) -> None:
         nonlocal smallest
         if found := attempt.run(Batch(check, [case])):
@@ -36,8 +32,8 @@ def search(attempt: Attempt, check: Check) -> Finding | None:
             raise GiveUp if _is_timeout(found) else Refuted
 
     try:
-        holds()
-    except (Refuted, GiveUp, hypothesis.errors.Flaky):
+        explore(check, attempt.sheet.suite.seed, holds)
+    except (Refuted, GiveUp, Flaky):
         assert smallest is not None
         if smallest.observations:  # The other cases are still evidence of the cause.
             smallest.evidence = finding.observations

@@ -10,6 +10,7 @@ from grader.checks.attempt import Attempt
 from grader.checks.suite import Suite
 from grader.course.model import Course, Kata
 from grader.errors import NeedsAttention, UserError
+from grader.files import files_in
 from grader.grading.verdicts import conclude, not_started, put_off
 from grader.records import ExerciseResult
 from grader.runtime.calls import Caller, Reply
@@ -29,12 +30,7 @@ def suite_of(kata: Kata) -> Suite:
 
 def own_files(course: Course, kata: Kata) -> dict[str, bytes]:
     """The kata's file, the modules and tables beside it, and any other kata that it imports."""
-    names = {path.relative_to(kata.folder).as_posix(): path for path in kata.folder.rglob("*")}
-    files = {
-        name: path.read_bytes()
-        for name, path in names.items()
-        if path.suffix in READ and path.is_file() and "/." not in f"/{name}"
-    }
+    files = files_in(kata.folder, lambda path: path.suffix in READ)
     for other in course.katas:
         imported = re.compile(rf"(from|import) {other.name}\b".encode())
         if other.stub.exists() and imported.search(files.get(kata.stub.name, b"")):

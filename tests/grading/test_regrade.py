@@ -6,7 +6,7 @@ import pytest
 from instructor import CHECKS, EIGHT, RIGHT, SIX, Desk, assert_error
 from support import grader, students_in, write_files
 
-from grader.grading.store import JOURNAL
+from grader.classroom.store import JOURNAL
 
 CLASS = {"s001.py": RIGHT, "s002.py": SIX, "s003.py": EIGHT}
 

@@ -16,12 +16,12 @@ SCRIPT = Path(__file__).with_name("probes.py")
 
 # guard: (its file, its text, what takes its place)
 GUARDS = {
-    "walls": ("zygote.py", "self.walls.enter()", "os.chdir(self.walls.scratch)"),
-    "filter": ("zygote.py", "self.filter.install()", "pass"),
-    "limits": ("zygote.py", "resource.setrlimit(kind, (most, most))", "pass"),
-    "capabilities": ("zygote.py", "syscalls.drop_capabilities()", "pass"),
-    "descriptors": ("zygote.py", "os.closerange(low + 1, high)", "pass"),
-    "wipe": ("zygote.py", "if self.walls.scratch.stat().st_mtime:", "if False:"),
+    "walls": ("inside/zygote.py", "self.walls.enter()", "os.chdir(self.walls.scratch)"),
+    "filter": ("inside/zygote.py", "self.filter.install()", "pass"),
+    "limits": ("inside/zygote.py", "resource.setrlimit(kind, (most, most))", "pass"),
+    "capabilities": ("inside/zygote.py", "syscalls.drop_capabilities()", "pass"),
+    "descriptors": ("inside/zygote.py", "os.closerange(low + 1, high)", "pass"),
+    "wipe": ("inside/zygote.py", "if self.walls.scratch.stat().st_mtime:", "if False:"),
     "environment": ("launchers.py", "env=environment", "env={**os.environ, **environment}"),
     "watchdog": ("watchdog.py", "self._inspect(allowance, process)", "None"),
     "restart": (

@@ -53,7 +53,7 @@ def diagnose(
 
 def _shows(mistake: Mistake, seen: Observation, parameters: list[str]) -> bool:
     """A value must match on every case. A symptom need only show on those that fail."""
-    known: dict[str, Any] = dict(zip(parameters, seen.claim.got.call.args, strict=False))
+    known = seen.claim.got.call.named(parameters)
     known.update(expected=seen.claim.expected, got=seen.got, result=seen.result)
     wanted = mistake.parameters
     is_symptom = "got" in wanted or "result" in wanted

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from grader.checks.batch import Observation
+from grader.checks.claims import near
 
 FEWEST = 4  # failing cases, below which a relation may be a coincidence
 
@@ -32,11 +33,11 @@ class Sample:
             return None
         if got.shape != want.shape and not got.size == want.size == 1:
             return None
-        arguments = dict(zip(parameters, seen.claim.got.call.args, strict=False))
+        arguments = seen.claim.got.call.named(parameters)
         return cls(got.reshape(want.shape), want, arguments, seen.holds, seen.claim.atol)
 
     def near(self, value: Any, part: Any = ...) -> np.ndarray:
-        return np.asarray(abs(self.got[part] - value) <= self.atol + 1e-7 * abs(value))
+        return np.asarray(near(self.got[part], value, self.atol, 1e-7))
 
     def equals(self, value: Any) -> bool:
         return np.shape(value) in ((), self.got.shape) and bool(self.near(value).all())

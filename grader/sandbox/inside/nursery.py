@@ -17,7 +17,7 @@ import msgspec
 
 from grader.course.limits import Limits
 
-ALWAYS = ["grader.sandbox.zygote", "numpy.ma"]  # `np.unique` would import it in each worker.
+ALWAYS = ["grader.sandbox.inside.zygote", "numpy.ma"]  # `np.unique` would import it in each worker.
 
 
 def main() -> None:
@@ -40,7 +40,7 @@ def main() -> None:
 
 def _become_zygote(judge: socket.socket, home: Path, limits: Limits) -> NoReturn:
     try:
-        from grader.sandbox import zygote
+        from grader.sandbox.inside import zygote
 
         home.mkdir(0o700, exist_ok=True)
         zygote.serve(judge, Path(tempfile.mkdtemp(dir=home)), limits)

@@ -12,13 +12,13 @@ from typing import TypeVar
 import msgspec
 from tqdm import tqdm
 
+from grader.classroom.history import katas_to_keep
+from grader.classroom.pool import Outcomes, spread
+from grader.classroom.store import Store, course_files, digest, engine_digest
 from grader.course.model import Course, Kata
 from grader.errors import GraderFault, UserError
-from grader.grading.history import katas_to_keep
-from grader.grading.pool import Outcomes, spread
 from grader.grading.reading import Reading, read, unpack
 from grader.grading.settings import Settings
-from grader.grading.store import Store, course_files, digest, engine_digest
 from grader.intake import Download, Submission
 from grader.records import TIERS, Marks, Results
 from grader.sandbox.sandboxes import Sandboxes
@@ -45,7 +45,7 @@ class Run:
         readings = self._read(download.submissions, katas)
         if not (kept or self.settings.named):
             katas, notes = self._count(readings)
-        files = {k.name: digest(data for _, data in course_files(self.course, [k])) for k in katas}
+        files = {k.name: digest(course_files(self.course, [k]).values()) for k in katas}
         conditions = msgspec.json.encode([self.course.limits, self.settings.confined])
         scheme = digest([conditions, *files.values()])
         work = {key: r.work(katas) for key, r in readings.items() if not r.obstacle(katas)}
@@ -130,7 +130,7 @@ class Run:
                 yield from spread(partial(mark_packed, scheme, sandboxes), todo, self.jobs)
                 return
         try:
-            from grader.grading.cluster import Delivery, spread_over
+            from grader.classroom.cluster import Delivery, spread_over
         except ModuleNotFoundError as error:
             raise UserError("--scheduler needs Dask: install the `cluster` extra.") from error
         delivery = Delivery(scheme, self.settings.confined, self.store.folder)

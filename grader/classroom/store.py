@@ -15,7 +15,7 @@ import msgspec
 import grader
 from grader.course.model import Course, Kata
 from grader.errors import GraderFault, UserError
-from grader.files import replacing
+from grader.files import files_in, replacing
 from grader.records import Results
 
 JOURNAL = ".journal.sqlite"
@@ -26,22 +26,26 @@ def digest(parts: Iterable[bytes]) -> bytes:
 
 
 def engine_digest() -> bytes:
-    sources = sorted(Path(grader.__file__).parent.rglob("*.py"))
-    return digest(path.read_bytes().replace(b"\r", b"") for path in sources)
+    sources = files_in(Path(grader.__file__).parent, lambda path: path.suffix == ".py")
+    return digest(source.replace(b"\r", b"") for source in sources.values())
 
 
-def course_files(course: Course, katas: list[Kata]) -> Iterator[tuple[str, bytes]]:
+def course_files(course: Course, katas: list[Kata]) -> dict[str, bytes]:
     """The files on which grades depend: not lessons, pictures, stubs or stored answers."""
-    unread = {path for k in katas for path in (k.stub, k.clean_stub, k.support("plot"))}
-    others = {kata.folder for kata in course.katas} - {kata.folder for kata in katas}
-    paths = [*(course.root / "exercises").rglob("*")]
-    paths += [path for kata in katas if kata.solutions for path in kata.solutions.glob("*")]
-    unread -= {kata.clean_stub for kata in katas if not kata.solutions}
-    for path in sorted(paths):
-        name = path.relative_to(course.root).as_posix()
-        passing = "/." in name or "__pycache__" in name or path.suffix in (".md", ".ipynb")
-        if path.is_file() and not passing and path not in unread and not others & {*path.parents}:
-            yield name, path.read_bytes()
+    unread = {kata.folder for kata in course.katas if kata not in katas}
+    unread |= {path for kata in katas for path in (kata.stub, kata.support("plot"))}
+    unread |= {kata.clean_stub for kata in katas if kata.solutions}
+
+    def is_read(path: Path) -> bool:
+        return path.suffix not in (".md", ".ipynb") and not unread & {path, *path.parents}
+
+    solutions = [kata.solutions for kata in katas if kata.solutions]
+    unread |= {path for folder in solutions for path in folder.iterdir() if path.is_dir()}
+    return {
+        f"{folder.relative_to(course.root).as_posix()}/{name}": data
+        for folder in [course.root / "exercises", *solutions]
+        for name, data in files_in(folder, is_read).items()
+    }
 
 
 @contextmanager
@@ -86,11 +90,8 @@ class Store:
         """The reports on these students that the previous results do not account for."""
         known = {student.id for student in self.previous.students} if self.previous else set()
         pages = [f"feedback/{id}.html" for id in ids if id not in known]
-        return (
-            pages
-            if self.previous and self.previous.scheme
-            else ["grades.csv", "index.html", *pages]
-        )
+        is_rerun = self.previous and self.previous.scheme
+        return pages if is_rerun else ["grades.csv", "index.html", *pages]
 
     def refuse_foreign(self, names: Iterable[str]) -> None:
         for name in names:

@@ -14,12 +14,12 @@ from distributed.comm.addressing import get_address_host_port
 from distributed.exceptions import WorkerStartTimeoutError
 from msgspec.structs import replace
 
+from grader.classroom.pool import Outcomes
+from grader.classroom.store import course_files, engine_digest
 from grader.course.model import load_course
 from grader.errors import GraderFault, UserError
 from grader.files import write
 from grader.grading.judge import Scheme, mark_packed
-from grader.grading.pool import Outcomes
-from grader.grading.store import course_files, engine_digest
 from grader.sandbox.sandboxes import Sandboxes
 
 IN_FLIGHT = 256
@@ -34,7 +34,7 @@ class Delivery(WorkerPlugin):
         # One name for each results folder, so a resumed run replaces what a killed one left.
         self.name = f"grader {socket.gethostname()} {out.resolve().as_uri()}"
         self._engine, self._confined = engine_digest(), confined
-        self._files = dict(course_files(scheme.course, scheme.katas))
+        self._files = course_files(scheme.course, scheme.katas)
         self._settings = scheme.course.limits, scheme.seed, scheme.cases
 
     def setup(self, worker: Worker) -> None:

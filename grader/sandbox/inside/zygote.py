@@ -20,10 +20,9 @@ import msgspec
 import numpy as np
 from landlock import LandlockError, landlock_abi_version
 
-from grader.course.limits import Limits
-from grader.sandbox import syscalls, walls, wire, worker
-
-MB = 2**20
+from grader.course.limits import MB, Limits
+from grader.sandbox import wire
+from grader.sandbox.inside import syscalls, walls, worker
 
 
 class Zygote:
