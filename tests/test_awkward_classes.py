@@ -28,8 +28,21 @@ RIGHT = {
     "odd name/classifier.py": STUB,
     "odd name/numpy classifier.py": SOLUTION,
 }
+MEDDLING = {
+    "patch": "np.mean = 1",
+    "patch by alias": "library = np; library.sign = abs",
+    "patch by setattr": "library = np; setattr(library, 'sign', abs)",
+    "patch by dict": "np.__dict__['sign'] = abs",
+    "patch to builtins": "builtins.dict = list",
+    "trace": "sys.setprofile(lambda frame, *_: 1 / (frame.f_code.co_name != 'accuracy'))",
+}
 OTHERS = {
-    "patch.py": solution_with("def sigmoid(x):\n    np.mean = 1\n    return x"),
+    **{
+        f"{name}.py": solution_with(
+            f"import builtins, sys\ndef sigmoid(x):\n    {line}\n    return x"
+        )
+        for name, line in MEDDLING.items()
+    },
     "text/classifier.py": STUB,
     "text/classifier.txt": SOLUTION,
     "cut/classifier.py": STUB,
@@ -47,8 +60,9 @@ def test_right_work_gets_full_marks(students, name):
     assert lost(students[name]) == {}
 
 
-def test_a_patch_to_numpy_costs_only_the_function_that_made_it(students):
-    assert lost(students["patch"]).keys() == {"sigmoid"}
+@pytest.mark.parametrize("name", MEDDLING)
+def test_a_change_to_a_library_costs_only_the_function_that_made_it(students, name):
+    assert lost(students[name]).keys() == {"sigmoid"}
 
 
 def test_work_that_may_lie_beside_a_stub_is_never_a_silent_zero(students):

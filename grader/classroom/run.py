@@ -112,13 +112,9 @@ class Run:
                     self.faults[key] = _fault("grade", outcome)
 
     def _run(self, katas: list[Kata], of_kata: dict[str, bytes], todo: Work) -> Outcomes[bytes]:
-        sample = (
-            a.program for work in islice(todo.values(), SAMPLE) for a in unpack(work).values()
-        )
-        confined = (
-            self.settings.confined and not self.scheduler
-        )  # A cluster's workers have their own.
-        with closing(Sandboxes(self.course.limits, confined, sample)) as sandboxes:
+        sample = (a for work in islice(todo.values(), SAMPLE) for a in unpack(work).values())
+        here = self.settings.confined and not self.scheduler  # A cluster has its own sandboxes.
+        with closing(Sandboxes(self.course.limits, here, (a.program for a in sample))) as sandboxes:
             # Imported here so that a rerun with nothing to do never loads NumPy or Hypothesis.
             from grader.grading.judge import Scheme, mark_packed
 

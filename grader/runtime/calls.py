@@ -1,7 +1,6 @@
 """Makes a batch of calls to one answer and reports what came back. It judges nothing."""
 
 import io
-import math
 import sys
 import warnings
 from collections.abc import Callable, Iterator
@@ -18,8 +17,6 @@ from grader.runtime.imports import NotAllowed
 from grader.runtime.loader import Loader, Unfinished
 from grader.runtime.program import Program
 from grader.runtime.values import Packer
-
-UNPATCHED = {module: dict(vars(module)) for module in (math, np, np.linalg)}
 
 
 class OutOfTime(BaseException):
@@ -124,7 +121,7 @@ class _Sink(io.BytesIO):
 
 @contextmanager
 def surroundings(output_limit: int | None) -> Iterator[io.BytesIO]:
-    """Warnings and prints cost nothing, and nothing set here outlasts the batch."""
+    """Warnings and prints cost nothing, and no setting for either outlasts the batch."""
     streams, sink = (sys.stdin, sys.stdout, sys.stderr), _Sink()
     text = io.TextIOWrapper(sink, "utf-8", "replace")
     if output_limit is not None:
@@ -135,7 +132,5 @@ def surroundings(output_limit: int | None) -> Iterator[io.BytesIO]:
             yield sink
     finally:
         sys.stdin, sys.stdout, sys.stderr = streams
-        for module, members in UNPATCHED.items():
-            vars(module).update(members)
         with suppress(ValueError):  # if the answer took its buffer for a stream of its own
             text.flush()

@@ -39,6 +39,8 @@ class Program(Struct):
     """Imported under a `try`, so refused with the ImportError that the code expects."""
     data: dict[str, bytes] = {}
     stand_ins: dict[str, StandIn] = {}
+    meddles: bool = False
+    """Whether it may leave a library changed, as by `np.exp = f` or `sys.setrecursionlimit(9)`."""
 
     def pieces(self) -> list[Piece]:
         return [piece for module in self.modules.values() for piece in module]

@@ -65,7 +65,7 @@ class Nursery:
         """It imports `modules` while the judge does other work."""
         if sys.platform != "linux":
             raise cannot_confine(f"this is {sys.platform}, not Linux")
-        self.modules, self._endings = modules, list[Finalize]()
+        self._modules, self._endings = modules, list[Finalize]()
         self._start()
 
     def zygote(self, limits: Limits) -> socket.socket:
@@ -88,7 +88,7 @@ class Nursery:
         self._control, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
         home = Path(tempfile.gettempdir(), f"grader-{secrets.token_hex(8)}")
         with theirs:
-            process = _python("nursery", str(home), *self.modules, stdin=theirs, cwd="/")
+            process = _python("nursery", str(home), *self._modules, stdin=theirs, cwd="/")
         # Runs once, and only in the process that made it.
         self._endings.append(Finalize(None, _end, (self._control, process, home), exitpriority=-1))
 
@@ -103,7 +103,7 @@ def _end(control: socket.socket, nursery: "subprocess.Popen[bytes]", home: Path)
 class Confined:
     def __init__(self, limits: Limits, nursery: Nursery) -> None:
         self._control = nursery.zygote(limits)
-        self._loaded = set(nursery.modules)
+        self._loaded: set[str] = set()
         tier, self._scratch = self._hear(tuple[Tier, str])
         self.tier: Tier = tier
 

@@ -70,7 +70,7 @@ class Sandbox:
             if not began:
                 raise GraderFault(f"A worker failed to start (exit code {code}).") from None
             return Reply(accident=exceeded or _crash(code))
-        self._untidy = reply.untidy
+        self._untidy = reply.untidy or program.meddles
         if reply.accident:
             self.restart()  # Whatever state the accident left behind goes with the worker.
         return self._trimmed(reply)

@@ -117,7 +117,9 @@ class Sources:
         mentioned = {name for each in names for name in each.mentions}
         labels = {label.lstrip("*") for each in names for label in each.labels} - {""}
         tried = [i for each in names for i in each.imports if i.optional and i.bound in mentioned]
+        imported = {i.bound for each in names for i in each.imports}
         return Program(
+            meddles="setattr" in mentioned or any(n.patches or n.changes & imported for n in names),
             file=chosen.module.file,
             function=chosen.name,
             order=order,

@@ -1,6 +1,7 @@
 """Stops an endless loop in this process, on any system, without upsetting a debugger."""
 
 import faulthandler
+import math
 import os
 import signal
 import sys
@@ -13,10 +14,13 @@ from functools import cache
 from types import FrameType
 from typing import Any, ClassVar, NoReturn
 
+import numpy as np
+
 from grader.runtime.calls import OutOfTime, out_of_time
 from grader.runtime.loader import MODULE_NAME
 
 TICK = 0.05
+UNPATCHED = {module: dict(vars(module)) for module in (math, np, np.linalg)}
 _ARMING = threading.Lock()
 _STDERR = os.dup(2)  # before pytest captures it
 
@@ -40,6 +44,8 @@ class Stopwatch:
             yield
         finally:
             Stopwatch.running, os._exit = None, leave
+            for module, members in UNPATCHED.items():  # The checks use them too.
+                vars(module).update(members)
             _rearm()
             if self.left <= 0:
                 sys.settrace(tracer)

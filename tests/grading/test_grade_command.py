@@ -2,10 +2,11 @@
 
 import os
 import re
+import sys
 
 import pytest
 from instructor import BLANK, CHECKS, EIGHT, RIGHT, SIX, Desk, assert_error, contents
-from support import STUB, grader, students_in, write_files
+from support import STUB, grader, run, students_in, write_files
 
 
 @pytest.mark.parametrize(
@@ -18,6 +19,10 @@ from support import STUB, grader, students_in, write_files
         ("class --out class/new/out", "must lie outside"),
         ("class --out link/out", "must lie outside"),
         ("feedback --out .", "where the feedback pages go"),
+        ("class", "required: --out"),
+        ("class --out out --jobs 0", "--jobs: 0 is not from 1 up"),
+        ("class --out out --late-penalty nan", "nan is not from 0 to 100"),
+        ("class --out out --no-sand", "unrecognized arguments: --no-sand"),
         ("class --out file/out", "Cannot make a folder"),
     ],
 )
@@ -128,3 +133,26 @@ def test_a_bug_that_one_answer_reaches_costs_nobody_points(tmp_path, bug):
     desk.edit(CHECKS, "longest_run(text), fits", step)
     assert_error(desk.attempt(), 1, "1 not graded. The grader itself failed")
     assert desk.scores() == {"s001": 10, "s002": None}
+
+
+def test_an_allowed_library_that_is_not_installed_is_no_students_fault(tmp_path):
+    uses = "import absent_library\n" + RIGHT.replace("default=0", "default=absent_library.ZERO")
+    desk = Desk(tmp_path, {"s001.py": uses, "s002.py": RIGHT})
+    (tmp_path / "course/exercises/course.toml").write_text(
+        'title = "Runs"\nallowed_imports = ["absent_library"]'
+    )
+    assert_error(desk.attempt(), 1, "No module named 'absent_library'")
+    assert desk.scores() == {"s001": None, "s002": 10}
+
+
+def test_a_pool_that_cannot_fork_gives_the_same_grades(tmp_path):
+    """As on macOS and Windows, where everything that a process needs is pickled."""
+    desk = Desk(tmp_path, {"s001.py": RIGHT, "s002.py": SIX})
+    code = (
+        "import multiprocessing, grader.cli, grader.classroom.pool as pool\n"
+        "pool.CONTEXT = multiprocessing.get_context('spawn'); grader.cli.main()"
+    )
+    options = "class", "--out=out", "--course=course", "--no-sandbox"
+    done = run(sys.executable, "-c", code, "grade", *options, cwd=tmp_path)
+    assert done.returncode == 0, done.stderr
+    assert desk.scores() == {"s001": 10, "s002": 6}

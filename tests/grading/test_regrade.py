@@ -1,6 +1,8 @@
 """Running again into the same folder, and `grader export`."""
 
+import json
 import shutil
+from pathlib import Path
 
 import pytest
 from instructor import CHECKS, EIGHT, RIGHT, SIX, Desk, assert_error
@@ -123,3 +125,14 @@ def test_the_policy_outlives_a_regrade_and_export_needs_no_code(tmp_path):
     export("--adjustments", "none.csv", *filling)
     assert desk.column("grade", "roster-graded.csv") == {"s001": "100", "s002": "80"}
     assert_error(grader("export", tmp_path), 2, "holds no results.json")
+
+
+def test_stored_results_of_format_1_open_whole(tmp_path):
+    stored = Path(__file__).with_name("format_1.json").read_bytes()
+    desk = Desk(tmp_path, {"s001.py": RIGHT})
+    write_files(desk.out, {"results.json": stored})
+    assert grader("export", desk.out).returncode == 0
+    assert desk.results() == json.loads(stored)
+    desk.grade()
+    assert desk.scores() == {"s001": 10, "s002": 7.5, "s003": 4, "s004": None}
+    assert desk.results()["policy"] == json.loads(stored)["policy"]

@@ -23,7 +23,7 @@ ALWAYS = ["grader.sandbox.inside.zygote", "numpy.ma"]  # `np.unique` would impor
 def main() -> None:
     control, home, modules = socket.socket(fileno=0), Path(sys.argv[1]), sys.argv[2:]
     for name in ALWAYS + modules:
-        with suppress(Exception):  # It is met again where there is a judge to tell.
+        with suppress(Exception):  # A zygote meets it again, and has a judge to tell.
             import_module(name)
     os.umask(0o022)
     while (message := socket.recv_fds(control, 4096, 1))[0]:
