@@ -9,8 +9,8 @@ from pathlib import Path
 
 from grader.errors import UserError
 from grader.intake.layouts import Part, recognise
-from grader.intake.names import ENVIRONMENT_MARKS, OS_JUNK, TOOL_FOLDER, briefly, code_name, is_zip
-from grader.intake.tree import LINK, UNREADABLE, Entry, Place, class_zip, on_disk
+from grader.intake.names import ENVIRONMENT_MARKS, TOOL_FOLDER, briefly, code_name, is_zip
+from grader.intake.tree import LINK, UNREADABLE, Entry, Place, cause, class_zip, on_disk
 
 OTHER_WORK = re.compile(r"(.+?)\.(pdf|docx?|odt|rar|7z|tgz|tar(\.\w+)?)", re.I)
 HANDOUT = re.compile(r"readme|syllabus|instructions|assignment|rubric|handout|notes", re.I)
@@ -44,7 +44,7 @@ def open_class(path: Path) -> Download:
             raise UserError(f"{path} is not a folder or a zip. For one file, use `grader check`.")
         entries, notes = _unwrap(root if root.is_folder else class_zip(root.place[0]))
     except UNREADABLE as error:
-        raise UserError(f"Cannot read {path}: {getattr(error, 'strerror', 0) or error}") from error
+        raise UserError(f"Cannot read {path}: {cause(error)}") from error
     layout, parts = recognise(entries)
     claimed = {part.entry.place for part in parts}
     others = [(entry, _plain(entry)) for entry in entries if entry.place not in claimed]
@@ -72,10 +72,6 @@ def one_submission(path: Path) -> Submission:
     except OSError as error:
         raise UserError(f"Cannot read {path}: {error.strerror}") from error
     return _submission([_whole(entry)])
-
-
-def _inside(folder: Entry) -> list[Entry]:
-    return [entry for entry in folder.children() if not OS_JUNK.fullmatch(entry.name)]
 
 
 def _names(folder: Entry) -> set[str]:
@@ -109,7 +105,7 @@ def _plain(entry: Entry) -> Part | None:
 
 def _unwrap(root: Entry) -> tuple[list[Entry], list[str]]:
     """The class's entries. A lone folder or zip is a student unless it plainly holds a class."""
-    entries = _inside(root)
+    entries = root.children()
     work = [entry for entry in entries if _plain(entry)]
     layout, named = recognise(entries)
     if len(work) != 1 or (named and not (layout == "Canvas" and work[0].is_folder)):
@@ -117,7 +113,7 @@ def _unwrap(root: Entry) -> tuple[list[Entry], list[str]]:
     [only] = work
     with suppress(*UNREADABLE):
         zipped = is_zip(only.name) and not (only.is_folder or only.member or only.refusal)
-        inner = _inside(class_zip(only.place[0]) if zipped else only)
+        inner = (class_zip(only.place[0]) if zipped else only).children()
         if inner and (only.name == root.name or _holds_class(only.name, inner)):
             return inner + [entry for entry in entries if entry is not only], []
         if sum(bool(_plain(entry)) for entry in inner) > 1:

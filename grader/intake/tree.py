@@ -13,6 +13,7 @@ from unicodedata import normalize
 from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo
 
 from grader.files import decode
+from grader.intake.names import OS_JUNK
 
 UNREADABLE = (OSError, EOFError, ValueError, RuntimeError, BadZipFile, zlib.error)
 LINK = "it is a link or a special file"
@@ -34,9 +35,12 @@ class Entry:
     members: dict[str, "Entry"] | None = field(default=None, repr=False)
 
     def children(self) -> list["Entry"]:
+        """What a folder holds, less what an operating system dropped into it."""
         if self.members is not None:
-            return [self.members[key] for key in sorted(self.members)]
-        return [on_disk(path) for path in sorted(self.place[0].iterdir())] if self.is_folder else []
+            entries = [self.members[key] for key in sorted(self.members)]
+        else:
+            entries = [*map(on_disk, sorted(self.place[0].iterdir()))] if self.is_folder else []
+        return [entry for entry in entries if not OS_JUNK.fullmatch(entry.name)]
 
     def read(self, at_most: int) -> bytes:
         if self.member is None:
@@ -49,6 +53,11 @@ class Entry:
             raise BadZipFile("it is not compressed with Deflate, the ordinary method")
         with archive.open(info) as packed:
             return packed.read(at_most)
+
+
+def cause(error: Exception) -> str:
+    """Without the instructor's own paths, since the student reads it too."""
+    return getattr(error, "strerror", None) or str(error) or "it is cut short"
 
 
 def on_disk(path: Path) -> Entry:
