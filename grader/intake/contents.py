@@ -7,10 +7,8 @@ from posixpath import join
 from grader.course.limits import MB, Limits
 from grader.errors import NeedsAttention
 from grader.intake.download import Submission
-from grader.intake.names import ENVIRONMENT_MARKS, TOOL_FOLDER, briefly, code_name, is_zip
+from grader.intake.names import briefly, code_name, is_zip
 from grader.intake.tree import UNREADABLE, Entry, cause, find, unzip
-
-ENVIRONMENT_FOLDERS = {"bin", "conda-meta", "etc", "include", "lib", "lib64", "scripts", "share"}
 
 
 @dataclass
@@ -51,7 +49,7 @@ class _Reader:
         """`entry` lies in `depth` of the student's archives. It `is_all` if it holds everything."""
         try:
             if entry.is_folder:
-                inside = _wanted(entry, is_all=is_all)
+                inside = entry.wanted(is_all=is_all)
                 for each in inside:
                     self.visit(join(path, each.name), each, depth, is_all and len(inside) == 1)
             else:
@@ -92,15 +90,3 @@ class _Reader:
         """Different files of one name are both kept: the later in a folder of its own."""
         if self.files.setdefault(path, data) != data:
             self.files[f"copy {len(self.files)}/{path}"] = data
-
-
-def _wanted(folder: Entry, *, is_all: bool) -> list[Entry]:
-    entries = folder.children()
-    if any(entry.name in ENVIRONMENT_MARKS for entry in entries):
-        # After `python -m venv .` the work lies beside the environment's own folders.
-        entries = [e for e in entries if is_all and e.name.lower() not in ENVIRONMENT_FOLDERS]
-    return [
-        entry
-        for entry in entries
-        if entry.name != ".git" and not (entry.is_folder and TOOL_FOLDER.fullmatch(entry.name))
-    ]

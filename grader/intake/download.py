@@ -47,9 +47,9 @@ def open_class(path: Path) -> Download:
         raise UserError(f"Cannot read {path}: {cause(error)}") from error
     layout, parts = recognise(entries)
     claimed = {part.entry.place for part in parts}
-    others = [(entry, _plain(entry)) for entry in entries if entry.place not in claimed]
-    loose = [part for _, part in others if part]
-    strays = [entry.name for entry, part in others if not part]
+    loose = [_whole(entry) for entry in entries if entry.place not in claimed and _is_work(entry)]
+    claimed |= {part.entry.place for part in loose}
+    strays = [entry.name for entry in entries if entry.place not in claimed]
     if strays:
         notes.append(f"Left out, as no student's work: {', '.join(strays)}.")
     if parts and loose:
@@ -90,23 +90,29 @@ def _whole(entry: Entry) -> Part:
     return Part(entry, stem, "" if is_zip(entry.name) else entry.name)
 
 
-def _plain(entry: Entry) -> Part | None:
+def _is_work(entry: Entry) -> bool:
+    """Whether an entry that no platform named could be a student's."""
     name = entry.name
-    if TOOL_FOLDER.fullmatch(name) or entry.refusal not in ("", LINK):
-        return None
+    if TOOL_FOLDER.fullmatch(name):
+        return False
+    if entry.refusal:
+        return entry.refusal == LINK
     if entry.is_folder:
-        names = _names(entry)
-        is_work = not names & ENVIRONMENT_MARKS or any(map(code_name, names))
-    else:
-        document = OTHER_WORK.fullmatch(name) and not HANDOUT.match(name)
-        is_work = bool(entry.refusal or code_name(name) or is_zip(name) or document)
-    return _whole(entry) if is_work else None
+        return not _names(entry) & ENVIRONMENT_MARKS or _holds_code(entry)
+    is_document = OTHER_WORK.fullmatch(name) and not HANDOUT.match(name)
+    return bool(code_name(name) or is_zip(name) or is_document)
+
+
+def _holds_code(entry: Entry) -> bool:
+    with suppress(OSError):
+        return bool(code_name(entry.name)) or any(map(_holds_code, entry.wanted(is_all=True)))
+    return False
 
 
 def _unwrap(root: Entry) -> tuple[list[Entry], list[str]]:
     """The class's entries. A lone folder or zip is a student unless it plainly holds a class."""
     entries = root.children()
-    work = [entry for entry in entries if _plain(entry)]
+    work = [entry for entry in entries if _is_work(entry)]
     layout, named = recognise(entries)
     if len(work) != 1 or (named and not (layout == "Canvas" and work[0].is_folder)):
         return entries, []
@@ -116,13 +122,13 @@ def _unwrap(root: Entry) -> tuple[list[Entry], list[str]]:
         inner = (class_zip(only.place[0]) if zipped else only).children()
         if inner and (only.name == root.name or _holds_class(only.name, inner)):
             return inner + [entry for entry in entries if entry is not only], []
-        if sum(bool(_plain(entry)) for entry in inner) > 1:
+        if sum(map(_is_work, inner)) > 1:
             return entries, [f"{only.name} was taken as one student. If it is the class, grade it."]
     return entries, []
 
 
 def _holds_class(name: str, inner: list[Entry]) -> bool:
-    parts = [part for entry in inner if (part := _plain(entry))]
+    parts = [_whole(entry) for entry in inner if _is_work(entry)]
     if recognise(inner)[1] or sum(bool(ID_LIKE.fullmatch(part.id)) for part in parts) > 1:
         return True
     held = Counter(name for part in parts for name in _names(part.entry))

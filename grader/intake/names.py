@@ -7,6 +7,7 @@ CODE = re.compile(r"(.*\.(?:py|ipynb))(?: ?\(\d+\)|-\d+)?(?:\.txt|\.json)*", re.
 OS_JUNK = re.compile(r"__MACOSX|\._.*|\.DS_Store|Thumbs\.db|desktop\.ini", re.I)
 TOOL_FOLDER = re.compile(r"\..*|__pycache__|.*\.egg-info|node_modules|site-packages", re.I)
 ENVIRONMENT_MARKS = {"pyvenv.cfg", "conda-meta"}
+ENVIRONMENT_FOLDERS = {"bin", "conda-meta", "etc", "include", "lib", "lib64", "scripts", "share"}
 
 
 def code_name(name: str) -> str | None:

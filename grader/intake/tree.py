@@ -13,7 +13,7 @@ from unicodedata import normalize
 from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo
 
 from grader.files import decode
-from grader.intake.names import OS_JUNK
+from grader.intake.names import ENVIRONMENT_FOLDERS, ENVIRONMENT_MARKS, OS_JUNK, TOOL_FOLDER
 
 UNREADABLE = (OSError, EOFError, ValueError, RuntimeError, BadZipFile, zlib.error)
 LINK = "it is a link or a special file"
@@ -41,6 +41,18 @@ class Entry:
         else:
             entries = [*map(on_disk, sorted(self.place[0].iterdir()))] if self.is_folder else []
         return [entry for entry in entries if not OS_JUNK.fullmatch(entry.name)]
+
+    def wanted(self, *, is_all: bool) -> list["Entry"]:
+        """The children that no tool made. This folder `is_all` if it holds a whole submission."""
+        found = self.children()
+        if any(entry.name in ENVIRONMENT_MARKS for entry in found):
+            # After `python -m venv .` the work lies beside the environment's own folders.
+            found = [e for e in found if is_all and e.name.lower() not in ENVIRONMENT_FOLDERS]
+        return [
+            entry
+            for entry in found
+            if entry.name != ".git" and not (entry.is_folder and TOOL_FOLDER.fullmatch(entry.name))
+        ]
 
     def read(self, at_most: int) -> bytes:
         if self.member is None:

@@ -88,6 +88,12 @@ def test_what_is_no_students_is_named(opened):
     assert download.notes == ["Left out, as no student's work: README.pdf, env, x.csv."]
 
 
+def test_an_environment_is_a_student_only_if_code_lies_beside_its_own_folders(opened):
+    conda = ["env/conda-meta/history", "env/lib/os.py", "env/ssl/cacert.pem"]
+    download = opened([*conda, "s1/pyvenv.cfg", "s1/exercises/01_first/k.py", "s2.py"])
+    assert [each.id for each in download.submissions] == ["s1", "s2"]
+
+
 def test_canvas_names(opened):
     download = opened(
         [

@@ -6,7 +6,7 @@ import struct
 import zipfile
 
 import pytest
-from packing import pack, write_tree, zip_bytes
+from packing import LAYOUTS, pack, write_tree, zip_bytes
 
 from grader.course.limits import Limits
 from grader.errors import NeedsAttention
@@ -40,7 +40,7 @@ def test_work_beside_an_environment_is_kept(handed_in, top):
     assert [name for name in result.files if name.endswith(".py")] == [f"{top}exercises/k.py"]
 
 
-@pytest.mark.parametrize("layout", ["Canvas", "Moodle", "Blackboard", "Brightspace"])
+@pytest.mark.parametrize("layout", LAYOUTS)
 def test_a_project_that_is_its_own_environment_is_graded_in_every_layout(tmp_path, layout):
     project = {"pyvenv.cfg": "", "bin/x.py": "", "exercises/k.py": "k"}
     path = pack(layout, {"1001": project, "1002": {"k.py": ""}}, tmp_path / "hw", zipped=False)
