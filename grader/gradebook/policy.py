@@ -54,7 +54,7 @@ def _offset(zone: str | None, offset: int | None) -> int | None:
 
 
 def read_adjustments(path: Path) -> list[Adjustment]:
-    table = Table(path, re.compile(COLUMNS["id"]).fullmatch)
+    table = Table(path, COLUMNS["id"])
     found = {name: table.columns(pattern) for name, pattern in COLUMNS.items()}
     if not (found["id"] and found["reason"]) or any(len(at) > 1 for at in found.values()):
         raise UserError(

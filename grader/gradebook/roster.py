@@ -32,7 +32,7 @@ def fill(
     max_points: float | None = None,
 ) -> list[str]:
     """Writes `source` to `target` with the grades in it, and returns lines to print."""
-    table = Table(source, re.compile(plain(id_column or "") or ID_TITLES).fullmatch)
+    table = Table(source, plain(id_column or "") or ID_TITLES)
     if target.exists() and target.samefile(source):
         raise UserError(f"{target} is the gradebook itself. The grades go into a new file.")
     platform = columns.platform_of(table, results.layout)
@@ -85,23 +85,26 @@ def _top(table: Table, platform: str, column: int, row: Row, given: float | None
 
 
 def _match(table: Table, platform: str, results: Results, title: str | None) -> tuple[str, Pairs]:
-    """Unasked, a column is trusted only if it holds at least half of the ids that it could."""
     if title is not None and plain(title) == "name":
         return "name", _by_name(table, results.students)
-    if title is not None:
-        column = columns.choose(table, columns.titled(table, title), "id")
-        return table.header[column], _by_id(table, platform, column, results)
+    found = _id_columns(table, platform, results) if title is None else columns.titled(table, title)
+    column = columns.choose(table, found, "id")
+    return table.header[column], _by_id(table, platform, column, results)
+
+
+def _id_columns(table: Table, platform: str, results: Results) -> list[int]:
+    """Those that hold at least half of the ids that they could. Columns that agree count as one."""
     named = table.columns(OWN_KEYS.get(results.layout, ID_TITLES))
     if platform == results.layout == "Moodle":
         named, names = [0], {student.name for student in results.students if student.name}
         if any(names.intersection(row.cells[2:]) for row in table.rows):
             raise UserError("This is a download of groups, whose ids are not in the worksheet.")
-    options: dict[frozenset[tuple[int, str]], tuple[int, Pairs]] = {}
+    options: dict[frozenset[tuple[int, str]], int] = {}
     for column in named:
         pairs = _by_id(table, platform, column, results)
         found = frozenset((row.line, student.id) for row, _, student in pairs if student)
         if found and 2 * len(found) >= min(len(pairs), len(results.students)):
-            options.setdefault(found, (column, pairs))
+            options.setdefault(found, column)
     if not options:
         sample = ", ".join(student.id for student in results.students[:3])
         raise UserError(
@@ -109,8 +112,7 @@ def _match(table: Table, platform: str, results: Results, title: str | None) -> 
             f"Give --id-column one of: {', '.join(map(repr, table.header))}. Or, if the file "
             "lists the whole class, `--id-column name` matches the full names that nobody shares."
         )
-    column = columns.choose(table, [column for column, _ in options.values()], "id")
-    return table.header[column], next(iter(options.values()))[1]
+    return list(options.values())
 
 
 def _by_id(table: Table, platform: str, column: int, results: Results) -> Pairs:

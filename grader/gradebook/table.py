@@ -39,12 +39,12 @@ def finder(students: Iterable[StudentResult]) -> Callable[[str], StudentResult |
 
 
 class Table:
-    """The header is the first row with a title that `is_key`, or else the fullest near the top."""
+    """The header is the first row with a title like `key`, or else the fullest near the top."""
 
-    def __init__(self, path: Path, is_key: Callable[[str], object]) -> None:
+    def __init__(self, path: Path, key: str) -> None:
         def rank(row: Row) -> tuple[bool, int, int]:
             filled = sum(map(bool, row.cells))
-            keyed = filled > 1 and any(is_key(plain(cell)) for cell in row.cells)
+            keyed = filled > 1 and any(re.fullmatch(key, plain(cell)) for cell in row.cells)
             return keyed, -row.line * keyed, filled
 
         self.path = path
