@@ -14,7 +14,8 @@ GRADE_TITLES = {
 }
 NAME_TITLES = "(full|student)?name|student"
 MAXIMUM_TITLES = "(max|maximum)(grade|score|points|marks?)?|outof|pointspossible"
-MAXIMUM_IN_TITLE = r"(?:MaxPoints:|Total Pts: (?:up to )?|out of |max\w*\W+|^\D*/ ?)(\d[\d.,]*)"
+# What a platform adds to a title is believed before the name, which may be "Lab 2 out of 7".
+BEFORE_MAXIMUM = [r"MaxPoints:|Total Pts: (?:up to )?", r"out of |(?<![a-z])max\w*\W+|^\D*/ ?"]
 NUMBER = re.compile(r"\d+([.,]\d+)?")
 
 
@@ -77,8 +78,9 @@ def maximum(table: Table, platform: str, column: int, row: Row) -> float | None:
     """What the file says this row's grade is out of."""
     if top := points_possible(table):
         return table.number(top, top[column]) if top[column] else None
-    if match := re.search(MAXIMUM_IN_TITLE, table.header[column], re.I):
-        return table.number(row, match[1].rstrip(".,"))
+    for words in BEFORE_MAXIMUM:
+        if match := re.search(rf"(?:{words})(\d[\d.,]*)", table.header[column], re.I):
+            return table.number(row, match[1].rstrip(".,"))
     beside = [column + 1] if platform == "Moodle" else table.columns(MAXIMUM_TITLES)
     return table.number(row, row[beside[0]]) if len(beside) == 1 else None
 

@@ -91,6 +91,20 @@ def test_blackboard(check):
     check(sheet, "Blackboard", encoding="utf-16")
 
 
+@pytest.mark.parametrize(
+    "sheet",
+    [
+        "Username,Softmax 2 [Total Pts: 20 Score] |77\n12,<20>\n",
+        "Username,Lab 2 out of 7 [Total Pts: 20 Score] |77\n12,<20>\n",
+        "Username,Max 2 Points Grade <Numeric MaxPoints:8>,End-of-Line Indicator\n#12,<8>,#\n",
+        "id,Softmax 2,max points\n12,<100>,100\n",
+        "id,Softmax 2 (max. 10)\n12,<10>\n",
+    ],
+)
+def test_a_number_in_the_assignments_name_is_not_its_maximum(check, sheet):
+    check(sheet, grade_column=sheet.splitlines()[0].split(",")[1])
+
+
 @pytest.mark.parametrize("end", ["\n", "\r\n", "\r"])
 @pytest.mark.parametrize(
     ("bom", "encoding"),
