@@ -5,11 +5,10 @@ from collections.abc import Mapping
 from datetime import UTC, datetime
 from pathlib import PurePosixPath
 from textwrap import indent
-from typing import NamedTuple
 from xml.etree.ElementTree import Element, SubElement, tostring
 
 from grader.errors import UserError
-from grader.records import ExerciseResult, Results
+from grader.records import ExerciseResult, Exercises, Results
 from grader.reports.terminal import exercise_line, failure_text, student_text
 from grader.reports.text import is_mistake, log_safe, number, one_line, printable, rule
 
@@ -25,12 +24,6 @@ CLASSROOM50_VARIABLES = {
 }
 
 
-class Case(NamedTuple):
-    name: str
-    result: ExerciseResult
-    text: str
-
-
 def github_summary(results: Results) -> str:
     """Students' text goes in an indented code block, which nothing inside it can close."""
     (student,) = results.students
@@ -42,7 +35,7 @@ def github_summary(results: Results) -> str:
 
 def github_annotations(results: Results, prefix: str) -> str:
     commands = []
-    for name, result, text in _cases(results):
+    for name, result in _cases(results).items():
         if is_mistake(result):
             properties = {"title": f"{name}: {rule(result)}"}
             if place := result.location:
@@ -50,7 +43,7 @@ def github_annotations(results: Results, prefix: str) -> str:
                 if place.cell is None:  # a cell's line is no line of the notebook's file
                     properties["line"] = str(place.line)
             listed = ",".join(f"{key}={_escape(value, ':,')}" for key, value in properties.items())
-            commands.append(f"::error {listed}::{_escape(text)}\n")
+            commands.append(f"::error {listed}::{_escape(failure_text(name, result))}\n")
     notice = f"::notice::{_escape(notes)}\n" if (notes := _noted("", results)) else ""
     return "".join(commands[:MOST_ANNOTATIONS]) + notice
 
@@ -58,11 +51,12 @@ def github_annotations(results: Results, prefix: str) -> str:
 def junit(results: Results) -> str:
     root = Element("testsuites")
     suite = SubElement(root, "testsuite", name=one_line(results.course))
-    for name, result, text in _cases(results):
+    for name, result in _cases(results).items():
         case = SubElement(suite, "testcase", classname=result.kata, name=name)
         if result.status != "passed":
             tag = {"failed": "failure", "not_started": "skipped"}.get(result.status, "error")
-            SubElement(case, tag, message=one_line(rule(result))).text = _noted(text, results)
+            problem = SubElement(case, tag, message=one_line(rule(result)))
+            problem.text = _noted(_text(name, result), results)
     SubElement(suite, "system-out").text = _noted("", results)
     counted = {"tests": "testcase", "failures": "failure", "errors": "error", "skipped": "skipped"}
     suite.attrib |= {key: str(len(suite.findall(f".//{tag}"))) for key, tag in counted.items()}
@@ -74,8 +68,8 @@ def gradescope(results: Results) -> str:
     tests = [
         {"name": name, "score": result.score, "max_score": result.max_score}
         | {"status": "passed" if result.status == "passed" else "failed"}
-        | {"output": text, "output_format": "text", "visibility": "visible"}
-        for name, result, text in _cases(results)
+        | {"output": _text(name, result), "output_format": "text", "visibility": "visible"}
+        for name, result in _cases(results).items()
     ]
     report = {"score": results.students[0].score or 0, "output": _noted("", results)}
     return json.dumps(report | {"output_format": "text", "tests": tests}, indent=2)
@@ -91,28 +85,28 @@ def classroom50(results: Results, environ: Mapping[str, str]) -> str:
         **{key: environ[name] for key, name in CLASSROOM50_VARIABLES.items()},
         "review": environ.get("REVIEW_URL") or environ["COMMIT_URL"],
         "datetime": f"{datetime.now(UTC):%Y-%m-%dT%H:%M:%SZ}",
-        "score": sum(case.result.score for case in cases),
-        "max-score": sum(case.result.max_score for case in cases),
+        "score": sum(result.score for result in cases.values()),
+        "max-score": sum(result.max_score for result in cases.values()),
         "tests": [
             {"test-name": name, "passed": result.status == "passed", "score": result.score}
-            | {"max-score": result.max_score, "output": _noted(text, results)}
-            for name, result, text in cases
+            | {"max-score": result.max_score, "output": _noted(_text(name, result), results)}
+            for name, result in cases.items()
         ],
     }
     return json.dumps(report, indent=2)
 
 
-def _cases(results: Results) -> list[Case]:
-    """A case for each exercise or, for ungraded work, one failing case that gives the cause."""
+def _cases(results: Results) -> Exercises:
+    """The exercises or, for ungraded work, one failing case that gives the cause."""
     (student,) = results.students
-    if student.status != "graded":
-        advice = "this needs attention, and any 0 shown is not a grade"
-        result = ExerciseResult("error", 0, 0, "\n".join([advice, *student.notes]), None, "grader")
-        return [Case(NOT_GRADED, result, failure_text(NOT_GRADED, result))]
-    return [
-        Case(name, result, (failure_text if is_mistake(result) else exercise_line)(name, result))
-        for name, result in student.exercises.items()
-    ]
+    if student.status == "graded":
+        return student.exercises
+    lines = ["this needs attention, and any 0 shown is not a grade", *student.notes]
+    return {NOT_GRADED: ExerciseResult("error", 0, 0, "\n".join(lines), None, "grader")}
+
+
+def _text(name: str, result: ExerciseResult) -> str:
+    return failure_text(name, result) if is_mistake(result) else exercise_line(name, result)
 
 
 def _noted(text: str, results: Results) -> str:
