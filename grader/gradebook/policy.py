@@ -98,7 +98,8 @@ def apply_policy(results: Results) -> list[str]:
         theirs[student.id].append(adjustment)
         if adjustment.points and student.status != "graded":
             warnings.append(f"{student.id} needs attention, so {adjustment.points:+g} points wait.")
-        if adjustment.due and policy.due and _clock(adjustment.due) < _clock(policy.due):
+        is_early = adjustment.due and policy.due and _clock(adjustment.due) < _clock(policy.due)
+        if is_early and not student.late:
             warnings.append(f"{student.id}'s extension ends before the due date, so has no effect.")
     for student in results.students:
         student.changes, student.score = [], None

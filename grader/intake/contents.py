@@ -3,6 +3,8 @@
 from collections import defaultdict
 from dataclasses import dataclass
 from posixpath import join
+from shutil import copyfileobj
+from tempfile import SpooledTemporaryFile
 
 from grader.course.limits import MB, Limits
 from grader.errors import NeedsAttention
@@ -71,20 +73,31 @@ class _Reader:
         elif is_zip(entry.name):
             if depth == self.limits.archive_depth:
                 raise NeedsAttention(f"{path}: archives are nested over {depth} deep, the limit.")
-            data = self.read(entry) if entry.member else None
-            self.visit(path, unzip(entry.place[0], data), depth + 1, is_all)
+            self.visit_zip(path, entry, depth, is_all)
         elif code_name(path) or entry.size <= MB:
             self.keep(code_name(path) or path or entry.name, self.read(entry))
         else:
             self.skipped["it is not code, and is over 1 MB"].append(path)
 
+    def visit_zip(self, path: str, entry: Entry, depth: int, is_all: bool) -> None:
+        if entry.member is None:
+            return self.visit(path, unzip(entry.place[0]), depth + 1, is_all)
+        # What it takes up in the class's zip is free, as on disk: it may be mostly a `.venv`.
+        self.spend(max(entry.size - (0 if depth else entry.member[1].compress_size), 0))
+        with entry.open() as packed, SpooledTemporaryFile(8 * MB) as copy:
+            copyfileobj(packed, copy)  # zipfile stops at the size that was just counted.
+            return self.visit(path, unzip(entry.place[0], copy), depth + 1, is_all)
+
     def read(self, entry: Entry) -> bytes:
         data = entry.read(min(entry.size, self.bytes_left) + 1)
-        self.bytes_left -= len(data)
+        self.spend(len(data))
+        return data
+
+    def spend(self, size: int) -> None:
+        self.bytes_left -= size
         if self.bytes_left < 0:
             limit = self.limits.unpacked_mb
             raise NeedsAttention(f"The submission is over {limit} MB unpacked, the limit.")
-        return data
 
     def keep(self, path: str, data: bytes) -> None:
         """Different files of one name are both kept: the later in a folder of its own."""

@@ -1,6 +1,5 @@
-"""One view of folders and zips that follows no link and unpacks nothing to disk."""
+"""One view of folders and zips that follows no link, and writes to no path that a zip names."""
 
-import io
 import os
 import re
 import stat
@@ -9,6 +8,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import lru_cache
 from pathlib import Path
+from typing import IO
 from unicodedata import normalize
 from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo
 
@@ -54,17 +54,19 @@ class Entry:
             if entry.name != ".git" and not (entry.is_folder and TOOL_FOLDER.fullmatch(entry.name))
         ]
 
-    def read(self, at_most: int) -> bytes:
+    def open(self) -> IO[bytes]:
         if self.member is None:
-            with self.place[0].open("rb") as file:
-                return file.read(at_most)
+            return self.place[0].open("rb")
         archive, info = self.member
         if info.flag_bits & 1:
             raise BadZipFile("it is encrypted with a password")
         if info.compress_type not in (ZIP_STORED, ZIP_DEFLATED):  # zipfile bounds only these
             raise BadZipFile("it is not compressed with Deflate, the ordinary method")
-        with archive.open(info) as packed:
-            return packed.read(at_most)
+        return archive.open(info)
+
+    def read(self, at_most: int) -> bytes:
+        with self.open() as file:
+            return file.read(at_most)
 
 
 def cause(error: Exception) -> str:
@@ -80,9 +82,9 @@ def on_disk(path: Path) -> Entry:
     return Entry(normalize("NFC", name), (path, ()), is_folder, status.st_size, refusal)
 
 
-def unzip(path: Path, data: bytes | None = None) -> Entry:
-    """The zip at `path`, or the one in `data`, as a folder."""
-    archive = ZipFile(path if data is None else io.BytesIO(data))
+def unzip(path: Path, copy: IO[bytes] | None = None) -> Entry:
+    """The zip at `path`, or the one in `copy`, as a folder."""
+    archive = ZipFile(copy or path)
     root = Entry(path.stem, (path, ()), is_folder=True, members={})
     for info in archive.infolist():
         name = info.filename

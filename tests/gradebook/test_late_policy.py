@@ -157,3 +157,9 @@ def test_a_bad_file_is_named(tmp_path, data, problem):
     (tmp_path / "a.csv").write_bytes(data)
     with pytest.raises(UserError, match=problem):
         read_adjustments(tmp_path / "a.csv")
+
+
+def test_an_extension_that_lifts_the_canvas_flag_is_not_called_useless():
+    students = [student("a", late=True)]
+    warnings = applied(students, Adjustment("a", "Ill", due=DUE - timedelta(days=1)))
+    assert (students[0].score, "extension" in warnings) == (40, False)

@@ -1,6 +1,7 @@
 """What is read of one submission, and what is refused."""
 
 import os
+import random
 import stat
 import struct
 import zipfile
@@ -157,3 +158,13 @@ def test_names_from_windows_and_macos(tmp_path, name):
     data = data.replace(b"N" * len(name) + b".py", name + b".py")
     [found] = read(write_tree({"s.zip": data}, tmp_path) / "s.zip").files
     assert found == "work/é.py"
+
+
+def test_a_zipped_environment_in_a_zipped_class_does_not_count_but_padding_does(tmp_path):
+    heavy = zip_bytes({".venv/numpy.so": random.Random(0).randbytes(9 * MB), "k.py": "k"})
+    padded = bytes(9 * MB) + zip_bytes({"k.py": "k"})
+    path = write_tree({"s001.zip": heavy, "s002.zip": padded}, tmp_path / "class", zipped=True)
+    first, second = open_class(path).submissions
+    assert read_files(first, Limits(unpacked_mb=1)).files == {"k.py": b"k"}
+    with pytest.raises(NeedsAttention, match="over 1 MB unpacked"):
+        read_files(second, Limits(unpacked_mb=1))
