@@ -83,6 +83,18 @@ OTHERS = {
         "def loss(X, w, y): return np.sum((sigmoid(X @ w) - y) ** 2) / 4"
     ),
     "in place": solution_with("def sigmoid(x):\n    x /= 2\n    return np.tanh(x)"),
+    "in place at extremes": solution_with(
+        "def sigmoid_grad(x):\n    x[x > 500] = 500\n    return (1 - sigmoid(x) ** 2) / 2"
+    ),
+    "overflows before restoring": solution_with(
+        "import math\ndef sigmoid(x):\n    x *= -1\n    e = np.vectorize(math.exp)(x)\n"
+        "    x *= -1\n    return 2 / (1 + e) - 1"
+    ),
+    "spoils its worker": solution_with(
+        "from decimal import Context, Decimal, setcontext\n"
+        "def sigmoid(x):\n    setcontext(Context(prec=3))\n    return x\n"
+        "def loss(X, w, y): return Decimal(np.mean((sigmoid(X @ w) - y) ** 2)) / 4"
+    ),
     "plots": solution_with(
         "import matplotlib.pyplot as plt\ndef sigmoid(x):\n    _, axes = plt.subplots()\n"
         "    axes.plot(x), plt.show()\n    return np.tanh(x / 2)"
@@ -151,6 +163,18 @@ def test_an_extreme_costs_its_own_point_and_hides_no_other_mistake(students):
 def test_a_changed_input_is_named_and_costs_one_point(students):
     assert students["in place"]["score"] == 39
     assert "changes the caller's `x`" in students["in place"]["exercises"]["sigmoid"]["diagnosis"]
+
+
+def test_a_second_try_forgives_no_change_that_only_an_extreme_shows(students):
+    assert lost(students["in place at extremes"]) == {"sigmoid_grad": "failed"}
+
+
+def test_a_call_that_raises_is_not_also_blamed_for_a_change(students):
+    assert students["overflows before restoring"]["score"] == 39
+
+
+def test_what_a_mistake_leaves_in_its_worker_spoils_no_second_try(students):
+    assert lost(students["spoils its worker"]).keys() == {"sigmoid"}
 
 
 def test_prints_cost_nothing_and_are_cut_at_the_limit(students):

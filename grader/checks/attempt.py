@@ -66,17 +66,16 @@ class Attempt:
         return Finding(call=call, accident=accident, output=reply.output)
 
     def settle(self, check: Check) -> Finding | None:
-        """Run a check on its drawn cases, unless its outcome is known."""
-        if check not in self.findings:
+        """Run a check on its drawn cases, unless its outcome is known for good."""
+        if check not in self.findings or check.of_inputs:  # Any later call may change its input.
             finding = self.run(self.sheet.suite.batch(check))
             self.findings[check] = self._change if check.of_inputs else finding
         return self.findings[check]
 
     def fails_quickly(self, check: Check) -> bool:
         """Whether a check is sure to fail, as found without its long cases."""
-        if check.strategy is None or check.of_inputs:
-            return bool(self.settle(check))
-        return bool(self.run(self.sheet.suite.sample(check)))
+        sample = self.sheet.suite.sample
+        return bool(self.run(sample(check)) if check.is_drawn else self.settle(check))
 
     @property
     def failed_gate(self) -> Check | None:

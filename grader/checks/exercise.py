@@ -28,6 +28,11 @@ class Check:
     """Whether this is the engine's own check that arguments are left unchanged."""
 
     @property
+    def is_drawn(self) -> bool:
+        """Whether it has drawn cases of its own."""
+        return self.strategy is not None and not self.of_inputs
+
+    @property
     def is_extreme(self) -> bool:
         return self.title.startswith("†")
 

@@ -56,7 +56,7 @@ class Sheet:
     def witness(self) -> Check:
         """The first gate with drawn cases, which gives a diagnosis its evidence."""
         gates = [check for check in self.checks if not check.points]
-        return next((check for check in gates if check.strategy is not None), gates[0])
+        return next((check for check in gates if check.is_drawn), gates[0])
 
 
 @dataclass

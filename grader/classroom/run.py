@@ -34,7 +34,7 @@ SAMPLE = 50  # submissions whose libraries are imported ahead
 class Run:
     def __init__(self, settings: Settings, store: Store, jobs: int, scheduler: str | None) -> None:
         self.settings, self.store, self.jobs, self.scheduler = settings, store, jobs, scheduler
-        self.course, self.seed = settings.course, store.seed(settings.seed)
+        self.course, self.seed = settings.course, store.seed(settings.seed_or)
         self.graded = 0
         """How many submissions' code was run, rather than found in the journal."""
         self.faults: dict[str, str] = {}

@@ -3,9 +3,8 @@
 import hashlib
 import os
 import pickle
-import secrets
 import sqlite3
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any
@@ -112,9 +111,9 @@ class Store:
     def put(self, key: str, value: bytes, fingerprint: bytes = b"") -> None:
         self._db.execute("REPLACE INTO kept VALUES (?, ?, ?)", (key, fingerprint, value))
 
-    def seed(self, given: int | None) -> int:
-        stored = self.get("seed") or (self.previous and str(self.previous.seed).encode())
-        seed = given if given is not None else int(stored or secrets.randbelow(2**31))
+    def seed(self, choose: Callable[[int | None], int]) -> int:
+        stored = self.get("seed")
+        seed = choose(int(stored) if stored else self.previous.seed if self.previous else None)
         self.put("seed", str(seed).encode())
         return seed
 

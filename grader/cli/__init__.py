@@ -21,9 +21,11 @@ def main() -> None:
 
     try:
         module = import_module(f"grader.cli.{options.pop('module')}")
-        sys.exit(int(getattr(module, options.pop("command"))(**options) or 0))
+        sys.exit(getattr(module, options.pop("command"))(**options))
     except KeyboardInterrupt:
         sys.exit(130)
+    except BrokenPipeError:  # as in `grader progress | head`
+        os._exit(1)
     except (UserError, GraderFault, OSError) as error:
         say(f"error: {error}", sys.stderr)
         sys.exit(2 if isinstance(error, UserError) else 1)

@@ -35,14 +35,14 @@ def stubs(kata: list[str], course: Path | None) -> None:
         say(write_stubs(chosen))
 
 
-def verify(kata: list[str], course: Path | None, seed: int | None, jobs: int) -> bool:
+def verify(kata: list[str], course: Path | None, seed: int | None, jobs: int) -> int:
     from grader.authoring.verify import verify  # Hypothesis is slow to import.
 
-    chosen, confined, unsound = instructors_course(course), can_confine(), False
+    chosen, confined, code = instructors_course(course), can_confine(), 0
     for each in chosen.select(kata):
         summary, problems = verify(chosen, each, seed or 0, jobs, confined=confined)
         say(f"{each.name}: {'NOT SOUND' if problems else 'sound'}; {summary}")
         for problem in problems:
             say("  " + problem.replace("\n", "\n    "))
-            unsound = True
-    return unsound
+            code = 1
+    return code

@@ -24,7 +24,7 @@ FILES: dict[str, tuple[str, Callable[[Results], str | bytes]]] = {
 }
 
 
-def check(submission: Path, format: str, out: Path | None, **settings: Any) -> bool:
+def check(submission: Path, format: str, out: Path | None, **settings: Any) -> int:
     if out and format == "terminal":
         raise UserError("--out needs a --format to write, such as json.")
     results = grade_one(submission, Settings(submission, **settings))
@@ -39,4 +39,4 @@ def check(submission: Path, format: str, out: Path | None, **settings: Any) -> b
     elif format in FILES:
         name, render = FILES[format]
         write(out or Path(name), render(results))
-    return student.score != student.max_score and format not in ("gradescope", "classroom50")
+    return 0 if student.score == student.max_score or format in ("gradescope", "classroom50") else 1

@@ -1,4 +1,7 @@
-"""Every command and its options. Each is run by the function of its name, in the named module."""
+"""Every command and its options.
+
+Each is run by the function of its name in the named module, which may return an exit code.
+"""
 
 import os
 from argparse import ArgumentParser, ArgumentTypeError

@@ -29,7 +29,7 @@ def progress(kata: list[str]) -> None:
     say(student_text(loop.progress(course, course.select(kata)), every=True))
 
 
-def plot(kata: str, out: Path) -> bool:
+def plot(kata: str, out: Path) -> int:
     from grader.student.pictures import pictures  # Matplotlib is slow to import.
 
     course = students_course()
@@ -44,7 +44,7 @@ def plot(kata: str, out: Path) -> bool:
             say(f"Drew {path}")
     if not figures:
         say(f"{kata} has no pictures.")
-    return any(isinstance(figure, str) for figure in figures.values())
+    return 1 if any(isinstance(figure, str) for figure in figures.values()) else 0
 
 
 def reset(kata: str) -> None:

@@ -19,3 +19,7 @@ class Limits(Struct, frozen=True, forbid_unknown_fields=True):
     archive_depth: Positive = 3
     code_kb: Positive = 1000
     """Python source in one submission, not counting a notebook's text and stored output."""
+
+    @property
+    def output_bytes(self) -> int:
+        return self.output_kb * 1000

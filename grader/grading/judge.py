@@ -86,8 +86,8 @@ class Judge:
         if unsolved and not patient and name in self._solutions:
             # It runs in full only if the second try leaves it anything to gain.
             stuck = any(cause.status == "timeout" for cause in unsolved.values())
-            drawn = (c for c in sheet.checks if c.strategy is not None and not c.of_inputs)
-            if stuck or any(attempt.fails_quickly(c) for c in drawn if not c.hidden):
+            drawn = (check for check in sheet.checks if check.is_drawn and not check.hidden)
+            if stuck or any(map(attempt.fails_quickly, drawn)):
                 return None, put_off(result, unsolved)
         result = conclude(attempt, answer, self._first.__getitem__)
         if result.hidden:
@@ -96,15 +96,18 @@ class Judge:
 
     def _better(self, name: str) -> ExerciseResult:
         (attempt, first), answer = self._first[name], self._answers.get(name)
-        if first.status == "passed" or not (
-            answer and answer.second_try and name in self._solutions
-        ):
+        program = answer.second_try if answer and name in self._solutions else None
+        if first.status == "passed" or not answer or not program:
             return first
-        second = self._second_try(name, answer.second_try, attempt)
-        if attempt is None and not (second and second.status == "passed"):
+        second = self._second_try(name, program)
+        if first.waiting_on and second.status not in ("passed", "timeout"):
+            self._sandbox.restart()  # The earlier mistake may have left something in the worker.
+            second = self._second_try(name, program)
+        was_put_off = attempt is None
+        if was_put_off and second.status != "passed":
             _, first = self._first_try(name, patient=True)
         names = ", ".join(first.waiting_on or answer.calls)
-        if not second or second.score <= first.score:
+        if second.score <= first.score:
             if first.waiting_on:
                 first.message += f"\nIt does no better with a correct {names}."
             return first
@@ -113,16 +116,14 @@ class Judge:
         second.message = f"With a correct {names}, it earns {second.score} of {second.max_score}."
         return second
 
-    def _second_try(
-        self, name: str, program: Program, first: Attempt | None
-    ) -> ExerciseResult | None:
-        """Its worker holds solutions, so only the score is taken. None if that can be no better."""
+    def _second_try(self, name: str, program: Program) -> ExerciseResult:
+        """Its worker holds solutions, so only the score is taken."""
         stand_ins = {
             called: replace(stand_in, program=self._solutions[stand_in.exercise].program)
             for called, stand_in in program.stand_ins.items()
         }
         answerer = self._sandbox.answerer(replace(program, stand_ins=stand_ins))
-        attempt = Attempt(self._sheets[name], answerer)
+        attempt, (first, result) = Attempt(self._sheets[name], answerer), self._first[name]
         if first and all(attempt.fails_quickly(c) for c, found in first.findings.items() if found):
-            return None
+            return result  # It can do no better.
         return attempt.score()

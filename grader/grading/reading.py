@@ -9,9 +9,9 @@ from grader.course.model import Course, Kata
 from grader.errors import NeedsAttention
 from grader.intake import Submission, read_files
 from grader.records import Exercises, StudentResult
-from grader.source.answers import Answer, Sources
+from grader.source.answers import Answers, Sources
 
-ANSWERS = msgspec.msgpack.Decoder(dict[str, Answer])
+ANSWERS = msgspec.msgpack.Decoder(Answers)
 
 
 @dataclass
@@ -80,5 +80,5 @@ def read(submission: Submission, course: Course, katas: list[Kata]) -> Reading:
     return reading
 
 
-def unpack(work: list[bytes]) -> dict[str, Answer]:
+def unpack(work: list[bytes]) -> Answers:
     return {n: a for packed in work for n, a in ANSWERS.decode(zlib.decompress(packed)).items()}

@@ -1,5 +1,6 @@
 """What `check` and `grade` are both told, and the record that both start from."""
 
+import secrets
 from pathlib import Path
 
 import msgspec
@@ -29,7 +30,7 @@ class Settings:
         trusted: bool,
     ) -> None:
         self.course = instructors_course(course, graded)
-        self.katas, self.named, self.seed = self.course.select(kata), bool(kata), seed
+        self.katas, self.named, self._seed = self.course.select(kata), bool(kata), seed
         changes = {name: value for name, _, value in (each.partition("=") for each in limit)}
         try:
             limits = msgspec.structs.asdict(self.course.limits) | changes
@@ -37,6 +38,11 @@ class Settings:
         except msgspec.ValidationError as error:
             raise UserError(f"--limit: {error}") from error
         self.confined = not no_sandbox and (not trusted or can_confine())
+
+    def seed_or(self, stored: int | None) -> int:
+        """The seed that was given, or else the stored one, or else a new one."""
+        known = self._seed if self._seed is not None else stored
+        return secrets.randbelow(2**31) if known is None else known
 
     def record(
         self, katas: list[Kata], seed: int, tier: Tier, students: list[StudentResult]

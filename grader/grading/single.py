@@ -1,6 +1,5 @@
 """Grades one submission, through the same sandbox and into the same record as a class."""
 
-import secrets
 from contextlib import closing
 from pathlib import Path
 
@@ -14,7 +13,7 @@ from grader.sandbox.sandboxes import Sandboxes
 def grade_one(path: Path, settings: Settings) -> Results:
     """Without named katas, those count of which the submission holds anything, even a stub."""
     course, katas = settings.course, settings.katas
-    seed = secrets.randbelow(2**31) if settings.seed is None else settings.seed
+    seed = settings.seed_or(None)
     reading = read(one_submission(path), course, katas)
     if not settings.named and reading.packed:
         katas = [kata for kata in katas if kata.name in reading.packed]

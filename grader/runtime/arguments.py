@@ -7,6 +7,7 @@ given fresh copies, and checked for changes, in a few operations.
 import pickle
 from collections.abc import Iterable
 from functools import cache
+from operator import attrgetter
 from typing import Any
 
 import numpy as np
@@ -14,6 +15,7 @@ import numpy as np
 from grader.runtime.values import pack
 
 ALIGNMENT = 16
+_form = attrgetter("shape", "dtype")
 
 
 class Formula:
@@ -80,17 +82,17 @@ class Arguments:
             sources.append(iter(stack))
             start += size
         self.calls = [[next(sources[number]) for number in numbers] for numbers in places]
-        self._shapes = [array.shape for array in self._arrays]
+        self._forms = list(map(_form, self._arrays))
 
-    def first_change(self) -> tuple[int, int] | None:
-        """The first call that has left an argument changed, and that argument's position."""
+    def first_change(self, returned: int) -> tuple[int, int] | None:
+        """Of the calls that returned, the first to leave an argument changed, and its position."""
         if (
             self._memory == self._payload
-            and [array.shape for array in self._arrays] == self._shapes
+            and list(map(_form, self._arrays)) == self._forms
             and list(map(pickle.dumps, self._objects)) == self._pickled
         ):
             return None
-        for index, args in enumerate(Arguments(self._payload).calls):
+        for index, args in enumerate(Arguments(self._payload).calls[:returned]):
             for position, before in enumerate(args):
                 if _differs(before, self.calls[index][position]):
                     return index, position
@@ -100,7 +102,7 @@ class Arguments:
 def _differs(before: Any, after: Any) -> bool:
     """Whether an argument changed by more than the rounding of a nudge that was undone."""
     if isinstance(before, np.ndarray) and before.dtype.kind in "fc":
-        if (before.shape, before.dtype) != (after.shape, after.dtype):
+        if _form(before) != _form(after):
             return True
         same = before.tobytes() == after.tobytes()
         return not (same or (abs(after - before) <= 1e-12 + 1e-12 * abs(before)).all())

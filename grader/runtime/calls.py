@@ -69,7 +69,7 @@ class Caller:
                     for args in arguments.calls:
                         packer.add(function(*args))
                 finally:
-                    reply.changed = arguments.first_change()
+                    reply.changed = arguments.first_change(len(packer.layouts))
             except KeyboardInterrupt:
                 raise
             except BaseException as error:

@@ -7,6 +7,7 @@ import socket
 import subprocess
 import sys
 import tempfile
+from collections.abc import Callable
 from contextlib import suppress
 from multiprocessing.util import Finalize
 from pathlib import Path
@@ -45,6 +46,10 @@ def cannot_confine(reason: object) -> UserError:
         f"Student code cannot be confined here ({reason}), so none was run. Use Linux 5.13 or "
         "later, WSL 2 or a Linux container; or, for code that you trust, pass --no-sandbox."
     )
+
+
+def _stopped(reason: str) -> GraderFault:
+    return GraderFault(f"The sandbox stopped: {reason}")
 
 
 def _python(module: str, *arguments: str, **options: Any) -> "subprocess.Popen[bytes]":
@@ -104,7 +109,7 @@ class Confined:
     def __init__(self, limits: Limits, nursery: Nursery) -> None:
         self._control = nursery.zygote(limits)
         self._loaded: set[str] = set()
-        tier, self._scratch = self._hear(tuple[Tier, str])
+        tier, self._scratch = self._hear(tuple[Tier, str], cannot_confine)
         self.tier: Tier = tier
 
     def lacks(self, modules: set[str]) -> bool:
@@ -130,18 +135,18 @@ class Confined:
     def _ask(self, modules: list[str], descriptors: list[int]) -> int:
         with suppress(OSError):  # A zygote that has died is found out by reading.
             socket.send_fds(self._control, [msgspec.json.encode(modules)], descriptors)
-        return int(self._hear(int))
+        return int(self._hear(int, _stopped))
 
-    def _hear(self, kind: Any) -> Any:
-        """The zygote's answer. Text is its last words."""
-        answer = "it was killed"
-        with suppress(OSError, msgspec.DecodeError):
+    def _hear(self, kind: Any, error: Callable[[str], Exception]) -> Any:
+        """The zygote's answer. Text is its last words, and the cause of `error`."""
+        try:
             answer = msgspec.json.decode(self._control.recv(8192), type=kind | str)
-        if not isinstance(answer, str):
-            return answer
-        self.close()
-        lacking = "Landlock" in answer or "seccomp" in answer
-        raise cannot_confine(answer) if lacking else GraderFault(f"The sandbox stopped: {answer}")
+        except (OSError, msgspec.DecodeError):
+            answer, error = "it was killed", _stopped
+        if isinstance(answer, str):
+            self.close()
+            raise error(answer)
+        return answer
 
 
 class Unconfined:
@@ -150,7 +155,7 @@ class Unconfined:
     tier: Tier = "none"
 
     def __init__(self, limits: Limits) -> None:
-        self._arguments = str(limits.output_kb * 1000), str(os.getpid())
+        self._arguments = str(limits.output_bytes), str(os.getpid())
 
     def lacks(self, modules: set[str]) -> bool:
         return False

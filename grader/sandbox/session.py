@@ -99,7 +99,7 @@ class Sandbox:
 
     def _trimmed(self, reply: Reply) -> Reply:
         """The worker keeps to these bounds itself, unless it has been taken over."""
-        reply.output = reply.output[: self._limits.output_kb * 1000]
+        reply.output = reply.output[: self._limits.output_bytes]
         if reply.accident:
             reply.accident.text = reply.accident.text[:1000]
         return reply

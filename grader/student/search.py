@@ -21,7 +21,7 @@ class GiveUp(BaseException):
 def search(attempt: Attempt, check: Check) -> Finding | None:
     """Settle a check: on the cases that the class grader would replay, then by shrinking."""
     finding = attempt.settle(check)
-    if not finding or check.strategy is None or check.of_inputs or _is_timeout(finding):
+    if not finding or not check.is_drawn or _is_timeout(finding):
         return finding
     smallest = None
 

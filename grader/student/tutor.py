@@ -14,7 +14,7 @@ from grader.files import files_in
 from grader.grading.verdicts import conclude, not_started, put_off
 from grader.records import ExerciseResult
 from grader.runtime.calls import Caller, Reply
-from grader.source.answers import Answer, Sources
+from grader.source.answers import Answers, Sources
 from grader.student.stopwatch import Stopwatch
 
 READ = (".py", ".ipynb", ".csv", ".json", ".npy", ".npz", ".txt")
@@ -46,13 +46,13 @@ class Tutor:
     ) -> None:
         self.course, self.kata = course, replace(kata, solutions=None)
         self._files = own_files(course, kata) if files is None else files
-        self._output_limit = course.limits.output_kb * 1000 if quiet else None
+        self._output_limit = course.limits.output_bytes if quiet else None
         self._attempts: dict[str, Attempt] = {}
         self._results: dict[str, ExerciseResult] = {}
         self.callers: dict[str, Caller] = {}
 
     @cached_property
-    def answers(self) -> dict[str, Answer]:
+    def answers(self) -> Answers:
         try:
             return Sources(self._files, self.course).answers([self.kata])
         except NeedsAttention as problem:

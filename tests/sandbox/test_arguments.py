@@ -19,7 +19,7 @@ def test_arrays_arrive_whole_aligned_and_writable(calls):
         for before, after in zip(sent, arrived, strict=True):
             np.testing.assert_array_equal(after, before, strict=True)
             assert after.flags.aligned and after.flags.writeable
-    assert arguments.first_change() is None
+    assert arguments.first_change(len(calls)) is None
 
 
 @pytest.mark.parametrize(
@@ -28,6 +28,7 @@ def test_arrays_arrive_whole_aligned_and_writable(calls):
         ("w[1] += 1e-9", 0),
         ("w.shape = 2, 1", 0),
         ("y[0] = 7", 1),
+        ("y.dtype = float", 1),
         ("names.sort()", 2),
         ("w += 1e3; w -= 1e3", None),
         ("names.reverse(); names.reverse()", None),
@@ -37,5 +38,6 @@ def test_a_change_is_traced_to_its_call_and_reaches_no_other(code, position):
     call = np.array([0.1, 0.3]), np.array([1, -1]), ["b", "a"]
     arguments = Arguments(encode_calls([call] * 3))
     exec(code, dict(zip(["w", "y", "names"], arguments.calls[1], strict=True)))
-    assert arguments.first_change() == (None if position is None else (1, position))
+    assert arguments.first_change(1) is None
+    assert arguments.first_change(3) == (None if position is None else (1, position))
     np.testing.assert_equal(arguments.calls[2], call)

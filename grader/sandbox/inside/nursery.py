@@ -45,6 +45,6 @@ def _become_zygote(judge: socket.socket, home: Path, limits: Limits) -> NoReturn
         home.mkdir(0o700, exist_ok=True)
         zygote.serve(judge, Path(tempfile.mkdtemp(dir=home)), limits)
     except Exception as error:
-        judge.send(msgspec.json.encode(f"{type(error).__name__}: {error}"))
+        judge.send(msgspec.json.encode(str(error) or repr(error)))
     finally:
         os._exit(0)

@@ -75,7 +75,7 @@ class Zygote:
                 except (OSError, LandlockError) as error:
                     wire.send(writer, str(error).encode())
                 else:
-                    worker.serve(reader, writer, self.limits.output_kb * 1000)
+                    worker.serve(reader, writer, self.limits.output_bytes)
         finally:
             os._exit(1)
 
