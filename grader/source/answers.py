@@ -4,6 +4,7 @@ import ast
 import re
 from collections import Counter
 from collections.abc import Iterable
+from itertools import takewhile
 from pathlib import PurePosixPath
 
 from msgspec import Struct
@@ -14,7 +15,7 @@ from grader.records import Excerpt
 from grader.runtime.program import Piece, Program, StandIn
 from grader.source.cells import cells
 from grader.source.choice import Candidate, best_candidates, essence, heading
-from grader.source.module import Module
+from grader.source.module import Module, original_stem
 from grader.source.slicing import Project, Slice
 from grader.source.statement import Progress, Statement
 
@@ -89,8 +90,8 @@ class Sources:
             return answer
         whole = self._slice(chosen)
         # `loss = LossFun` and `from mine import loss` take the parameters of what they name.
-        signed = next((s for s in [statement, *whole.statements] if s.parameters), None)
-        answer.program = self._program(whole, chosen, _order(signed, spec, kata))
+        theirs = _parameters([statement, *whole.statements], spec)
+        answer.program = self._program(whole, chosen, _order(theirs, spec, kata))
         if statement.progress is Progress.FINISHED:
             given = statement.parameters[: len(spec.parameters)]
             answer.unused = [name for name in given if name not in statement.names.mentions]
@@ -153,7 +154,7 @@ def _own_code(files: dict[str, bytes], course: Course) -> list[str]:
         for file in sorted(files)
         if file.lower().endswith(CODE)
         and not (file.startswith(copied) or TEST.fullmatch(file))
-        and re.sub(r"(-\d+| ?\(\d+\))?\.py$", "", PurePosixPath(file).name) not in support
+        and not (file.endswith(".py") and original_stem(file) in support)
     ]
 
 
@@ -161,7 +162,12 @@ def _essence(needed: Slice) -> Counter[tuple[object, ...]]:
     return Counter(tuple(essence(s)) for s in needed.statements if not s.is_import)
 
 
-def _order(statement: Statement | None, spec: ExerciseSpec, kata: Kata) -> list[int]:
+def _parameters(statements: Iterable[Statement], spec: ExerciseSpec) -> list[str]:
+    """Those of the first statement that has any, or else the exercise's own."""
+    return next((s.parameters for s in statements if s.parameters), spec.parameters)
+
+
+def _order(theirs: list[str], spec: ExerciseSpec, kata: Kata) -> list[int]:
     """The exercise's arguments in the student's order, if their names say that it differs."""
     usual = list(range(len(spec.parameters)))
     position = {
@@ -169,24 +175,19 @@ def _order(statement: Statement | None, spec: ExerciseSpec, kata: Kata) -> list[
         for index, parameter in enumerate(spec.parameters)
         for name in [parameter, *kata.parameters.get(parameter, [])]
     }
-    theirs = statement.parameters[: len(usual)] if statement else []
-    order = [position.get(name, -1) for name in theirs]
+    order = [position.get(name, -1) for name in theirs[: len(usual)]]
     return order if sorted(order) == usual else usual
 
 
 def _stand_ins(needed: Slice, spec: ExerciseSpec, kata: Kata) -> dict[str, StandIn]:
     """The earlier exercises that an answer calls, each with the signature that it is called by."""
     stand_ins = {}
-    for earlier in kata.exercises.values():
-        if earlier is spec:
-            break
+    for earlier in takewhile(lambda other: other is not spec, kata.exercises.values()):
         for name in earlier.names:
-            users = [module for module, wanted in needed.needed if wanted == name]
-            if users:
+            if users := [module for module, wanted in needed.needed if wanted == name]:
                 headings = (heading(m, name) for m in users if m.definition(name))
-                own = next((s for s in headings if s.parameters), None)
-                parameters = own.parameters if own else earlier.parameters
-                stand_ins[name] = StandIn(earlier.name, parameters, _order(own, earlier, kata))
+                theirs = _parameters(headings, earlier)
+                stand_ins[name] = StandIn(earlier.name, theirs, _order(theirs, earlier, kata))
     return stand_ins
 
 

@@ -22,7 +22,7 @@ NUMBERS = {"e", "inf", "nan", "pi"}
 class Module:
     def __init__(self, file: str, cells: list[Cell], exercises: set[str]) -> None:
         self.file, self.path, self._exercises = file, PurePosixPath(file), exercises
-        self.stem = re.sub(r"(-\d+| ?\(\d+\)){1,3}$", "", self.path.stem)  # as before a download
+        self.stem = original_stem(file)
         self.statements = [
             kept
             for cell in cells
@@ -179,6 +179,11 @@ class Module:
                     return is_known and last_name(node).lower() not in NUMBERS
                 case _:
                     return isinstance(node, ast.Lambda)
+
+
+def original_stem(file: str) -> str:
+    """A file's stem without the `-1` or ` (2)` that a download adds."""
+    return re.sub(r"(-\d+| ?\(\d+\)){1,3}$", "", PurePosixPath(file).stem)
 
 
 def _unguarded(statement: Statement) -> list[Statement]:

@@ -41,13 +41,11 @@ class Names:
         self.changes: set[str] = set()  # in place or through `global`
         self.patches: set[str] = set()  # by setting an attribute
         self.imports: list[Import] = []
-        self._globals: set[str] = set()
         self._tried: set[ast.AST] = set()
         for scope in reversed(self._walk(statement) if statement else []):
             if scope.parent:
-                hidden = scope.bound - self._globals if scope.hides else set()
+                hidden = scope.bound if scope.hides else set()
                 scope.parent.loaded |= scope.loaded - hidden
-        self.reads |= self._globals
 
     def _walk(self, statement: ast.stmt) -> list[Scope]:
         """Visits the nodes in the order in which they run."""
@@ -108,7 +106,7 @@ class Names:
                 self.patches.add(root(node))
             case ast.Global(names):
                 self.changes.update(names)
-                self._globals.update(names)
+                self.reads.update(names)
             case ast.Expr(ast.Call(function, arguments, keywords)):
                 self.changes.update(root(kw.value) for kw in keywords if kw.arg == "out")
                 if isinstance(function, ast.Attribute):

@@ -96,10 +96,9 @@ class Slice:
             return
         parts = [*filter(None, found.module.split(".")[:20]), found.member or ""]
         sources = [self._project.nearest(importer, *pair) for pair in pairwise(["", *parts])]
-        if found.member not in (None, "*") and not (sources[0] or sources[-1]):
-            holder = sources[-2] if parts[1:] else None
-            if not holder or found.member not in holder.binders:
-                return  # `from sklearn.metrics import f1_score`, beside the student's `metrics.py`.
+        is_supplied = any(m and found.member in m.binders for m in sources[-2:])
+        if found.member not in (None, "*") and not (sources[0] or sources[-1] or is_supplied):
+            return  # `from sklearn.metrics import f1_score`, beside the student's `metrics.py`.
         while sources and not sources[-1]:
             sources.pop()
         for depth, module in enumerate(sources, 1):
