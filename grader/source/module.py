@@ -1,6 +1,7 @@
 """One file's statements, and which of them give a name its value."""
 
 import ast
+import builtins
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable
@@ -60,11 +61,15 @@ class Module:
         if chosen:
             changers = [s for s in changers if name in s.names.patches and s not in self._runs]
             return sorted({*chosen, *changers}, key=lambda s: s.index)
+        users = [s for s in self._readers.get(name, []) if s.runs_later]
+        if name in vars(builtins) and any(name in s.names.calls for s in users):
+            # `range = high - low` in a later cell is not the `range` that a function calls.
+            return [s for s in binders if s.names.imports or s in self._assigned_functions]
         binders = [s for s in binders if s.node] or binders
         steps = sorted({*binders, *changers}, key=lambda s: s.index)
         if not (first := next((s for s in binders if not (s.is_loop or s in self._runs)), None)):
             return steps
-        used = next((s.index for s in self._readers.get(name, []) if s.runs_later), 10**9)
+        used = users[0].index if users else len(self.statements)
 
         def only_reuses(step: Statement) -> bool:
             """Whether it is an experiment that happens to use the name of a constant."""

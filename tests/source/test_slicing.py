@@ -40,6 +40,9 @@ NEEDED = {
     """,
     "eval": "K = 2\nTWO = eval('K')",
     "star": "from math import *\nTWO = sqrt(4)",
+    "builtin as a constant": "max = 2\ndef f(): return np.max([max])\nTWO = f()",
+    "builtin replaced": "abs = np.sqrt\ndef f(): return abs(4)\nTWO = f()",
+    "builtin imported": "from numpy import sum\ndef f(): return sum([[1, 1]])\nTWO = f()",
     "from another exercise": "TWO = len(feature_weights(np.ones(3), 'ab'))",
 }
 SIGMOIDS = [
@@ -107,6 +110,9 @@ SPARE = [
     "while True:\n    T.append(SPARE)",
     "for k in SPARE:\n    T.append(loss(X, w, y))",
     "k = SPARE\nstep = SPARE\nx = scores = residual = SPARE",
+    "range = SPARE.max() - SPARE.min()",
+    "dict = feature_weights(SPARE)",
+    "len = 0\nfor k in SPARE:\n    len += 1",
     "del TWO, np, SPARE",
     "assert sigmoid(SPARE) == 0",
 ]
