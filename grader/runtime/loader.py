@@ -99,7 +99,7 @@ class Loader:
         sys.modules[MODULE_NAME] = module  # where dataclasses looks for `ClassVar`
         filename = str(self.root / start.file) + (f" [{start.cell}]" if start.cell else "")
         self._starts[filename] = start
-        functions = {name: namespace[name] for name in piece.binds if callable(namespace.get(name))}
+        before = {name: namespace[name] for name in piece.binds if name in namespace}
         try:
             if piece.blank:
                 raise Unfinished(piece)
@@ -107,8 +107,7 @@ class Loader:
         except (Exception, SystemExit, Unfinished) as error:
             self.failed.update(dict.fromkeys(piece.binds, error))
             return isinstance(error, NameError)
-        # `loss = results.best` may reuse the name for a number; the function is the answer.
-        namespace.update({n: f for n, f in functions.items() if not callable(namespace.get(n))})
+        namespace.update({n: old for n, old in before.items() if _outlasts(old, namespace.get(n))})
         namespace.update(self._stand_ins)
         return False
 
@@ -159,6 +158,11 @@ class Loader:
             return solution(*[_as_array(args[i]) for i in position])
 
         return call
+
+
+def _outlasts(old: object, new: object) -> bool:
+    """Whether a name was only reused: `loss = results.best`, or `import sympy as sp` after SciPy."""
+    return isinstance(new, Placeholder) or (callable(old) and not callable(new))
 
 
 def _as_array(value: Any) -> Any:
