@@ -4,6 +4,7 @@ A module that is not allowed is never imported. The answer gets a placeholder th
 when it is used, so an unused import costs neither marks nor time.
 """
 
+import dis
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from importlib import import_module
@@ -52,9 +53,15 @@ class Canvas:
         return self
 
     def __iter__(self) -> Iterator["Canvas"]:
-        return iter([self, self])  # figure, axes = plt.subplots()
+        """As many as the caller unpacks: `line, = plt.plot(x)`, `top, middle, bottom = axes`."""
+        caller = sys._getframe(1)
+        operation, count = caller.f_code.co_code[caller.f_lasti : caller.f_lasti + 2]
+        return iter([self] * (count if dis.opname[operation] == "UNPACK_SEQUENCE" else 2))
 
-    __call__ = __getitem__ = __setitem__ = _same
+    def __exit__(self, *_error: object) -> None:
+        """An error under `with plt.style.context(...)` is still an error."""
+
+    __call__ = __enter__ = __getitem__ = __setitem__ = _same
     __getattr__ = Placeholder.__getattr__
 
 

@@ -227,6 +227,21 @@ def test_handing_over_the_work_is_refused_and_costs_once(code):
     assert faults(using(code)) == {"sigmoid": "not_allowed"}
 
 
+@pytest.mark.parametrize(
+    ("drawing", "fault"),
+    [
+        ("line, = plt.plot(x)", {}),
+        ("figure, (a, b, c) = plt.subplots(1, 3)", {}),
+        ("for axes in plt.subplots(2)[1]: axes.grid()", {}),
+        ("with plt.style.context('ggplot'): plt.plot(x)", {}),
+        ("with plt.style.context('ggplot'): 1 / 0", {"sigmoid": "raised"}),
+    ],
+)
+def test_drawing_inside_an_answer_is_ignored(drawing, fault):
+    code = f"import matplotlib.pyplot as plt\ndef g(x):\n    {drawing}\n    return G"
+    assert faults(using(code)) == fault
+
+
 def test_only_the_data_that_is_named_goes_along():
     files = {
         "classifier.py": SOLUTION + "def loss(X, w, y): open('in/a.csv')",
