@@ -13,6 +13,7 @@ from grader.files import decode
 
 NOTEBOOK = re.compile(r'\s*\{\s*"(cells|metadata|nbformat)"\s*:')
 SCRIPT = re.compile(r"^def |\A\s*\Z", re.M)
+FIRST_INDENT = re.compile(r"\A(\n*+)[ \t]+")  # IPython forgives it in a cell.
 CELL_MAGIC = re.compile(r"\s*%%(?!time\b|timeit\b|capture\b|prun\b|writefile\b|file\b)")
 
 
@@ -31,7 +32,11 @@ def cells(file: str, data: bytes) -> list[Cell]:
     if not NOTEBOOK.match(text) and (not file.lower().endswith(".ipynb") or SCRIPT.search(text)):
         return [Cell(None, _tidy(text))]
     code = _code_cells(file, text)
-    return [Cell(number, _tidy(source)) for number, source in code if not CELL_MAGIC.match(source)]
+    return [
+        Cell(number, FIRST_INDENT.sub(r"\1", _tidy(source)))
+        for number, source in code
+        if not CELL_MAGIC.match(source)
+    ]
 
 
 def _tidy(text: str) -> str:

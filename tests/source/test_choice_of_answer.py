@@ -69,6 +69,11 @@ SOLVED = {
     "cells duplicated": edited(lambda book: book["cells"].extend(book["cells"])),
     "cells reversed": edited(lambda book: book["cells"].reverse()),
     "constants reversed": notebook(SOLUTION, "µ = ONE * 2", GREEK.replace("µ = 2", ""), "ONE = 1"),
+    "a cell that starts with a space": notebook(
+        replacing("sigmoid", ""),
+        " µ = 2\nk = 1",
+        "\n def sigmoid(x):\n    return np.tanh(x / µ)\nk",
+    ),
     "no metadata": notebook(SOLUTION),
     "personal kernel": edited(lambda book: book.update(metadata={"kernelspec": {"name": "mine"}})),
     "schema slips": notebook(SOLUTION, None, id=7, outputs=None, extra=True),
