@@ -31,12 +31,14 @@ def best_candidates(
 
 def _last_in(module: Module, spec: ExerciseSpec) -> Candidate | None:
     found = [Candidate(module, n, heading(module, n)) for n in spec.names if module.definition(n)]
-    # Of two accepted names, a `def` outranks a variable that happens to look like a function.
+    # Of two accepted names, a `def` outranks a variable that happens to look like a function,
+    # and `LossFun(X, w, y)` outranks the `loss(w)` that is made of it for a gradient check.
     return max(
         found,
         key=lambda c: (
             c.statement.progress,
             c.name in c.statement.names.defines,
+            len(c.statement.parameters) >= len(spec.parameters),
             c.statement.index,
         ),
         default=None,

@@ -53,6 +53,8 @@ SOLVED = {
     "a later slip": solution_with("def sigmoid(x) return x"),
     "a later method": solution_with("class Model:\n    def loss(self): return 0"),
     "a later local": solution_with("for k in range(3):\n    def loss(w): return k"),
+    "a later shorthand": SOLUTION.replace("loss(", "LossFun(")
+    + "def loss(w): return LossFun(X, w, y)",
     "commented out": solution_with(f"'''{WRONG}'''"),
     "BOM and CRLF": b"\xef\xbb\xbf" + SOLUTION.replace("\n", "\r\n").encode(),
     "CR": SOLUTION.replace("\n", "\r"),
