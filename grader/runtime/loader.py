@@ -161,7 +161,7 @@ class Loader:
 
 
 def _outlasts(old: object, new: object) -> bool:
-    """Whether a name was only reused: `loss = results.best`, or `import sympy as sp` after SciPy."""
+    """Whether a name was only reused: `loss = results.best`, or a later `import sympy as sp`."""
     return isinstance(new, Placeholder) or (callable(old) and not callable(new))
 
 

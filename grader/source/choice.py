@@ -38,7 +38,7 @@ def _last_in(module: Module, spec: ExerciseSpec) -> Candidate | None:
         key=lambda c: (
             c.statement.progress,
             c.name in c.statement.names.defines,
-            len(c.statement.parameters) >= len(spec.parameters),
+            not 0 < len(c.statement.parameters) < len(spec.parameters),
             c.statement.index,
         ),
         default=None,

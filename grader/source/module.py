@@ -62,14 +62,15 @@ class Module:
             changers = [s for s in changers if name in s.names.patches and s not in self._runs]
             return sorted({*chosen, *changers}, key=lambda s: s.index)
         users = [s for s in self._readers.get(name, []) if s.runs_later]
+        used = users[0].index if users else len(self.statements)
         if name in vars(builtins) and any(name in s.names.calls for s in users):
             # `range = high - low` in a later cell is not the `range` that a function calls.
-            return [s for s in binders if s.names.imports or s in self._assigned_functions]
+            functions = self._assigned_functions
+            return [s for s in binders if s.index < used or s.names.imports or s in functions]
         binders = [s for s in binders if s.node] or binders
         steps = sorted({*binders, *changers}, key=lambda s: s.index)
         if not (first := next((s for s in binders if not (s.is_loop or s in self._runs)), None)):
             return steps
-        used = users[0].index if users else len(self.statements)
 
         def only_reuses(step: Statement) -> bool:
             """Whether it is an experiment that happens to use the name of a constant."""

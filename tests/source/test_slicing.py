@@ -42,6 +42,7 @@ NEEDED = {
     "star": "from math import *\nTWO = sqrt(4)",
     "builtin as a constant": "max = 2\ndef f(): return np.max([max])\nTWO = f()",
     "builtin replaced": "abs = np.sqrt\ndef f(): return abs(4)\nTWO = f()",
+    "builtin from a star": "from math import *\nabs = sqrt\ndef f(): return abs(4)\nTWO = f()",
     "builtin imported": "from numpy import sum\ndef f(): return sum([[1, 1]])\nTWO = f()",
     "from another exercise": "TWO = len(feature_weights(np.ones(3), 'ab'))",
 }
