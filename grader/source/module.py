@@ -63,7 +63,7 @@ class Module:
             return sorted({*chosen, *changers}, key=lambda s: s.index)
         users = [s for s in self._readers.get(name, []) if s.runs_later]
         used = users[0].index if users else len(self.statements)
-        if name in vars(builtins) and any(name in s.names.calls for s in users):
+        if binders and name in vars(builtins) and any(s.calls(name) for s in users):
             # `range = high - low` in a later cell is not the `range` that a function calls.
             functions = self._assigned_functions
             return [s for s in binders if s.index < used or s.names.imports or s in functions]

@@ -37,7 +37,6 @@ class Names:
         self.methods: set[str] = set()  # and other nested functions
         self.counters: set[str] = set()
         self.mentions: set[str] = set()  # in any scope
-        self.calls: set[str] = set()
         self.labels: set[str] = set()  # attributes and strings: a module's members, a file's name
         self.changes: set[str] = set()  # in place or through `global`
         self.patches: set[str] = set()  # by setting an attribute
@@ -82,8 +81,6 @@ class Names:
                 scope.bound.add(name)
             case ast.Attribute(attr=label) | ast.Constant(str(label)):
                 self.labels.add(label.rpartition("/")[2])
-            case ast.Call(ast.Name(name)):
-                self.calls.add(name)
             case ast.FunctionDef(name) | ast.AsyncFunctionDef(name) | ast.ClassDef(name):
                 scope.bound.add(name)
                 (self.defines if at_top else self.methods).add(name)

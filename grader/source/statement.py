@@ -73,6 +73,9 @@ class Statement:
         """Whether it holds a function, which reads its globals only when it is called."""
         return bool(self.names.defines or self.names.methods) or "lambda" in self.text
 
+    def calls(self, name: str) -> bool:
+        return bool(re.search(rf"(?<![\w.]){name} *\(", self.text))
+
     @property
     def is_endless(self) -> bool:
         loops = re.search(r"\bwhile[ (]+(True|1)[ )]*:", self.text)
