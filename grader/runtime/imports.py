@@ -12,6 +12,7 @@ from types import ModuleType
 from typing import Any, NoReturn
 
 DRAWING = {"IPython", "matplotlib", "seaborn"}
+NOTEBOOK_BARS = {"tqdm_notebook": "tqdm", "tnrange": "trange"}
 
 
 class NotAllowed(ImportError):
@@ -96,7 +97,16 @@ def library(name: str, allowed: list[str]) -> Any:
         return Placeholder(lambda: refusal(name, allowed))
     if name not in allowed and any(a.startswith(f"{name}.") for a in allowed):
         return _view(name, lambda attribute: library(f"{name}.{attribute}", allowed))
-    return import_module("tqdm.auto" if name == "tqdm.notebook" else name)  # It needs a browser.
+    if name in ("tqdm", "tqdm.notebook"):
+        return _view("tqdm", _plain_bar, exports=["tqdm", "trange", *NOTEBOOK_BARS])
+    return import_module(name)
+
+
+def _plain_bar(attribute: str) -> Any:
+    """A notebook's progress bars need a browser, so tqdm's plain ones stand in."""
+    if attribute in ("auto", "autonotebook", "notebook"):
+        return library("tqdm", ["tqdm"])
+    return getattr(import_module("tqdm"), NOTEBOOK_BARS.get(attribute, attribute))
 
 
 def _importlib_member(attribute: str, allowed: list[str]) -> Any:
@@ -105,7 +115,7 @@ def _importlib_member(attribute: str, allowed: list[str]) -> Any:
     return getattr(sys.modules["importlib"], attribute)
 
 
-def _view(name: str, member: Callable[[str], Any]) -> ModuleType:
+def _view(name: str, member: Callable[[str], Any], exports: Iterable[str] = ()) -> ModuleType:
     def lookup(attribute: str) -> Any:
         if attribute.startswith("__"):
             return getattr(import_module(name), attribute)
@@ -113,5 +123,5 @@ def _view(name: str, member: Callable[[str], Any]) -> ModuleType:
         return found
 
     view = ModuleType(name)
-    vars(view).update(__getattr__=lookup, __all__=[])
+    vars(view).update(__getattr__=lookup, __all__=list(exports))
     return view

@@ -6,7 +6,7 @@ import builtins
 import sys
 import traceback
 from collections.abc import Callable, Sequence
-from functools import cache, lru_cache
+from functools import cache, lru_cache, partial
 from pathlib import Path
 from types import CodeType, ModuleType
 from typing import Any
@@ -91,7 +91,21 @@ class Loader:
         pending = self.program.modules.get(file, [])
         while len(stuck := [p for p in pending if self._is_early(p, module)]) < len(pending):
             pending = stuck
+        for piece in stuck:
+            if piece.text.startswith("def "):
+                self._define_anyway(piece, module)
         return module
+
+    def _define_anyway(self, piece: Piece, module: ModuleType) -> None:
+        """`def f(names=data.names)` needs no `data` so long as it is given names."""
+        namespace = vars(module)
+        absent = self.failed.keys() - namespace.keys() - set(piece.binds)
+        namespace.update(
+            {name: Placeholder(partial(self.failed.__getitem__, name)) for name in absent}
+        )
+        self._is_early(piece, module)
+        for name in absent:
+            del namespace[name]
 
     def _is_early(self, piece: Piece, module: ModuleType) -> bool:
         """Run a statement, and say whether it lacked a name that a later one may set."""

@@ -13,7 +13,7 @@ from grader.files import decode
 
 NOTEBOOK = re.compile(r'\s*\{\s*"(cells|metadata|nbformat)"\s*:')
 SCRIPT = re.compile(r"^def |\A\s*\Z", re.M)
-FIRST_INDENT = re.compile(r"\A(\n*+)[ \t]+")  # IPython forgives it in a cell.
+FIRST_INDENT = re.compile(r"\A(\n*+)[ \t]+")  # A stray space there would cost the whole cell.
 CELL_MAGIC = re.compile(r"\s*%%(?!time\b|timeit\b|capture\b|prun\b|writefile\b|file\b)")
 
 

@@ -125,6 +125,12 @@ ALLOWED = [
     "import scipy.special as s\ng = s.expit",
     "import seaborn, scipy as sp, sklearn.svm\ng = sp.special.expit",
     "import scipy.optimize\ng = scipy.special.expit",
+    "from tqdm import tqdm_notebook\ndef g(x): return [G for _ in tqdm_notebook([0])][0]",
+    "import tqdm.notebook\ndef g(x): return [G for _ in tqdm.notebook.trange(1)][0]",
+    "from tqdm import auto\ndef g(x): return [G for _ in auto.tqdm([0])][0]",
+    "from tqdm import *\ndef g(x): return [G for _ in tnrange(1)][0]",
+    "from sklearn import datasets\nD = datasets.load_wine()\ndef g(x=D.data): return G",
+    "D = np.load('on my disk.npy')\nE = D + 1\ndef g(x=E.T, y=D): return G",
     "import scipy as sp\ndef g(x): return sp.special.expit(x)\nimport sympy as sp",
     "from numpy import exp\ndef g(x): return 1 / (1 + exp(-x))\nfrom sympy import diff, exp",
     "def g(x): return G\nfrom tensorflow import keras\ng = keras.activations.sigmoid",
@@ -251,3 +257,8 @@ def test_only_the_data_that_is_named_goes_along():
     }
     data = {name: list(answer.program.data) for name, answer in answers(files).items()}
     assert (data["loss"], data["sigmoid"]) == (["a.csv"], [])
+
+
+def test_a_default_that_could_not_load_is_an_error_once_it_is_used():
+    code = "from sklearn import datasets\nD = datasets.load_wine()\ndef g(x, k=D.n): return k * G"
+    assert faults(using(code)) == {"sigmoid": "not_allowed"}
