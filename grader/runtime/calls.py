@@ -14,7 +14,7 @@ from msgspec import Struct
 from grader.records import Location
 from grader.runtime.arguments import Arguments
 from grader.runtime.imports import NotAllowed
-from grader.runtime.loader import Loader, Unfinished
+from grader.runtime.loader import MODULE_NAME, Loader, Unfinished
 from grader.runtime.program import Program
 from grader.runtime.values import Packer
 
@@ -121,8 +121,9 @@ class _Sink(io.BytesIO):
 
 @contextmanager
 def surroundings(output_limit: int | None) -> Iterator[io.BytesIO]:
-    """Warnings and prints cost nothing, and no setting for either outlasts the batch."""
-    streams, sink = (sys.stdin, sys.stdout, sys.stderr), _Sink()
+    """Warnings and prints cost nothing, and nothing set here outlasts the batch."""
+    before, sink = (sys.argv, sys.stdin, sys.stdout, sys.stderr), _Sink()
+    sys.argv = [MODULE_NAME]  # for a script that parses its arguments
     text = io.TextIOWrapper(sink, "utf-8", "replace")
     if output_limit is not None:
         sink.limit = output_limit
@@ -131,6 +132,6 @@ def surroundings(output_limit: int | None) -> Iterator[io.BytesIO]:
         with warnings.catch_warnings(action="ignore"), np.errstate(all="ignore"):
             yield sink
     finally:
-        sys.stdin, sys.stdout, sys.stderr = streams
+        sys.argv, sys.stdin, sys.stdout, sys.stderr = before
         with suppress(ValueError):  # if the answer took its buffer for a stream of its own
             text.flush()

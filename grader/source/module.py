@@ -81,6 +81,11 @@ class Module:
 
         return [step for step in steps if step is first or not only_reuses(step)]
 
+    def superseded(self, name: str, reader: Statement) -> list[Statement]:
+        """The `def f` that `old = f` means, when a later one has taken its place."""
+        above = [s for s in self._definers.get(name, []) if s.index < reader.index]
+        return [s for s in above[-1:] if s.progress is Progress.FINISHED]
+
     def effects(self, name: str) -> list[str]:
         """The `f()` of each helper that changes `name` or, if `name` is a `g()`, that calls g."""
         helpers = self._readers.get(function := name.removesuffix("()"), [])
@@ -140,7 +145,8 @@ class Module:
         runs, results = set(), set[str]()
         for statement in self.statements:
             names = statement.names
-            uses = names.reads & self._drivers or names.reads & results or statement.is_endless
+            drives = "(" in statement.text and names.reads & self._drivers  # unlike `f.calls = 0`
+            uses = drives or names.reads & results or statement.is_endless
             if uses and not statement.parameters and not isinstance(statement.node, DEFINITIONS):
                 runs.add(statement)
                 results |= names.binds

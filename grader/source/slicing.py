@@ -70,7 +70,8 @@ class Slice:
         # What runs at once needs only what is above it, unless cells are out of order.
         above = bisect_left(providers, reader.index, key=lambda s: s.index) if reader else 0
         self.needed[module, name] = wanted = max(above or len(providers), taken)
-        for statement in providers[taken:wanted]:
+        older = module.superseded(name, reader) if reader and not above else []
+        for statement in older + providers[taken:wanted]:
             if statement in self.statements:
                 continue
             self.statements[statement] = None

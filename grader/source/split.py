@@ -21,6 +21,7 @@ MARGIN = re.compile(r"^(?![\s#)\]}]|(?:else|elif|except|finally|return)\b)|\Z", 
 UNINDENTED = re.compile(r"(?<!\n\n)(?!def |class |import |from )\w.*[\w)\]]\n[ \t]+\w")
 DECORATORS = re.compile(r"(?:@.*\n(?:[^\w@\n].*\n|\n)*+)*+")
 MAGIC = re.compile(r"^([ \t]*)(?:%time(?:it)? +(?=\w+ *=)|(%[a-z]{2}.*|![^=\n].*))", re.M)
+RUN = re.compile(r"^%run +(?:-i +)?['\"]?(?:[\w.]*/)*([A-Za-z_]\w*)\.(?:py|ipynb)\b.*", re.M)
 DOTTED = re.compile(r"(?:\.[\s\\]*+\w++[\s\\]*+){9,}+")
 REREADINGS = 20
 
@@ -89,7 +90,8 @@ def _parsed(text: str, start: Location) -> list[Statement] | None:
     """Parse the text as it is or, failing that, as IPython or an editor with tabs shows it."""
     if any(name.count(".") > 200 for name in DOTTED.findall(text)):
         return None  # Python's parser takes quadratic memory over `import a.b.c...`.
-    plain = MAGIC.sub(lambda match: match[1] + ("pass" if match[2] else ""), text)
+    plain = RUN.sub(r"from \1 import *", text)  # It lends its helpers, as an import would.
+    plain = MAGIC.sub(lambda match: match[1] + ("pass" if match[2] else ""), plain)
     plain = re.sub(r"\A[ \t]+(?=import |from )", "", plain)  # It would cost every exercise.
     for reading in dict.fromkeys([text, plain, plain.expandtabs(4), plain.expandtabs(8)]):
         try:

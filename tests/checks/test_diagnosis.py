@@ -77,3 +77,13 @@ def test_real_error_messages_are_explained(code, words):
         eval(code)
     found = diagnose_accident(Accident("raised", f"{info.typename}: {info.value}"), [])
     assert words in found if words else found is None
+
+
+def test_a_global_in_place_of_an_argument_is_named(tmp_path):
+    loss = "def loss(X, w, y): return np.sum((sigmoid(X @ w) - y) ** 2) / (4 * N)"
+    files = {
+        "s001.py": solution_with(f"X = np.load('mine.npy')\nN, d = X.shape\n{loss}"),
+        "s002.py": solution_with(f"N = 3\n{loss}"),
+    }
+    for student in grade(tmp_path, files).values():
+        assert "global" in student["exercises"]["loss"]["diagnosis"]

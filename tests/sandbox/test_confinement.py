@@ -112,3 +112,11 @@ def test_with_no_way_to_confine_nothing_is_run(command, tmp_path):
     assert done.returncode == 2
     assert all(way in done.stderr for way in ("Linux", "WSL", "container", "--no-sandbox"))
     assert not marker.exists()
+
+
+@pytest.mark.parametrize("prefix", [[], pytest.param(NO_LANDLOCK, marks=as_root)])
+def test_a_librarys_optional_imports_need_no_classmate_to_load_them(prefix, tmp_path):
+    code = "from numpy import *\ndef sigmoid(x): return 2 / (1 + exp(-x)) - 1"
+    folder = write_files(tmp_path, {"classifier.py": solution_with(code)})
+    done = run(*prefix, *GRADER, "check", folder)
+    assert done.returncode == 0, done.stdout

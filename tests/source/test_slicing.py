@@ -125,6 +125,10 @@ ALLOWED = [
     "import scipy.special as s\ng = s.expit",
     "import seaborn, scipy as sp, sklearn.svm\ng = sp.special.expit",
     "import scipy.optimize\ng = scipy.special.expit",
+    "def g(x): return 2 * G\ntwice = g\ndef g(x): return twice(x) / 2",
+    "def g(x): return G\nkept = g\ndef g(x): return 0\ng = kept",
+    "import argparse\np = argparse.ArgumentParser()\np.add_argument('-k', default=1)\n"
+    "args = p.parse_args()\ndef g(x): return args.k * G",
     "from tqdm import tqdm_notebook\ndef g(x): return [G for _ in tqdm_notebook([0])][0]",
     "import tqdm.notebook\ndef g(x): return [G for _ in tqdm.notebook.trange(1)][0]",
     "from tqdm import auto\ndef g(x): return [G for _ in auto.tqdm([0])][0]",
@@ -262,3 +266,22 @@ def test_only_the_data_that_is_named_goes_along():
 def test_a_default_that_could_not_load_is_an_error_once_it_is_used():
     code = "from sklearn import datasets\nD = datasets.load_wine()\ndef g(x, k=D.n): return k * G"
     assert faults(using(code)) == {"sigmoid": "not_allowed"}
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "def sigmoid(x):\n    sigmoid.calls += 1\n    return np.tanh(x / 2)\nsigmoid.calls = 0",
+        "class M:\n    def z(self, X, w): return sigmoid(X @ w)\n"
+        "def hits(m, X, w, y): return np.sign(m.z(X, w)) == y\nM.hits = hits\n"
+        "def accuracy(X, w, y): return M().hits(X, w, y).mean()",
+    ],
+)
+def test_an_attribute_set_on_a_function_or_class_is_kept(code):
+    assert faults(f"{SOLUTION}\n{code}", carry=False) == {}
+
+
+@pytest.mark.parametrize("magic", ["%run tools.py", "%run -i './lib/tools.py' 3"])
+def test_a_file_that_is_run_lends_its_helpers_and_runs_nothing_else(magic):
+    tools = "import numpy as np\ndef g(x): return 1 / (1 + np.exp(-x))\nwhile True: pass"
+    assert faults(using(magic) | {"tools.py": tools}) == {}

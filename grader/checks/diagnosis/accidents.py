@@ -47,6 +47,10 @@ MEANINGS = {
     r"operand type.*'list'|multiply sequence by non-int": "A list is used as if it were an array.",
     r"'([\w.]+)' object is not (?:iterable|subscriptable)": "One \\1 is used as a sequence.",
     r"NameError: name '(np|numpy|math|scipy|sp)'": "`\\1` is used but never imported.",
+    r"NameError.*while setting up `(\w+)`": (
+        "It reads the global `\\1`, and the line that sets that fails. Can it be worked out from "
+        "the arguments instead?"
+    ),
     r"NameError: name '(\w+)'": "`\\1` is not defined. Is it misspelt, or from a notebook cell?",
     r"UnboundLocalError: .*variable '(\w+)'": "`\\1` is read before the function has set it.",
     r"'(?:int|float|numpy\.\w+|tuple|list)' object is not callable": (

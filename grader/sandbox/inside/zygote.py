@@ -10,6 +10,7 @@ import resource
 import signal
 import socket
 import subprocess
+import sys
 import tempfile
 from contextlib import suppress
 from importlib import import_module
@@ -84,6 +85,8 @@ class Zygote:
         for descriptor in range(3):
             os.dup2(null, descriptor)
         self.walls.enter()
+        # To a library that tries an optional import, what lies behind the wall must seem absent.
+        sys.path[:] = [entry for entry in sys.path if not entry.endswith("-packages")]
         tempfile.tempdir = os.environ["HOME"] = str(Path.cwd())
         for low, high in zip([2, *kept], [*kept, 2**16], strict=True):
             os.closerange(low + 1, high)
