@@ -217,7 +217,7 @@ def _size_factor(constant: float, name: str, power: float) -> str:
             1: "Did you sum where the formula averages?",
             -1: "Did you average where the formula sums, or divide twice?",
         }
-        if name == "N" and scale < 1:
+        if name == "N" and scale < 0.4:  # as 1/3 · N, from a table of three rows
             causes[1] += " Or is N a fixed number or a global variable?"
         seen = f"The result is {size} times too {'large' if power > 0 else 'small'}{sign}"
         seen += ", where N is the number of rows" if name == "N" else ""
