@@ -4,6 +4,7 @@ Each process has a pipe of its own. The standard pools share one, and wait for e
 message from a process that was killed.
 """
 
+import gc
 import multiprocessing
 import os
 import signal
@@ -31,6 +32,7 @@ def spread(
     function: Callable[[Task], Outcome], tasks: Mapping[str, Task], jobs: int
 ) -> Outcomes[Outcome]:
     """Each task's key and its outcome or error, in the order in which they finish."""
+    gc.freeze()  # No fork should spend time on what they all inherit.
     waiting = deque((key, 1) for key in tasks)
     processes, idle = {}, list[Any]()
     busy: dict[Any, tuple[str, int]] = {}

@@ -3,6 +3,7 @@
 So the libraries are imported once, however many cores there are.
 """
 
+import gc
 import os
 import shutil
 import socket
@@ -22,6 +23,7 @@ ALWAYS = ["grader.sandbox.inside.zygote", "numpy.ma"]  # `np.unique` would impor
 
 def main() -> None:
     control, home, modules = socket.socket(fileno=0), Path(sys.argv[1]), sys.argv[2:]
+    gc.disable()  # Until a zygote has frozen what is imported, none of which is garbage.
     for name in ALWAYS + modules:
         with suppress(Exception):  # A zygote meets it again, and has a judge to tell.
             import_module(name)

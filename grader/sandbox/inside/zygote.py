@@ -4,6 +4,7 @@ It is told only the limits and which libraries to import. So it never holds a so
 expected value, the seed or a student's work for a fork to inherit.
 """
 
+import fcntl
 import gc
 import os
 import resource
@@ -44,8 +45,11 @@ class Zygote:
             int(Path("/proc/self/statm").read_text().split()[0]) * resource.getpagesize()
         )
         gc.freeze()
+        gc.enable()
 
     def fork(self, requests: int, replies: int) -> int:
+        with suppress(OSError):  # A usual batch then crosses in one go.
+            fcntl.fcntl(requests, fcntl.F_SETPIPE_SZ, MB // 4)
         parent = os.getpid()
         self.worker = os.fork()
         if not self.worker:
