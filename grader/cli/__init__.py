@@ -1,6 +1,5 @@
 """The `grader` command. A command's module is imported only to run it, so start-up is quick."""
 
-import gc
 import os
 import sys
 from importlib import import_module
@@ -10,7 +9,6 @@ from grader.errors import GraderFault, UserError
 
 
 def main() -> None:
-    gc.set_threshold(50_000)  # Most objects come of imports, and never die.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # The arrays are small, and we fork.
     # Hypothesis would keep a cache in the working folder, which may lie inside a submission.
     os.environ["HYPOTHESIS_STORAGE_DIRECTORY"] = os.devnull
