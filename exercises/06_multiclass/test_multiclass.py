@@ -75,7 +75,7 @@ def test_one_hot_by_hand():
     return expect(one_hot(np.array([5, 7]), LESSON_CLASSES), LESSON_Y)
 
 
-@one_hot.check(LABELLED)
+@one_hot.check(LABELLED, examples=[(None, None, np.eye(4)[[2, 0]], np.array([3, 5, 7, 9]))])
 def test_one_hot_marks_the_class(X, W, Y, classes):
     """puts each row's 1 in the column that its label has in classes"""
     return expect(one_hot(labels(Y, classes), classes), Y)
