@@ -13,7 +13,7 @@ from grader.checks.exercise import Check
 from grader.errors import GraderFault
 from grader.runtime.arguments import encode_calls
 from grader.runtime.calls import Reply
-from grader.runtime.values import Packer, Value, pack, unpack
+from grader.runtime.values import MAX_LAYOUT, Packer, Value, pack, unpack
 
 _unpack = lru_cache(maxsize=1)(unpack)  # Checks in a row often judge parts of the same reply.
 
@@ -82,7 +82,9 @@ class _Key:
 
     def fits(self, reply: Reply) -> bool:
         count, odd = divmod(len(reply.numbers), 8)
-        if odd or (places := self._places(reply.layouts, count)) is None:
+        if odd or len(reply.layouts) > MAX_LAYOUT:  # A forged layout must not be kept in the cache.
+            return False
+        if (places := self._places(reply.layouts, count)) is None:
             return False
         got = np.frombuffer(reply.numbers)[places]
         return bool(near(got, self._numbers, self._atol, self._rtol).all())

@@ -25,13 +25,13 @@ class Sandboxes:
         self._limits = limits
         self._nursery = Nursery(libraries) if confined else None
         self._idle: list[Sandbox] = []
-        self._lent: set[Sandbox] = set()
+        self._lent: list[Sandbox] = []  # One may be lent again just before it is struck off.
         self._closed = False
 
     @contextmanager
     def lend(self) -> Iterator["Sandbox"]:
         self._require_room()
-        self._lent.add(sandbox := self._take())
+        self._lent.append(sandbox := self._take())
         try:
             yield sandbox
             sandbox.restart()
