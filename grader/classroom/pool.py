@@ -71,6 +71,7 @@ def spread(
 
 def _serve(function: Callable[[Any], Any], pipe: Connection) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to deal with.
+    gc.callbacks.clear()  # Hypothesis leaves one, which would swallow the exit below.
     signal.signal(signal.SIGTERM, lambda *_: sys.exit())  # Unwinding closes the sandbox.
     threading.Thread(target=_end_with_parent, daemon=True).start()
     with suppress(EOFError, ConnectionError):
