@@ -123,13 +123,17 @@ class Trial:
         return [what for what, happened in found.items() if happened]
 
 
+def unbroken_outputs(submissions: Path) -> dict[str, bytes]:
+    trial = Trial(submissions, submissions.with_name("unbroken")).start()
+    assert trial.finish() == 0, trial.errors
+    return trial.outputs()
+
+
 def main() -> None:
     pick, struck, harmed = random.Random(0), Counter[str](), Counter[str]()
     with tempfile.TemporaryDirectory() as name:
         submissions, began = write_class(Path(name, "class"), 12), time.monotonic()
-        unbroken = Trial(submissions, Path(name, "unbroken")).start()
-        if unbroken.finish():
-            sys.exit(unbroken.errors)
+        unbroken = unbroken_outputs(submissions)
         seconds = time.monotonic() - began
         while struck.total() < KILLS:
             target, moment = pick.choice(TARGETS), pick.uniform(0, seconds)
@@ -138,7 +142,7 @@ def main() -> None:
             if not trial.strike(target, pick):
                 trial.finish()
                 continue
-            harm = trial.harm(unbroken.outputs(), must_finish=target in GENERATIONS[1:])
+            harm = trial.harm(unbroken, must_finish=target in GENERATIONS[1:])
             struck[target] += 1
             harmed[target] += bool(harm)
             print(f"{target} at {moment:.2f} s: {'; '.join(harm) or 'survived'}", flush=True)

@@ -66,7 +66,7 @@ class Sources:
                 raise NeedsAttention(f"Over the limit of {kb} kB, or {kb * 100:,} lines, of code.")
         self._project = Project(self._modules, course.allowed_imports)
 
-    def answers(self, katas: Iterable[Kata]) -> dict[str, Answer]:
+    def answers(self, katas: Iterable[Kata]) -> Answers:
         return {
             spec.name: self._answer(kata, spec, candidates)
             for kata in katas

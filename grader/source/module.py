@@ -3,6 +3,7 @@
 import ast
 import builtins
 import re
+from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 from functools import cache, cached_property
@@ -83,8 +84,9 @@ class Module:
 
     def superseded(self, name: str, reader: Statement) -> list[Statement]:
         """The `def f` that `old = f` means, when a later one has taken its place."""
-        above = [s for s in self._definers.get(name, []) if s.index < reader.index]
-        return [s for s in above[-1:] if s.progress is Progress.FINISHED]
+        definers = self._definers.get(name, [])
+        above = bisect_left(definers, reader.index, key=lambda s: s.index)
+        return [s for s in definers[max(above - 1, 0) : above] if s.progress is Progress.FINISHED]
 
     def effects(self, name: str) -> list[str]:
         """The `f()` of each helper that changes `name` or, if `name` is a `g()`, that calls g."""

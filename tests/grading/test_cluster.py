@@ -13,7 +13,7 @@ import pytest
 from instructor import RIGHT, Desk, assert_error
 from support import students_in
 
-from benchmarks.kills import Trial, family, soon, write_class
+from benchmarks.kills import Trial, family, soon, unbroken_outputs, write_class
 
 PRIVATE = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
 
@@ -63,9 +63,7 @@ def submissions(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def local(submissions):
-    trial = Trial(submissions, submissions.with_name("local")).start()
-    assert trial.finish() == 0, trial.errors
-    return trial.outputs()
+    return unbroken_outputs(submissions)
 
 
 def test_every_listener_is_on_loopback(cluster):

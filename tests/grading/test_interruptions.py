@@ -1,5 +1,6 @@
 """Kills and full disks. Only this file's own processes and folders are touched."""
 
+import gc
 import os
 import random
 import resource
@@ -10,7 +11,16 @@ import pytest
 from instructor import RIGHT, Desk, assert_error
 from support import grader, run
 
-from benchmarks.kills import GENERATIONS, TARGETS, Trial, family, soon, write_class
+from benchmarks.kills import (
+    GENERATIONS,
+    TARGETS,
+    Trial,
+    family,
+    soon,
+    unbroken_outputs,
+    write_class,
+)
+from grader.classroom.pool import spread
 
 
 @pytest.fixture(scope="module")
@@ -20,9 +30,7 @@ def submissions(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def unbroken(submissions):
-    trial = Trial(submissions, submissions.with_name("unbroken")).start()
-    assert trial.finish() == 0, trial.errors
-    return trial.outputs()
+    return unbroken_outputs(submissions)
 
 
 def under_way(trial, generation=3):
@@ -108,3 +116,21 @@ def test_a_failed_write_keeps_the_earlier_file(tmp_path):
     done = grader("export", desk.out, "--late-penalty", 5, preexec_fn=limit)
     assert_error(done, 1, str(desk.out / "results.json"))
     assert desk.results() == before and not list(desk.out.glob("*.partial"))
+
+
+def test_the_pool_runs_no_collector_callback_that_could_swallow_its_exit():
+    def collect(_):
+        gc.collect()
+        return "no callback ran"
+
+    parent = os.getpid()
+
+    def end_at_once(*_):
+        if os.getpid() != parent and signal.getsignal(signal.SIGTERM) != signal.SIG_DFL:
+            os._exit(1)
+
+    gc.callbacks.append(end_at_once)
+    try:
+        assert dict(spread(collect, {"task": None}, 1)) == {"task": "no callback ran"}
+    finally:
+        gc.callbacks.remove(end_at_once)

@@ -27,7 +27,7 @@ def serve(requests: IO[bytes], replies: IO[bytes], output_limit: int) -> None:
                     _lay_out(scratch, file, data)
                 caller = Caller(program, scratch, output_limit)
             reply = caller(wire.receive(requests))
-            reply.untidy = threading.active_count() > threads or bool(os.listdir(scratch))  # noqa: PTH208
+            reply.untidy = threading.active_count() > threads or any(scratch.iterdir())
             wire.send(replies, msgspec.msgpack.encode(reply))
 
 
