@@ -5,7 +5,8 @@ from typing import Literal, get_args
 
 from msgspec import Struct, field
 
-Status = Literal["passed", "failed", "not_started", "error", "timeout"]
+Points = int | float
+Status = Literal["passed", "failed", "not_started", "error", "timeout", "unmarked"]
 Tier = Literal["landlock", "unprivileged user", "none"]
 TIERS = get_args(Tier)  # from the strongest down
 
@@ -21,6 +22,14 @@ class Location(Struct, frozen=True):
         if self.cell is None:
             return f"{self.file}:{self.line}"
         return f"{self.file}, cell {self.cell}, line {self.line}"
+
+
+class Suspect(Location, frozen=True, kw_only=True):
+    """Where a small change was proved to pass every check. Columns count characters from 0."""
+
+    column: int
+    end_line: int
+    end_column: int
 
 
 class Excerpt(Struct):
@@ -51,14 +60,37 @@ class HiddenCheck(Struct):
     """All that a student learns of an instructor-only check."""
 
     title: str
-    points: int
+    points: Points
     passed: bool
+
+
+class CheckResult(Struct):
+    """A check that students can see. An ordinary one has no points of its own, and gates all."""
+
+    title: str
+    points: Points
+    passed: bool | None
+    """None if it was not run, since an ordinary check had failed."""
+
+
+class Picture(Struct):
+    media_type: str
+    data: bytes
+
+
+class Written(Struct, omit_defaults=True):
+    """An answer that a person marks: the question, and the student's cells and pictures."""
+
+    prompt: str = ""
+    text: str = ""
+    """Markdown, with code cells in fences."""
+    pictures: list[Picture] = []
 
 
 class ExerciseResult(Struct, omit_defaults=True):
     status: Status
-    score: int
-    max_score: int
+    score: Points
+    max_score: Points
     message: str
     """`failure` as text, or a sentence on why there is none to show."""
     diagnosis: str | None
@@ -72,6 +104,13 @@ class ExerciseResult(Struct, omit_defaults=True):
     carried: list[str] = []
     """Earlier exercises whose solutions earned this score in the second try."""
     hidden: list[HiddenCheck] = []
+    checks: list[CheckResult] = []
+    suspects: list[Suspect] = []
+    behaviour: str = ""
+    """A digest of what a failing answer returned. Answers that behave alike share it."""
+    written: Written | None = None
+    flag: str = ""
+    """Why a person should look: the sandbox, and not the answer, may have cost the points."""
 
 
 Exercises = dict[str, ExerciseResult]
@@ -110,18 +149,22 @@ class ScoreChange(Struct):
 
 class StudentResult(Struct):
     id: str
-    status: Literal["graded", "needs_attention"]
-    score: int | float | None
+    status: Literal["graded", "needs_attention", "unmarked"]
+    score: Points | None
     """`raw_score` plus `changes`. None, and blank in every export, when not graded."""
-    max_score: int
+    max_score: Points
     notes: list[str] = []
     exercises: dict[str, ExerciseResult] = {}
-    raw_score: int | None = None
+    raw_score: Points | None = None
     changes: list[ScoreChange] = []
     name: str = ""
     submitted: datetime | None = None
     late: bool = False
     """The platform's own flag, for downloads that carry no time."""
+    files: list[str] = []
+    """The names of what was handed in."""
+    flags: list[str] = []
+    """Why a person should look at a score that may be too low through no fault of the work."""
 
 
 class Results(Struct, kw_only=True):

@@ -19,7 +19,20 @@ INSTRUCTORS_CODE = re.compile(
     r"|reports/(folder|overview|summary|templates)"
 )
 # A kit installs these only if its own katas import them.
-NOT_FOR_THE_ENGINE = {"jinja2", "rich", "scikit-learn", "scipy", "tqdm"}
+NOT_FOR_THE_ENGINE = {
+    "flask",
+    "ipywidgets",
+    "jinja2",
+    "latex2mathml",
+    "markdown-it-py",
+    "mdit-py-plugins",
+    "openpyxl",
+    "pyyaml",
+    "rich",
+    "scikit-learn",
+    "scipy",
+    "tqdm",
+}
 KIT = {
     "README.md": "kit/README.md",
     ".gitignore": "kit/gitignore",

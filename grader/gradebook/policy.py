@@ -108,7 +108,7 @@ def apply_policy(results: Results) -> list[str]:
     return warnings
 
 
-def _score(student: StudentResult, raw: int, policy: Policy, own: list[Adjustment]) -> None:
+def _score(student: StudentResult, raw: float, policy: Policy, own: list[Adjustment]) -> None:
     days = _days_late(student, policy, own)
     if percent := min(100, days * policy.late_penalty):
         reason = f"{days} day{'s' * (days > 1)} late" if student.submitted else "Marked late"

@@ -17,6 +17,7 @@ VERDICTS = {
     "not_started": "not started",
     "error": "error",
     "timeout": "out of time",
+    "unmarked": "waiting to be marked",
 }
 
 
@@ -53,7 +54,7 @@ def label(student: StudentResult) -> str:
 
 def is_mistake(result: ExerciseResult) -> bool:
     """Tried and wrong, with no earlier exercise to blame."""
-    return result.status not in ("passed", "not_started") and not result.waiting_on
+    return result.status not in ("passed", "not_started", "unmarked") and not result.waiting_on
 
 
 def rule(result: ExerciseResult) -> str:

@@ -89,7 +89,7 @@ def _screen(kata: Kata | None, results: dict[str, Exercises]) -> str:
     every = [result for exercises in results.values() for result in exercises.values()]
     score, most = sum(r.score for r in every), sum(r.max_score for r in every)
     solved = sum(result.status == "passed" for result in every)
-    bar = f"[{'#' * (BAR * score // most):-<{BAR}}] {solved}/{len(every)} exercises"
+    bar = f"[{'#' * int(BAR * score / (most or 1)):-<{BAR}}] {solved}/{len(every)} exercises"
     body = "Every exercise passes. Well done."
     if kata and (name := current_exercise(results[kata.name])):
         result = results[kata.name][name]
