@@ -111,7 +111,8 @@ class Zygote:
 def _choose_walls(home: Path) -> walls.Landlock | walls.UnprivilegedUser:
     try:
         landlock_abi_version()
-    except LandlockError:
+    # To word its error the library parses the kernel's release, and trips over one like 6.1.85+.
+    except (LandlockError, ValueError):
         if os.geteuid() == 0:
             return walls.UnprivilegedUser(home)
         raise OSError("the kernel has no Landlock, and the grader is not root") from None
