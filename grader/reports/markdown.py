@@ -1,0 +1,88 @@
+"""Markdown with `$...$` and `$$...$$` maths as HTML that needs no script.
+
+The text may be a student's, so nothing in it becomes markup of its own: HTML is shown as text.
+"""
+
+import html
+import re
+from collections.abc import Callable
+from xml.etree import ElementTree
+
+from latex2mathml.converter import convert_to_element
+from markdown_it import MarkdownIt
+from markdown_it.token import Token
+from mdit_py_plugins.anchors import anchors_plugin
+from mdit_py_plugins.dollarmath import dollarmath_plugin
+
+Address = Callable[[str], str | None]
+"""From an address as it was written to the one that the page may use, or None if there is none."""
+
+# LaTeX can also ask for `href`, `style` and `class`, which would reach outside the formula.
+MATH_ATTRIBUTES = {
+    *("accent", "columnalign", "depth", "display", "displaystyle", "fence", "form", "height"),
+    *("largeop", "linethickness", "lspace", "mathvariant", "maxsize", "minsize", "movablelimits"),
+    *("rspace", "scriptlevel", "separator", "stretchy", "width"),
+}
+
+
+def nowhere(_address: str) -> None:
+    """The `Address` of a page that loads nothing and links to nothing."""
+
+
+def to_html(
+    text: str, *, picture: Address = nowhere, link: Address = nowhere, anchors: bool = False
+) -> str:
+    """A picture or link that is given no address is shown as its words.
+
+    With `anchors`, each heading gets the id that GitHub would give it.
+    """
+    parser = MarkdownIt("commonmark", {"html": False}).enable(["table", "strikethrough"])
+    parser.use(
+        dollarmath_plugin,
+        allow_labels=False,
+        allow_space=False,  # As on GitHub, so that "$5 and $6" is no formula.
+        double_inline=True,
+        renderer=lambda latex, options: mathml(latex, block=options["display_mode"]),
+    )
+    if anchors:
+        parser.use(anchors_plugin, max_level=3)
+    tokens = parser.parse(text)
+    for token in tokens:
+        if token.type == "fence" and token.info.strip() == "math":  # GitHub's other spelling
+            token.type = "math_block"
+        if token.children:
+            token.children = _readdressed(token.children, picture, link)
+    return str(parser.renderer.render(tokens, parser.options, {}))
+
+
+def mathml(latex: str, *, block: bool) -> str:
+    """A formula that cannot be read is shown as it was typed."""
+    # latex2mathml knows this environment only by its other name.
+    known = re.sub(r"\\(begin|end)\{aligned\}", r"\\\1{align*}", latex)
+    try:
+        formula = convert_to_element(known, display="block" if block else "inline")
+    except Exception:  # Its errors have no common base.
+        return f'<code class="latex">{html.escape(latex)}</code>'
+    for part in formula.iter():
+        part.attrib = {name: v for name, v in part.attrib.items() if name in MATH_ATTRIBUTES}
+        part.text = html.unescape(part.text or "")  # It writes symbols as character references.
+    return ElementTree.tostring(formula, encoding="unicode", short_empty_elements=False)
+
+
+def _readdressed(tokens: list[Token], picture: Address, link: Address) -> list[Token]:
+    kept = []
+    in_dropped_link = False
+    for token in tokens:
+        if token.type == "image":
+            address = picture(str(token.attrs["src"]))
+            if address is None:
+                token = Token("text", "", 0, content=token.content)
+            else:
+                token.attrs["src"] = address
+        elif token.type == "link_open":
+            address = link(str(token.attrs["href"]))
+            in_dropped_link = address is None
+            token.attrs["href"] = address or ""
+        if not (in_dropped_link and token.type in ("link_open", "link_close")):
+            kept.append(token)
+    return kept
