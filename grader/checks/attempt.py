@@ -10,7 +10,7 @@ from grader.checks.display import describe, show_call
 from grader.checks.exercise import Check
 from grader.checks.suite import Sheet
 from grader.records import ExerciseResult, Failure, HiddenCheck, Status
-from grader.runtime.calls import GARBLED, Accident, Reply
+from grader.runtime.replies import GARBLED, Accident, Reply
 from grader.runtime.values import Malformed
 
 Answerer = Callable[[bytes], Reply]
@@ -46,7 +46,7 @@ class Attempt:
     def run(self, batch: Batch) -> Finding | None:
         reply = self._reply(batch)
         if reply.changed and not self._change:
-            index, position = reply.changed
+            index, position = reply.changed[0] - 1, reply.changed[1]
             if 0 <= index < len(batch.calls) and 0 <= position < len(batch.calls[index].args):
                 self._change = Finding(call=batch.calls[index], changed=position)
         if batch.passes_outright(reply):

@@ -11,8 +11,8 @@ import numpy as np
 from grader.checks.claims import Call, Claim, Result, WrongForm, near
 from grader.checks.exercise import Check
 from grader.errors import GraderFault
-from grader.runtime.arguments import encode_calls
-from grader.runtime.calls import Reply
+from grader.runtime.replies import Reply
+from grader.runtime.steps import encode_calls
 from grader.runtime.values import MAX_LAYOUT, Packer, Value, pack, unpack
 
 _unpack = lru_cache(maxsize=1)(unpack)  # Checks in a row often judge parts of the same reply.
@@ -41,7 +41,7 @@ class Batch:
             raise self._fault(error) from error
         self.claims = sorted(claims, key=lambda c: sum(map(_size, c.got.call.args)))
         self.calls = list(dict.fromkeys(call for claim in self.claims for call in claim.calls))
-        self.payload = encode_calls(call.args for call in self.calls)
+        self.payload = encode_calls(check.exercise, (call.args for call in self.calls))
         is_plain = all(claim.is_direct and not claim.got.worked_out for claim in self.claims)
         self._key = _Key(self.claims, self.calls) if is_plain else None
 

@@ -44,7 +44,7 @@ def _compile(source: str) -> Any:
     return compile(source, "<formula>", "eval")
 
 
-def encode_calls(calls: Iterable[tuple[Any, ...]]) -> bytes:
+def encode_arguments(calls: Iterable[tuple[Any, ...]]) -> bytes:
     """A pickled plan, then the stacks. The plan gives each argument's stack, or 0 if pickled."""
     pickled: list[bytes] = []
     stacks: dict[tuple[str, tuple[int, ...]], tuple[int, list[bytes]]] = {}

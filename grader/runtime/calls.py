@@ -6,49 +6,24 @@ import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
-from msgspec import Struct
 
-from grader.records import Location
-from grader.runtime.arguments import Arguments
 from grader.runtime.imports import NotAllowed
 from grader.runtime.loader import MODULE_NAME, Loader, Unfinished
 from grader.runtime.program import Program
-from grader.runtime.values import Packer
+from grader.runtime.replies import GARBLED, Accident, OutOfTime, Reply, out_of_time
+from grader.runtime.steps import Stepper
+
+__all__ = ["GARBLED", "Accident", "Caller", "OutOfTime", "Reply", "out_of_time", "surroundings"]
 
 
-class OutOfTime(BaseException):
-    """Raised inside an answer that has used up its time."""
+class _OneFunction(dict[str, Any]):
+    """Globals in which every name is the answer."""
 
-
-class Accident(Struct):
-    """Why a call did not return."""
-
-    kind: Literal["raised", "syntax", "unfinished", "not_allowed", "timeout", "crashed"]
-    text: str
-    location: Location | None = None
-
-
-GARBLED = Accident("crashed", "It sent the grader a reply that makes no sense.")
-
-
-def out_of_time(seconds: float) -> Accident:
-    return Accident("timeout", f"It was stopped after {seconds:g} s. Does a loop never end?")
-
-
-class Reply(Struct):
-    """The results of the calls up to the first accident."""
-
-    layouts: bytes = b"\x90"
-    numbers: bytes = b""
-    accident: Accident | None = None
-    changed: tuple[int, int] | None = None
-    """The first call that left an argument changed, and that argument's position."""
-    output: str = ""
-    untidy: bool = False
-    """Whether a worker is left with threads or files, which must not trouble the next exercise."""
+    def __missing__(self, name: str) -> Any:
+        return self["answer"]
 
 
 class Caller:
@@ -56,27 +31,23 @@ class Caller:
         """With no `output_limit`, prints go wherever they would have gone."""
         self._loader = Loader(program, root)
         self._output_limit = output_limit
+        self._stepper = Stepper(_OneFunction())
         self.function: Callable[..., Any] | None = None
         self.error: BaseException | None = None
 
     def __call__(self, calls: bytes) -> Reply:
-        reply, packer = Reply(), Packer()
+        reply = Reply()
         with surroundings(self._output_limit) as printed:
             try:
-                function = self.function = self.function or self._loader.function()
-                arguments = Arguments(calls)
-                try:
-                    for args in arguments.calls:
-                        packer.add(function(*args))
-                finally:
-                    reply.changed = arguments.first_change(len(packer.layouts))
+                self.function = self.function or self._loader.function()
+                self._stepper.scope["answer"] = self.function
+                self._stepper.take(calls, reply)
             except KeyboardInterrupt:
                 raise
             except BaseException as error:
                 self.error = error
                 reply.accident = self._explain(error)
         reply.output = printed.getvalue().decode(errors="replace")
-        reply.layouts, reply.numbers = packer.packed()
         return reply
 
     def _explain(self, error: BaseException) -> Accident:

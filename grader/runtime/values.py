@@ -27,6 +27,20 @@ class Other:
     text: str
 
 
+@dataclass(frozen=True)
+class Raised:
+    """An exception that a step was told to catch."""
+
+    types: tuple[str, ...]
+    """The names of its class and of that one's bases, nearest first."""
+    message: str
+
+    @staticmethod
+    def of(error: Exception) -> "Raised":
+        types = tuple(kind.__name__ for kind in type(error).__mro__[:-1])
+        return Raised(types, f"{error!s:.1000}".encode(errors="replace").decode())
+
+
 Value: TypeAlias = "np.ndarray | str | Other | list[Value] | dict[str | float, Value] | None"
 
 

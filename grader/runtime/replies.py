@@ -1,0 +1,44 @@
+"""What comes back from a student's code: results as plain data, or why there are none."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+from grader.records import Location
+
+
+class OutOfTime(BaseException):
+    """Raised inside an answer that has used up its time."""
+
+
+class Accident(Struct):
+    """Why a step did not return."""
+
+    kind: Literal["raised", "syntax", "unfinished", "not_allowed", "timeout", "crashed"]
+    text: str
+    location: Location | None = None
+
+
+GARBLED = Accident("crashed", "It sent the grader a reply that makes no sense.")
+
+
+def out_of_time(seconds: float) -> Accident:
+    return Accident("timeout", f"It was stopped after {seconds:g} s. Does a loop never end?")
+
+
+class Reply(Struct):
+    """The results of a request's steps, up to the first accident."""
+
+    layouts: bytes = b"\x90"
+    numbers: bytes = b""
+    """With `layouts`, the results sent as values. `values.unpack` reads them."""
+    accident: Accident | None = None
+    changed: tuple[int, int] | None = None
+    """The first step that left an argument changed, and that argument's position."""
+    output: str = ""
+    untidy: bool = False
+    """Whether a worker is left with threads or files, which must not trouble the next exercise."""
+    exact: list[bytes] = []
+    """The results sent with their types. `exact.decode` reads each."""
+    done: int = 0
+    """How many steps returned."""
