@@ -11,6 +11,7 @@ from xml.etree import ElementTree
 from latex2mathml.converter import convert_to_element
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
+from mdit_py_plugins.amsmath import amsmath_plugin
 from mdit_py_plugins.anchors import anchors_plugin
 from mdit_py_plugins.dollarmath import dollarmath_plugin
 
@@ -23,6 +24,8 @@ MATH_ATTRIBUTES = {
     *("largeop", "linethickness", "lspace", "mathvariant", "maxsize", "minsize", "movablelimits"),
     *("rspace", "scriptlevel", "separator", "stretchy", "width"),
 }
+# A few nested macros expand to more than any machine can hold.
+DEFINES_MACRO = re.compile(r"\\(?:[egx]?def|let|(?:re)?new\w+|provide\w+|Declare\w+)(?![a-z])")
 
 
 def nowhere(_address: str) -> None:
@@ -44,12 +47,15 @@ def to_html(
         double_inline=True,
         renderer=lambda latex, options: mathml(latex, block=options["display_mode"]),
     )
+    parser.use(amsmath_plugin, renderer=lambda latex: mathml(latex, block=True))
     if anchors:
         parser.use(anchors_plugin, max_level=3)
     tokens = parser.parse(text)
     for token in tokens:
         if token.type == "fence" and token.info.strip() == "math":  # GitHub's other spelling
             token.type = "math_block"
+        if style := token.attrs.pop("style", None):  # A page's policy may forbid inline styles.
+            token.attrs["align"] = str(style).removeprefix("text-align:")
         if token.children:
             token.children = _readdressed(token.children, picture, link)
     return str(parser.renderer.render(tokens, parser.options, {}))
@@ -57,32 +63,40 @@ def to_html(
 
 def mathml(latex: str, *, block: bool) -> str:
     """A formula that cannot be read is shown as it was typed."""
+    as_typed = f'<code class="latex">{html.escape(latex)}</code>'
+    if DEFINES_MACRO.search(latex):
+        return as_typed
     # latex2mathml knows this environment only by its other name.
     known = re.sub(r"\\(begin|end)\{aligned\}", r"\\\1{align*}", latex)
     try:
         formula = convert_to_element(known, display="block" if block else "inline")
-    except Exception:  # Its errors have no common base.
-        return f'<code class="latex">{html.escape(latex)}</code>'
-    for part in formula.iter():
-        part.attrib = {name: v for name, v in part.attrib.items() if name in MATH_ATTRIBUTES}
-        part.text = html.unescape(part.text or "")  # It writes symbols as character references.
-    return ElementTree.tostring(formula, encoding="unicode", short_empty_elements=False)
+        for part in formula.iter():
+            part.attrib = {name: v for name, v in part.attrib.items() if name in MATH_ATTRIBUTES}
+            part.text = html.unescape(part.text or "")  # Symbols come as character references.
+        return ElementTree.tostring(formula, encoding="unicode", short_empty_elements=False)
+    except Exception:  # latex2mathml's errors have no common base.
+        return as_typed
 
 
 def _readdressed(tokens: list[Token], picture: Address, link: Address) -> list[Token]:
     kept = []
-    in_dropped_link = False
+    unlinked = None  # the address of the link that we are inside, if it is to be shown as text
     for token in tokens:
         if token.type == "image":
-            address = picture(str(token.attrs["src"]))
-            if address is None:
-                token = Token("text", "", 0, content=token.content)
-            else:
+            if address := picture(str(token.attrs["src"])):
                 token.attrs["src"] = address
+            else:
+                token = _words(token.content)
         elif token.type == "link_open":
-            address = link(str(token.attrs["href"]))
-            in_dropped_link = address is None
-            token.attrs["href"] = address or ""
-        if not (in_dropped_link and token.type in ("link_open", "link_close")):
-            kept.append(token)
+            if address := link(str(token.attrs["href"])):
+                token.attrs["href"] = address
+            else:
+                unlinked, token = token.attrs["href"], _words("")
+        elif token.type == "link_close" and unlinked is not None:
+            unlinked, token = None, _words("" if token.info == "auto" else f" ({unlinked})")
+        kept.append(token)
     return kept
+
+
+def _words(text: str) -> Token:
+    return Token("text", "", 0, content=text)

@@ -26,6 +26,7 @@ def test_a_broken_formula_is_shown_as_typed():
     "text",
     [
         "<script>go()</script>",
+        "| a |\n|--:|\n| 1 |",
         r"$\text{<script>go()</script>}$",
         r"$\text{&lt;script&gt;}$",
         r"$\href{javascript:go()}{x}$ $\style{position:fixed}{x}$",
@@ -43,4 +44,15 @@ def test_the_caller_gives_the_addresses():
         link={"a.md": "a.html"}.get,
         picture={"d.png": "pictures/d.png"}.get,
     )
-    assert page == '<p><a href="a.html">a</a> b c <img src="pictures/d.png" alt="d" /></p>\n'
+    assert page == '<p><a href="a.html">a</a> b (b.md) c <img src="pictures/d.png" alt="d" /></p>\n'
+
+
+def test_an_environment_needs_no_dollars():
+    assert to_html("\\begin{align}\na &= b \\\\ c &= d\n\\end{align}").count("<mtr>") == 2
+
+
+@pytest.mark.parametrize(
+    "latex", [r"\def\a{\a\a}\a", r"\newcommand{\a}{b}\a", "{" * 5000 + "}" * 5000]
+)
+def test_a_formula_that_could_take_for_ever_is_shown_as_typed(latex):
+    assert f'<code class="latex">{latex}</code>' in to_html(f"${latex}$")
