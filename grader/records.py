@@ -1,6 +1,7 @@
 """The one result record. `results.json` is a `Results`; every report is a view of it."""
 
 from datetime import datetime
+from hashlib import sha256
 from typing import Literal, get_args
 
 from msgspec import Struct, field
@@ -87,6 +88,23 @@ class Written(Struct, omit_defaults=True):
     pictures: list[Picture] = []
 
 
+class Mark(Struct, omit_defaults=True):
+    """What people decided about one exercise, and the automatic verdict that it stands over."""
+
+    automatic_status: Status
+    automatic_score: Points
+    comments: list[str] = []
+    rubric: list[tuple[str, Points]] = []
+    """The text and points of each rubric item that applies."""
+    decisions: list[str] = []
+    by: str = ""
+    at: datetime | None = None
+    stale: bool = False
+    """The answer has changed since it was marked. The mark still counts."""
+    conflict: bool = False
+    """Two marks disagree. Neither counts, and the exercise is `unmarked`."""
+
+
 class ExerciseResult(Struct, omit_defaults=True):
     status: Status
     score: Points
@@ -111,6 +129,16 @@ class ExerciseResult(Struct, omit_defaults=True):
     written: Written | None = None
     flag: str = ""
     """Why a person should look: the sandbox, and not the answer, may have cost the points."""
+    mark: Mark | None = None
+    """Present if a person has had a say. `status` and `score` then include it."""
+
+    def answer_digest(self) -> str:
+        """Changes when the student's answer does."""
+        if self.written:
+            parts = [self.written.text.encode(), *(each.data for each in self.written.pictures)]
+        else:
+            parts = [excerpt.text.encode() for excerpt in self.code]
+        return sha256(b"\0".join(parts)).hexdigest()[:16]
 
 
 Exercises = dict[str, ExerciseResult]
@@ -124,27 +152,89 @@ class Marks(Struct):
 
 
 class Adjustment(Struct):
-    """An instructor's decision about one student. The student sees the reason."""
+    """A person's decision about one student: a row of an adjustments file, or a mark made at the
+    desk. The student sees the reason."""
 
     id: str
     reason: str
     points: float = 0
     due: datetime | None = None
     excuse_late: bool = False
+    score: float | None = None
+    """Stands in for the automatic score. `points` and `rubric` add to it."""
+    exercise: str = ""
+    """Confines `score`, `points`, `rubric` and `reason` to one exercise."""
+    submitted: datetime | None = None
+    rubric: list[str] = []
+    """The ids of the rubric items that apply."""
+    answer: str = ""
+    """What was marked: the exercise's `answer_digest()`, or else the student's `work`."""
+    source: str = ""
+    """The adjustments file, as a path from the results folder. Empty for the desk."""
+    decision: str = ""
+    """Shared by all that one click made. For a file's row, a digest of what the row says."""
+    replaces: list[str] = []
+    """Decisions that no longer count for this student and exercise."""
+    by: str = ""
+    at: datetime | None = None
 
 
-class Policy(Struct):
+class RubricItem(Struct, kw_only=True):
+    """Points and a sentence that many marks can share. An edit is a new item with the same id."""
+
+    id: str
+    exercise: str
+    text: str
+    points: float
+    decision: str = ""
+    replaces: list[str] = []
+    by: str = ""
+    at: datetime | None = None
+
+
+class Undo(Struct, kw_only=True):
+    """Cancels a whole decision, which brings back whatever that one replaced."""
+
+    undoes: str
+    decision: str = ""
+    by: str = ""
+    at: datetime | None = None
+
+
+class Decisions(Struct, kw_only=True):
+    adjustments: list[Adjustment] = []
+    rubric: list[RubricItem] = []
+    undos: list[Undo] = []
+
+
+class Policy(Decisions, kw_only=True):
     """How raw scores become final ones. It is stored with the results and outlives a regrade."""
 
     due: datetime | None = None
     late_penalty: float = 0
     """Percent of the raw score for each day, or part of one, that the work is late."""
-    adjustments: list[Adjustment] = []
+    times: dict[str, datetime] = {}
+    """When each student handed in, by Moodle's worksheet."""
 
 
-class ScoreChange(Struct):
+class ScoreChange(Struct, omit_defaults=True):
     points: float
     reason: str
+    detail: str = ""
+    """What was decided, where the points don't say it: "Extension to 2027-03-04 23:59"."""
+    decision: str = ""
+
+
+class Question(Struct, omit_defaults=True):
+    """What the instructor has to settle before a student can have a score."""
+
+    kind: Literal["conflict", "lateness"]
+    note: str
+    """For the student, who finds it in `notes`."""
+    advice: str
+    """For the instructor: the facts, and how to settle it."""
+    exercise: str = ""
+    decisions: list[str] = []
 
 
 class StudentResult(Struct):
@@ -165,6 +255,53 @@ class StudentResult(Struct):
     """The names of what was handed in."""
     flags: list[str] = []
     """Why a person should look at a score that may be too low through no fault of the work."""
+    feedback_name: str = ""
+    """What the platform needs this student's entry in feedback-upload.zip to be called."""
+    gradable: bool = True
+    """False if the work could not be graded, even once a person has given it a score."""
+    questions: list[Question] = []
+    stale: bool = False
+    """The work has changed since a person set its score. That score still counts."""
+    due: datetime | None = None
+    """This student's own deadline, with any extension."""
+    handed_in: datetime | None = None
+    """The time that counts: an adjustment's, or else the worksheet's, or else `submitted`."""
+    days_late: int = 0
+    download: str = ""
+    """Where the work came from, as a path from the results folder."""
+    work: str = ""
+    """A digest of the files that were handed in."""
+    superseded: list[str] = []
+    """Digests of this student's other work, which a rerun of its download must not bring back."""
+    started: list[str] = []
+    """The katas that the work has begun, assigned or not."""
+
+
+class Absentee(Struct):
+    """Someone in the gradebook who handed in nothing."""
+
+    id: str
+    name: str = ""
+
+
+class Gradebook(Struct):
+    """The instructor's gradebook, as a path from the results folder, and the columns they named."""
+
+    path: str = ""
+    id_column: str | None = None
+    grade_column: str | None = None
+    max_points: float | None = None
+
+
+class Assignment(Struct):
+    """Settings that stay from run to run, beside `Results.katas` and the policy."""
+
+    course_folder: str = ""
+    """As a path from the results folder. Empty unless --course was given."""
+    limits: dict[str, str] = {}
+    platform_name: str = ""
+    """What the first download called the assignment, if its layout tells."""
+    gradebook: Gradebook = field(default_factory=Gradebook)
 
 
 class Results(Struct, kw_only=True):
@@ -180,4 +317,6 @@ class Results(Struct, kw_only=True):
     notes: list[str] = []
     """About the run as a whole, for the instructor."""
     policy: Policy = field(default_factory=Policy)
+    assignment: Assignment = field(default_factory=Assignment)
+    absent: list[Absentee] = []
     students: list[StudentResult]

@@ -20,7 +20,7 @@ def student(id="s1", raw=40, **fields):
 
 
 def applied(students, *adjustments, due=DUE, penalty=10, layout="plain"):
-    policy = Policy(due, penalty, list(adjustments))
+    policy = Policy(due=due, late_penalty=penalty, adjustments=list(adjustments))
     about = {"seed": 1, "version": "", "course": "", "katas": [], "sandbox": "none"}
     results = Results(**about, layout=layout, policy=policy, students=students)
     warnings = apply_policy(results)
