@@ -21,7 +21,7 @@ class Check:
     strategy: SearchStrategy[Any] | None
     examples: Sequence[Any]
     cases: int
-    points: int
+    points: float
     """0 for an ordinary check, which gates all of the exercise's points."""
     hidden: bool = False
     of_inputs: bool = False

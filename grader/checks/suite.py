@@ -91,8 +91,9 @@ class Suite:
         self._draws: dict[tuple[SearchStrategy[Any], int], list[Any]] = {}
 
     def _sheet(self, spec: ExerciseSpec, checks: list[Check], mistakes: list[Mistake]) -> Sheet:
+        unchanged = 1 if spec.unchanged_points is None else spec.unchanged_points
         hidden = [check.points for check in checks if check.hidden]
-        parts = sum(check.points for check in checks) + spec.unchanged_points
+        parts = sum(check.points for check in checks) + unchanged
         if not any(not check.points and not check.hidden for check in checks):
             raise GraderFault(f"{spec.name} needs an ordinary check: one without `points`.")
         if self.kata.solutions and (sum(hidden) != spec.hidden_points or not all(hidden)):
@@ -106,9 +107,9 @@ class Suite:
         asked = {name for mistake in sheet.mistakes for name in mistake.parameters}
         if unknown := asked - {*spec.parameters, "expected", "got", "result"}:
             raise GraderFault(f"A known mistake of {spec.name} takes an unknown {unknown.pop()}.")
-        if spec.unchanged_points:
+        if unchanged:
             name, title = f"test_{spec.name}_keeps_its_inputs", "leaves its arguments unchanged"
-            own = replace(sheet.witness, name=name, title=title, points=spec.unchanged_points)
+            own = replace(sheet.witness, name=name, title=title, points=unchanged)
             checks.append(replace(own, of_inputs=True))
         checks.sort(key=lambda check: (check.hidden, check.points > 0))
         return sheet

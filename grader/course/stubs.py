@@ -1,23 +1,23 @@
 """Makes a kata's stub from its solution."""
 
+import ast
 import re
 
+from grader.course.definitions import definitions, parse, variables
 from grader.course.model import ExerciseSpec, Kata
 from grader.errors import UserError
 from grader.files import write
 
 REGION = re.compile(r"^( *)# BEGIN SOLUTION *\n(.*?)^ *# END SOLUTION *$", re.M | re.S)
+MARKER = re.compile(r"# *(?:BEGIN|END) +SOLUTION", re.I)
 
 
 def make_stub(kata: Kata) -> str:
     solution = kata.solution.read_text("utf-8-sig")
-    text, regions = REGION.subn(_blank, solution)
-    if len(re.findall(r"# *(?:BEGIN|END) +SOLUTION", solution, re.I)) != 2 * regions:
+    if len(MARKER.findall(solution)) != 2 * len(REGION.findall(solution)):
         raise UserError(f"{kata.solution} has a SOLUTION marker that is misspelt or unpaired.")
-    for name, spec in kata.exercises.items():
-        header = rf"^(?:@.*\n)*def {name}\("
-        text = re.sub(header, rf"# {_worth(spec)}\n\g<0>", text, count=1, flags=re.M)
-    return text
+    answers = [v for v in variables(parse(solution)) if v.id in kata.exercises]
+    return _with_points(kata, REGION.sub(lambda region: _blank(region, answers), solution))
 
 
 def write_stubs(kata: Kata) -> str:
@@ -31,12 +31,40 @@ def write_stubs(kata: Kata) -> str:
     return f"Wrote {kata.stub}"
 
 
-def _blank(region: re.Match[str]) -> str:
+def _blank(region: re.Match[str], answers: list[ast.Name]) -> str:
+    """What stands for a region. `answers` are the places that set a variable asked for."""
     indent, body = region.groups()
+    first = region.string.count("\n", 0, region.start()) + 1
+    lines = range(first, first + region[0].count("\n"))
+    if names := dict.fromkeys(answer.id for answer in answers if answer.lineno in lines):
+        return "\n".join(f"{indent}{name} = ???" for name in names)
     returns = re.search(rf"^{indent}return\b", body, re.M)
     return f"{indent}return ???" if returns else f"{indent}???"
 
 
+def _with_points(kata: Kata, stub: str) -> str:
+    """The stub with a comment above each exercise that says what it is worth."""
+    try:
+        defined = definitions(parse(stub))
+    except SyntaxError as error:
+        raise UserError(
+            f"The stub made from {kata.solution} is not valid Python ({error}). Put each pair of "
+            "SOLUTION markers around whole statements, indented as they are."
+        ) from error
+    lines = stub.split("\n")
+    for name, spec in reversed(kata.exercises.items()):
+        if name in defined:
+            index, indent = defined[name].first_line - 1, " " * defined[name].node.col_offset
+            lines[index] = f"{indent}# {_worth(spec)}\n{lines[index]}"
+        elif not spec.manual:
+            raise UserError(
+                f"In {kata.solution}, the SOLUTION markers go inside {name}, so that the stub "
+                "keeps its first line."
+            )
+    return "\n".join(lines)
+
+
 def _worth(spec: ExerciseSpec) -> str:
-    hidden = f", {spec.hidden_points} of them from your instructor's own checks"
-    return f"{spec.points} points{hidden if spec.hidden_points else ''}"
+    points = "1 point" if spec.points == 1 else f"{spec.points:g} points"
+    hidden = f", {spec.hidden_points:g} of them from your instructor's own checks"
+    return points + (hidden if spec.hidden_points else "")

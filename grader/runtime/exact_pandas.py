@@ -1,5 +1,6 @@
 """The part of `exact` that knows pandas. It is imported only once a pandas object turns up."""
 
+import re
 from collections.abc import Callable
 from typing import Any
 
@@ -9,8 +10,7 @@ import pandas as pd
 from grader.runtime.values import Malformed
 
 MAX_ROWS = 10_000_000
-NULLABLE = {"boolean", "string", "str", "Float32", "Float64"}
-NULLABLE |= {f"{sign}Int{bits}" for sign in ("", "U") for bits in (8, 16, 32, 64)}
+DTYPES = re.compile(r"boolean|str(ing)?|(U?Int|Float)\d+|(period|interval)\[[\w ,\[\]-]+\]")
 
 
 def write(value: Any, tree: Callable[[Any], Any]) -> list[Any] | None:
@@ -56,7 +56,8 @@ def _extension(array: Any) -> list[Any]:
     if isinstance(array.dtype, pd.DatetimeTZDtype):
         return ["zoned", array.tz_convert(None).to_numpy(), str(array.tz)]
     dtype = str(array.dtype)
-    return ["extension", np.asarray(array, dtype=object), dtype if dtype in NULLABLE else None]
+    known = dtype if DTYPES.fullmatch(dtype) else "object"
+    return ["extension", np.asarray(array, dtype=object), known]
 
 
 def read(parts: list[Any], value: Callable[[Any], Any]) -> Any:
@@ -80,8 +81,9 @@ def read(parts: list[Any], value: Callable[[Any], Any]) -> Any:
             return pd.Categorical.from_codes(codes, categories, ordered)
         case ["zoned", np.ndarray() as moments, str(zone)]:
             return pd.DatetimeIndex(moments).tz_localize("UTC").tz_convert(_zone(zone)).array
-        case ["extension", np.ndarray() as entries, dtype] if dtype is None or dtype in NULLABLE:
-            return pd.array(list(entries), dtype=dtype)
+        case ["extension", np.ndarray() as entries, dtype]:
+            known: Any = dtype if DTYPES.fullmatch(dtype) else object
+            return pd.array(entries, dtype=known)
         case ["NA"]:
             return pd.NA
         case ["NaT"]:

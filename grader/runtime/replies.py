@@ -17,6 +17,10 @@ class Accident(Struct):
     kind: Literal["raised", "syntax", "unfinished", "not_allowed", "timeout", "crashed"]
     text: str
     location: Location | None = None
+    error: str = ""
+    """The name of the nearest builtin class of what was raised."""
+    blocked: str = ""
+    """Why the sandbox, and not the answer, may be the cause."""
 
 
 GARBLED = Accident("crashed", "It sent the grader a reply that makes no sense.")

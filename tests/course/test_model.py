@@ -1,0 +1,130 @@
+"""What a course's folders say: kinds of exercise, points, stubs, given files and bans."""
+
+import pytest
+from support import write_files
+
+from grader.course.bans import first_banned_use
+from grader.course.definitions import Kind
+from grader.course.model import keyed, load_course
+from grader.course.stubs import make_stub
+from grader.errors import UserError
+
+SOLUTION = """\
+from first import double
+
+class Model:
+    def __init__(self, rate):
+        self.rate = rate
+
+    @staticmethod
+    def fit(X, y):
+        # BEGIN SOLUTION
+        low = 1
+        return low
+        # END SOLUTION
+
+# BEGIN SOLUTION
+helper = 3
+low, high = helper, 4
+# END SOLUTION
+"""
+STUB = """\
+from first import double
+
+# 0 points
+class Model:
+    def __init__(self, rate):
+        self.rate = rate
+
+    # 2.5 points
+    @staticmethod
+    def fit(X, y):
+        return ???
+
+# 1 point
+low = ???
+# 0.1 points
+high = ???
+"""
+SETTINGS = "exercises/02_second/kata.toml"
+FILES = {
+    "exercises/course.toml": "title = 'A course'",
+    "exercises/01_first/kata.toml": "title = 'First'\nexercises.low.points = 1",
+    "solutions/01_first/first.py": "low = 1",
+    SETTINGS: """title = 'Second'
+        [exercises]
+        Model.points = 0
+        'Model.fit'.points = 2.5
+        low.points = 1
+        high.points = 0.1""",
+    "solutions/02_second/second.py": SOLUTION,
+}
+
+
+@pytest.fixture
+def course(tmp_path):
+    return load_course(write_files(tmp_path, FILES))
+
+
+def test_kinds_parameters_and_earlier_katas_come_from_the_solution(course):
+    kata = course.kata("second")
+    assert [(spec.kind, spec.parameters) for spec in kata.exercises.values()] == [
+        (Kind.CLASS, ["rate"]),
+        (Kind.METHOD, ["X", "y"]),
+        (Kind.VARIABLE, []),
+        (Kind.VARIABLE, []),
+    ]
+    assert (kata.points, kata.uses) == (3.6, [course.kata("first")])
+
+
+def test_a_name_is_qualified_only_among_katas_that_share_it(course):
+    assert [*course.exercises] == ["first/low", "Model", "Model.fit", "second/low", "high"]
+    assert "low" in keyed(course.select(["second"]))
+
+
+def test_a_stub_keeps_the_names_of_methods_and_variables(course):
+    assert make_stub(course.kata("second")) == STUB
+
+
+def test_given_files_are_all_but_the_katas_own(course):
+    kata = course.kata("second")
+    given = ["data/cats.png", "helpers.py", "test_second.csv"]
+    own = ["second.py", "second.stub", "test_second.py", "mistakes_second.py", "plot_second.py"]
+    files = dict.fromkeys([*given, *own, kata.recording.name, "curve.png", ".notes"], "")
+    write_files(kata.folder, files | {"README.md": "![A curve](curve.png)"})
+    assert [*kata.given_files()] == given
+
+
+@pytest.mark.parametrize(
+    ("table", "said"),
+    [
+        ("[exercises.Model.fit]\npoints = 1", 'needs quotes: .exercises."Model.fit"'),
+        ("[exercises.low]\npoints = -1", "exercises.low.*>= 0"),
+        ("[exercises.low]\npoints = nan", "exercises.low"),
+        ("[exercises.low]\npoints = 1\nhidden_points = 2", "more hidden_points"),
+        ("[exercises.'Model.predict']\npoints = 1", "Model.predict, which is not in"),
+    ],
+)
+def test_a_slip_in_the_settings_is_named(course, table, said):
+    with pytest.raises(UserError, match=said):
+        load_course(write_files(course.root, {SETTINGS: f"title = 'x'\n{table}"}))
+
+
+@pytest.mark.parametrize(
+    ("texts", "found"),
+    [
+        (["x = 1", "def f(xs):\n    return sum(xs)"], ("sum", 1, 2)),
+        (["add = sum"], ("sum", 0, 1)),
+        (["sum = sum([1])"], ("sum", 0, 1)),
+        (["def f(xs): return [builtins.sum(x) for x in xs]"], ("sum", 0, 1)),
+        (["def sort(xs): xs.sort()"], ("sort", 0, 1)),
+        (["from numpy import sort as order"], ("sort", 0, 1)),
+        (["def f(xs):\n    sum = 0\n    for x in xs: sum += x\n    return sum"], None),
+        (["def sum(xs): return xs and xs[0] + sum(xs[1:])", "def f(xs): return sum(xs)"], None),
+        (["def f(xs):\n    'no sum(xs) or xs.sort()'\n    return xs.sum()  # sum"], None),
+        (["class A:\n    def f(self): return self.sort()", "def broken(: sum"], None),
+    ],
+)
+def test_a_ban_finds_real_uses_only(texts, found):
+    use = first_banned_use(["sum", ".sort"], texts)
+    assert (use and (use.name, use.text_index, use.line)) == found
