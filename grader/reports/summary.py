@@ -2,54 +2,78 @@
 
 from collections.abc import Iterator
 
-from rich.console import Console
-from rich.text import Text
-
 from grader.records import Results
-from grader.reports.overview import Overview, lost_points
-from grader.reports.text import UNCONFINED, label, log_safe, number, one_line
+from grader.reports.columns import doubts, lost_points, obstacle
+from grader.reports.overview import NEAR_ZERO_PERCENT, Overview
+from grader.reports.text import UNCONFINED, label, number, one_line, percent, plural, say
 
 MOST_ROWS = 40
+MOST_CAUSES = 5
 BAR = 30
 
 
-def show_class(results: Results, console: Console) -> None:
+def show_class(results: Results, _console: object = None) -> None:
     """No line is wrapped or cut, so each can be found in a log."""
-    for title, style, rows in _sections(results):
+    for title, rows in _sections(results):
         if rows:
-            body = "".join(log_safe(f"\n  {one_line(row)}".rstrip()) for row in rows)
-            console.print(Text.assemble((title, style), body, "\n"), soft_wrap=True)
+            say("\n  ".join([title, *(one_line(row).rstrip() for row in rows)]) + "\n")
 
 
-def _sections(results: Results) -> Iterator[tuple[str, str, list[str]]]:
+def _sections(results: Results) -> Iterator[tuple[str, list[str]]]:
     view = Overview(results)
-    causes = [f"{label(student)}: {' '.join(student.notes)}" for student in view.attention]
-    yield f"Needs attention: {len(causes)} not graded", "bold yellow", causes
+    causes = [f"{label(student)}: {obstacle(student)}" for student in view.attention]
+    yield f"Needs attention: {len(causes)} not graded", causes
+    flags = [f"{label(student)}: {' '.join(doubts(student))}" for student in view.flagged]
+    yield f"Worth a look: {plural(len(flags), 'score')} may be wrong", flags
+    advice = ["Their scores are blank until you mark their answers with `grader review`."]
+    waiting = plural(len(view.unmarked), "student")
+    yield f"Waiting to be marked: {waiting}", advice if view.unmarked else []
     title = f"Grades: {len(view.graded)} graded, median {view.median:.0f}%, mean {view.mean:.0f}%"
-    yield title, "bold", _grades(view) if len(view.graded) <= MOST_ROWS else _distribution(view)
-    width = max(map(len, view.statuses), default=0)
-    rates = [
-        f"{name:<{width}}  {_bar(counts['passed'], counts.total())}"
-        for name, counts in view.statuses.items()
-    ]
-    yield "Pass rate", "bold", rates
-    mistakes = [f"{len(who):>4} x {name}: {cause}" for (name, cause), who in view.mistakes[:5]]
-    yield "Commonest mistakes", "bold", mistakes
-    yield "Warning", "bold yellow", [UNCONFINED] if results.sandbox == "none" else []
+    if len(view.graded) <= MOST_ROWS:
+        yield title, _grades(view)
+    else:
+        yield title, _distribution(view)
+        yield f"Scored {NEAR_ZERO_PERCENT}% or less", _near_zero(view)
+    yield "Pass rate", _pass_rates(view)
+    yield "Commonest reasons for not passing", _commonest_causes(view)
+    yield "Warning", [UNCONFINED] if results.sandbox == "none" else []
 
 
 def _grades(view: Overview) -> list[str]:
     width = min(max((len(label(student)) for student in view.graded), default=0), 40)
-    return [
-        f"{label(student):<{width}}  {number(student.score):>5}/{student.max_score}  "
-        + (f"lost points: {lost}" if (lost := lost_points(student)) else "")
-        for student in view.graded
-    ]
+    rows = []
+    for student in view.graded:
+        row = f"{label(student):<{width}}  {number(student.score):>5}/{number(student.max_score)}"
+        lost = ", ".join(lost_points(student))
+        rows.append(f"{row}  lost points: {lost}" if lost else row)
+    return rows
 
 
 def _distribution(view: Overview) -> list[str]:
     return [f"{band:>6}%  {_bar(count, len(view.graded))}" for band, count in view.bands.items()]
 
 
+def _near_zero(view: Overview) -> list[str]:
+    names = [label(student) for student in view.near_zero]
+    if len(names) > MOST_ROWS:
+        names[MOST_ROWS:] = [f"and {len(names) - MOST_ROWS} more in the class report"]
+    return [", ".join(names)] if names else []
+
+
+def _pass_rates(view: Overview) -> list[str]:
+    width = max((len(tally.name) for tally in view.tallies), default=0)
+    return [f"{tally.name:<{width}}  {_bar(tally.passed, tally.total)}" for tally in view.tallies]
+
+
+def _commonest_causes(view: Overview) -> list[str]:
+    causes = [
+        (len(students), f"{tally.name}: {cause}")
+        for tally in view.tallies
+        for cause, students in tally.causes
+    ]
+    causes.sort(key=lambda cause: -cause[0])
+    return [f"{count:>4} x {words}" for count, words in causes[:MOST_CAUSES]]
+
+
 def _bar(count: int, total: int) -> str:
-    return f"{'#' * (BAR * count // total):.<{BAR}} {100 * count // total:>3}%  {count} of {total}"
+    return f"{'#' * (BAR * count // total):.<{BAR}} {percent(count, total):>3}%  {count} of {total}"

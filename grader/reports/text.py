@@ -1,9 +1,10 @@
 """Keeping students' text inert, and the wording that every report shares."""
 
 import re
+from datetime import datetime
 from typing import TextIO
 
-from grader.records import ExerciseResult, StudentResult
+from grader.records import ExerciseResult, ScoreChange, Status, StudentResult
 
 UNPRINTABLE = re.compile(
     "[\x00-\x09\x0b-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069"
@@ -45,6 +46,36 @@ def say(text: str, stream: TextIO | None = None) -> None:
 
 def number(points: float | None) -> str:
     return "" if points is None else f"{round(points, 2) + 0:.10g}"
+
+
+def signed(points: float) -> str:
+    return f"+{number(points)}" if points > 0 else number(points)
+
+
+def percent(part: float, whole: float) -> int:
+    """The nearest whole percent, except that 0 and 100 are kept for none and all."""
+    nearest = int(100 * part / whole + 0.5) if whole else 0
+    return min(max(nearest, 1), 99) if 0 < part < whole else nearest
+
+
+def plural(count: float, noun: str) -> str:
+    return f"{number(count)} {noun}{'' if count == 1 else 's'}"
+
+
+def when(time: datetime | None) -> str:
+    return f"{time:%Y-%m-%d %H:%M}" if time else ""
+
+
+def change(change: ScoreChange) -> str:
+    """Such as "Bonus (+2)" or "Illness (Extension to 2027-03-04 23:59)"."""
+    effects = [change.detail, signed(change.points) if change.points else ""]
+    effect = ", ".join(filter(None, effects))
+    return f"{change.reason} ({effect})" if change.reason and effect else change.reason or effect
+
+
+def automatic_status(result: ExerciseResult) -> Status:
+    """What the checks found, whatever a person has decided since."""
+    return result.mark.automatic_status if result.mark else result.status
 
 
 def label(student: StudentResult) -> str:

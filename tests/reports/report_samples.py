@@ -3,14 +3,18 @@
 from msgspec.structs import replace
 
 from grader.records import (
+    CheckResult,
     Excerpt,
     ExerciseResult,
     Failure,
     HiddenCheck,
     Location,
+    Mark,
+    Picture,
     Results,
     ScoreChange,
     StudentResult,
+    Written,
 )
 
 HOSTILE = (
@@ -18,6 +22,16 @@ HOSTILE = (
     "\x1b[2J\u202e\ud800\x00\uffff%0A\n::error::forged\r  ::stop-commands::x\n```\n# forged\n"
     "##[error]forged \x1b[0Ksection_start:1:x\r\x1b[0K"
 )
+HOSTILE_MARKDOWN = (
+    "<script>window.hacked=1</script><img src=x.png> ![a](x.png) [b](javascript:window.hacked=1) "
+    r"$\text{<img src=x.png>}$ $\href{javascript:window.hacked=1}{c}$ $\style{color:red}{d}$ "
+    + HOSTILE
+)
+SVG = (
+    b'<svg xmlns="http://www.w3.org/2000/svg" width="9" height="9" onload="top.hacked=1">'
+    b'<script>top.hacked=1</script><image href="x.png"/></svg>'
+)
+HOSTILE_PICTURES = [Picture("image/svg+xml", SVG), Picture("text/html", SVG)]
 SEED = 81723456
 DIAGNOSIS = "Your result is N times too large. Did you sum where the formula averages?"
 CODE = "def loss_grad(X, w, y):\n\n\n\n    scores = X @ w\n    return X.T @ (sigmoid(scores) - y)"
@@ -54,6 +68,16 @@ def ungraded(id_, cause="work.zip is not a zip file."):
     return StudentResult(id_, "needs_attention", None, 20, [cause])
 
 
+def essay(text, *pictures):
+    answer = Written("Why does the loss $L(w)$ fall?", text, list(pictures))
+    return ExerciseResult("unmarked", 0, 5, "", None, "classifier", written=answer)
+
+
+def awaiting(id_, text="It goes downhill.", exercises=None, **changes):
+    exercises = (exercises or {"sigmoid": passed()}) | {"why": essay(text)}
+    return student(id_, exercises, status="unmarked", score=None, **changes)
+
+
 def hostile():
     failure = Failure(HOSTILE, HOSTILE, HOSTILE, HOSTILE, HOSTILE + "w" * 500)
     place = Location(HOSTILE, 1)
@@ -61,7 +85,11 @@ def hostile():
     result.location, result.code = place, [Excerpt(place, HOSTILE)]
     hidden = failed(failure=None, message=HOSTILE, hidden=[HiddenCheck(HOSTILE, 2, False)])
     texts = {"name": HOSTILE, "notes": [HOSTILE], "changes": [ScoreChange(-1, HOSTILE)]}
-    return student(HOSTILE, {"loss_grad": result, "train": hidden}, **texts)
+    hidden.checks = [CheckResult(HOSTILE, 0, None)]
+    hidden.mark = Mark("failed", 1, [HOSTILE], [(HOSTILE, -1)], by=HOSTILE)
+    why = replace(essay(HOSTILE_MARKDOWN, *HOSTILE_PICTURES), max_score=0)
+    exercises = {"loss_grad": result, "train": hidden, "why": why}
+    return student(HOSTILE, exercises, files=[HOSTILE], flags=[HOSTILE], **texts)
 
 
 def results(*students, **changes):

@@ -1,9 +1,22 @@
 import csv
 import re
+from datetime import datetime
 
 import pytest
-from report_samples import SEED, hostile, passed, results, small_class, student, ungraded
+from report_samples import (
+    SEED,
+    awaiting,
+    failed,
+    hostile,
+    passed,
+    results,
+    small_class,
+    student,
+    ungraded,
+)
 
+from grader.records import Mark, ScoreChange
+from grader.reports.columns import COLUMNS, Column
 from grader.reports.folder import write_reports
 
 
@@ -15,13 +28,48 @@ def sheet(folder):
 def test_grades(tmp_path):
     write_reports(small_class(), tmp_path)
     assert (tmp_path / "grades.csv").read_text("utf-8").splitlines() == [
-        "id,name,status,score,max_score,raw_score,sigmoid,loss_grad,train,notes",
-        "s001,Élève_2 Ü,graded,16,16,16,4,8,4,",
-        "s002,,graded,7.2,16,8,4,0,4,",
-        "s003,,graded,8,16,8,4,0,4,",
-        "s004,,graded,4,16,4,0,0,4,",
-        "s005,,needs_attention,,20,,,,,work.zip is not a zip file.",
+        "id,name,status,score,max_score,raw_score,sigmoid,loss_grad,train,notes,"
+        "submitted,due,days_late,changes,flags",
+        "s001,Élève_2 Ü,graded,16,16,16,4,8,4,,,,0,,",
+        "s002,,graded,7.2,16,8,4,0,4,,,,0,One day late (-0.8),",
+        "s003,,graded,8,16,8,4,0,4,,,,0,,",
+        "s004,,graded,4,16,4,0,0,4,,,,0,,",
+        "s005,,needs_attention,,20,,,,,work.zip is not a zip file.,,,0,,",
     ]
+
+
+def test_dates_changes_and_flags(tmp_path):
+    marked = failed(score=3, mark=Mark("failed", 0, stale=True))
+    changed = student("a", {"f": marked}, flags=["old.rar was not opened."], days_late=1)
+    changed.handed_in, changed.due = datetime(2027, 3, 5, 9), datetime(2027, 3, 4, 23, 59)
+    changed.changes = [
+        ScoreChange(0, "Illness", "Extension to 2027-03-04"),
+        ScoreChange(2, "Bonus"),
+    ]
+    write_reports(results(changed), tmp_path)
+    assert list(sheet(tmp_path)[0].values())[-5:] == [
+        "2027-03-05 09:00",
+        "2027-03-04 23:59",
+        "1",
+        "f marked 3, from 0 | Illness (Extension to 2027-03-04) | Bonus (+2)",
+        "old.rar was not opened. | The answer to f has changed since it was marked.",
+    ]
+
+
+def test_an_unmarked_answer_is_blank_and_not_zero(tmp_path):
+    write_reports(results(awaiting("a")), tmp_path)
+    (row,) = sheet(tmp_path)
+    assert [row[title] for title in ("score", "raw_score", "why", "sigmoid")] == ["", "", "", "4"]
+
+
+def test_one_entry_adds_a_column_to_both_the_spreadsheet_and_the_page(tmp_path):
+    COLUMNS.append(Column(lambda each: each.id.upper(), in_csv="loud", on_page="Loud id"))
+    try:
+        write_reports(small_class(), tmp_path)
+    finally:
+        COLUMNS.pop()
+    assert sheet(tmp_path)[1]["loud"] == "S002"
+    assert '<td data-label="Loud id">S002' in (tmp_path / "index.html").read_text("utf-8")
 
 
 def test_students_may_differ_in_exercises_and_one_may_be_called_score(tmp_path):

@@ -2,11 +2,13 @@ import io
 import subprocess
 import sys
 import unicodedata
+from contextlib import redirect_stdout
 
 import pytest
 from report_samples import (
     DIAGNOSIS,
     HOSTILE,
+    awaiting,
     failed,
     hostile,
     passed,
@@ -16,17 +18,16 @@ from report_samples import (
     to_do,
     ungraded,
 )
-from rich.console import Console
 
 from grader.reports.summary import show_class
 from grader.reports.terminal import exercise_line, failure_text, student_text
-from grader.reports.text import log_safe, printable
+from grader.reports.text import log_safe, percent, printable
 
 
 def shown(record):
-    console = Console(file=io.StringIO(), width=30)
-    show_class(record, console)
-    return console.file.getvalue()
+    with redirect_stdout(io.StringIO()) as printed:
+        show_class(record)
+    return printed.getvalue()
 
 
 def test_no_code_point_survives_that_steers_or_fails_to_encode():
@@ -126,7 +127,30 @@ def test_class_summary():
     assert "Grades: 4 graded, median 48%, mean 55%" in lines
     assert "s002 7.2/16 lost points: loss_grad" in lines
     assert any(line.startswith("loss_grad #") and line.endswith("25% 1 of 4") for line in lines)
-    assert [line for line in lines if " x " in line] == [f"2 x loss_grad: {DIAGNOSIS}"]
+    assert [line for line in lines if " x " in line] == [
+        f"2 x loss_grad: {DIAGNOSIS}",
+        "1 x sigmoid: Not started",
+        "1 x loss_grad: Waiting on sigmoid",
+    ]
+
+
+def test_the_summary_names_doubtful_scores_and_counts_the_unmarked():
+    record = small_class()
+    record.students[0].flags = ["old.rar was not opened."]
+    record.students[1].exercises["sigmoid"] = failed(flag="The sandbox refused a thread.")
+    record.students.append(awaiting("s006"))
+    text = shown(record)
+    assert "(s001): old.rar was not opened." in text
+    assert "s002: sigmoid: The sandbox refused a thread." in text
+    assert "Needs attention: 1 not" in text and "Waiting to be marked: 1 student\n" in text
+
+
+@pytest.mark.parametrize(
+    ("part", "whole", "nearest"),
+    [(2, 3, 67), (1, 8, 13), (999, 1000, 99), (1, 999, 1), (4, 4, 100)],
+)
+def test_rates_are_rounded_but_never_to_all_or_none(part, whole, nearest):
+    assert percent(part, whole) == nearest
 
 
 def test_a_large_class_is_a_distribution():
@@ -140,4 +164,4 @@ def test_plain_reports_import_nothing_heavy():
     script = "import sys, grader.reports.platforms; print(*sys.modules)"
     modules = subprocess.check_output([sys.executable, "-c", script], text=True).split()
     assert "grader.reports.terminal" in modules
-    assert not {"rich", "jinja2", "numpy"} & set(modules)
+    assert not {"jinja2", "numpy"} & set(modules)

@@ -1,26 +1,81 @@
-// Only the first rows that match are laid out, which keeps a class of thousands quick.
-const [body, search, count, all] = ["tbody", "input", "output", "#all"].map((s) => document.querySelector(s));
-const fold = (text) => text.normalize("NFD").replace(/\p{M}/gu, "").toLowerCase();
-const rows = [...body.rows].map((row) => {
-  const cells = [...row.cells].map((cell) => cell.textContent);
-  return { row, words: fold(cells.join(" ")), keys: cells.with(1, +row.cells[1].dataset.key) };
-});
+// Searching and sorting the class report. Only the first rows that match are laid out, which keeps
+// a class of thousands quick. The view is kept in the browser's history, so Back returns to it.
+const FIRST_ROWS = 100;
+const table = document.querySelector(".students");
+const body = table.tBodies[0];
+const headings = [...table.querySelectorAll("th")];
+const search = document.querySelector("input");
+const showAll = document.querySelector("#all");
+const overview = document.querySelector("#overview");
+const folds = [...overview.querySelectorAll("details")];
+const exercises = JSON.parse(table.dataset.exercises).map(fold);
 const collator = new Intl.Collator(undefined, { numeric: true });
-function show(limit = 100) {
-  const words = fold(search.value).split(/\s+/);
-  const found = rows.filter((entry) => words.every((word) => entry.words.includes(word)));
-  body.replaceChildren(...found.slice(0, limit).map((entry) => entry.row));
-  count.value = `Showing ${body.rows.length} of ${found.length}`;
-  all.hidden = found.length <= limit;
+const students = [...body.rows].map((row) => ({
+  row,
+  name: fold(row.cells[0].textContent),
+  lost: JSON.parse(row.dataset.lost).map(fold),
+  text: fold([...row.cells].map((cell) => cell.textContent).join(" ")),
+}));
+const view = history.state ?? { query: "", column: null, ascending: true, all: false, open: null };
+
+/** An exercise's whole name finds who lost points on it, and not on one with a longer name. */
+function matches(student, word) {
+  if (exercises.includes(word)) return student.lost.includes(word) || student.name.includes(word);
+  return student.text.includes(word);
 }
-document.querySelectorAll("th").forEach((heading, column, headings) => heading.onclick = () => {
-  const sign = heading.getAttribute("aria-sort") === "ascending" ? -1 : 1;
-  headings.forEach((other) => other.removeAttribute("aria-sort"));
-  heading.setAttribute("aria-sort", sign > 0 ? "ascending" : "descending");
-  const compare = column === 1 ? (a, b) => a - b : collator.compare;
-  rows.sort((a, b) => sign * compare(a.keys[column], b.keys[column]));
+
+function compare(one, other) {
+  const [a, b] = [one, other].map((student) => student.row.cells[view.column]);
+  const order = a.dataset.number && b.dataset.number
+    ? a.dataset.number - b.dataset.number
+    : collator.compare(a.textContent.trim(), b.textContent.trim());
+  return view.ascending ? order : -order;
+}
+
+function show(all = view.all) {
+  const words = wordsOf(view.query);
+  const found = students.filter((student) => words.every((word) => matches(student, word)));
+  if (view.column !== null) found.sort(compare);
+  const shown = all ? found : found.slice(0, FIRST_ROWS);
+  body.replaceChildren(...shown.map((student) => student.row));
+
+  let count = `Showing ${shown.length} of ${found.length}`;
+  if (words.length) count += ` that match “${view.query.trim()}”, out of ${students.length}`;
+  document.querySelector("output").value = count;
+  showAll.hidden = shown.length === found.length;
+  overview.hidden = words.length > 0;
+  headings.forEach((heading, column) => {
+    heading.ariaSort = column !== view.column ? null : view.ascending ? "ascending" : "descending";
+  });
+}
+
+function remember(changes) {
+  history.replaceState(Object.assign(view, changes), "");
+}
+
+search.addEventListener("input", () => {
+  remember({ query: search.value });
   show();
 });
-search.oninput = window.onafterprint = () => show();
-all.onclick = window.onbeforeprint = () => show(Infinity);
+headings.forEach((heading, column) => heading.addEventListener("click", () => {
+  remember({ column, ascending: column !== view.column || !view.ascending });
+  show();
+}));
+showAll.addEventListener("click", () => {
+  remember({ all: true });
+  show();
+  body.rows[FIRST_ROWS].querySelector("a").focus();
+});
+overview.addEventListener("toggle", () => remember({ open: folds.map((each) => each.open) }), true);
+addEventListener("beforeprint", () => show(true));
+addEventListener("afterprint", () => show());
+addEventListener("keydown", (event) => {
+  if (event.key === "/" && event.target !== search) {
+    event.preventDefault();
+    search.focus();
+  }
+});
+
+search.value = view.query;
+if (view.open?.length === folds.length) folds.forEach((each, at) => { each.open = view.open[at]; });
 show();

@@ -1,0 +1,96 @@
+"""The feedback pages and the class report. Each is one file that loads nothing."""
+
+import re
+from base64 import b64encode
+from functools import cache
+from hashlib import sha256
+from pathlib import Path
+
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from markupsafe import Markup, escape
+
+from grader.records import Excerpt, Location, Picture, Results, StudentResult
+from grader.reports import text
+from grader.reports.columns import COLUMNS, doubts, handed_in, lost_points, obstacle
+from grader.reports.listing import listing
+from grader.reports.overview import NEAR_ZERO_PERCENT, Overview
+
+TEMPLATES = Path(__file__).with_name("templates")
+IN_BACKTICKS = re.compile(r"`([^`\n]+)`")
+# A browser runs no script and fetches nothing for an SVG that is shown through <img>.
+PICTURE_TYPES = {"image/png", "image/jpeg", "image/gif", "image/webp", "image/svg+xml"}
+
+
+def feedback_page(results: Results, student: StudentResult) -> str:
+    """A page that says nothing of anyone else, and so is fit to send."""
+    template = _templates().get_template("feedback.html")
+    return template.render(student=student, course=results.course)
+
+
+def class_page(results: Results, pages: dict[str, str]) -> str:
+    """`pages` gives, for each student's id, the name of their page in `feedback/`."""
+    columns = [
+        column
+        for column in COLUMNS
+        if column.on_page and any(column.value(s) not in (None, "", []) for s in results.students)
+    ]
+    template = _templates().get_template("index.html")
+    return template.render(results=results, view=Overview(results), pages=pages, columns=columns)
+
+
+def make_templates(*more_folders: Path) -> Environment:
+    """Templates in which every string is escaped, and its control characters are spelled out."""
+    templates = Environment(
+        loader=FileSystemLoader([*more_folders, TEMPLATES]),
+        autoescape=True,
+        finalize=lambda value: text.printable(value) if type(value) is str else value,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        auto_reload=False,
+    )
+    templates.globals.update(text=text, listing=listing, asset=_asset, digest=_digest)
+    templates.globals.update(NEAR_ZERO_PERCENT=NEAR_ZERO_PERCENT, whole_file=_whole_file)
+    templates.globals.update(lost_points=lost_points, doubts=doubts, obstacle=obstacle)
+    templates.globals.update(handed_in=handed_in)
+    templates.filters.update(sentence=_sentence, markdown=_markdown, address=_address)
+    templates.filters.update(number=text.number, when=text.when)
+    return templates
+
+
+@cache
+def _templates() -> Environment:
+    return make_templates()
+
+
+@cache
+def _asset(*names: str) -> Markup:
+    return Markup("".join((TEMPLATES / name).read_text("utf-8") for name in names))
+
+
+@cache
+def _digest(source: str) -> str:
+    """How a page's content security policy names the one style or script that it allows."""
+    return "sha256-" + b64encode(sha256(source.encode()).digest()).decode()
+
+
+def _sentence(words: str) -> Markup:
+    """Plain text in which `this` is code."""
+    return Markup(IN_BACKTICKS.sub(r"<code>\1</code>", str(escape(text.printable(words)))))
+
+
+def _markdown(source: str) -> Markup:
+    from grader.reports.markdown import to_html  # Most assignments have no written answers.
+
+    return Markup(to_html(text.printable(source)))
+
+
+def _address(picture: Picture) -> str:
+    """The picture as a data address, or nothing if it is of no type that is safe to show."""
+    if picture.media_type not in PICTURE_TYPES:
+        return ""
+    return f"data:{picture.media_type};base64,{b64encode(picture.data).decode()}"
+
+
+def _whole_file(name: str, content: str) -> Markup:
+    return listing(Excerpt(Location(name, 1), content))

@@ -1,0 +1,44 @@
+"""`grades.csv`: a row for each student, in which no cell is a formula."""
+
+import csv
+import io
+import re
+
+from grader.records import Results, StudentResult
+from grader.reports import text
+from grader.reports.columns import AFTER_EXERCISES, COLUMNS, Column, Value
+
+# Where Excel's separator is a semicolon, a new cell starts after each one, quoted or not.
+FORMULA_START = re.compile(r"""(^|;)(?=[\s"]*[-+=@－＋＝＠])""")
+
+
+def grades_csv(results: Results) -> str:
+    columns = [column for column in COLUMNS if column.in_csv]
+    taken = [column.in_csv for column in columns]
+    names = dict.fromkeys(name for student in results.students for name in student.exercises)
+    position = taken.index(AFTER_EXERCISES)
+    columns[position:position] = [_exercise_column(name, taken) for name in names]
+    sheet = io.StringIO()
+    writer = csv.writer(sheet)
+    writer.writerow(_cell(column.in_csv) for column in columns)
+    for student in results.students:
+        writer.writerow(_cell(column.value(student)) for column in columns)
+    return sheet.getvalue()
+
+
+def _exercise_column(name: str, taken: list[str]) -> Column:
+    def score(student: StudentResult) -> Value:
+        result = student.exercises.get(name)
+        if result is None or result.status == "unmarked" or student.status == "needs_attention":
+            return None
+        return result.score
+
+    return Column(score, in_csv=f"{name} points" if name in taken else name)
+
+
+def _cell(value: Value) -> str:
+    if isinstance(value, list):
+        value = " | ".join(value)
+    if isinstance(value, str):
+        return FORMULA_START.sub(r"\1'", text.one_line(value))
+    return text.number(value)
