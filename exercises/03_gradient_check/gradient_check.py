@@ -1,4 +1,4 @@
-"""Kata 3: two ways to check a gradient without deriving it. The lesson is in README.md.
+"""Kata 3: checking a gradient. This is the one file to edit, and the lesson is README.md.
 
 f is a function that takes a (d,) array and returns one number, and w is a (d,) float array.
 eᵢ is the (d,) array with 1 in place i and 0 elsewhere. No function may leave its arguments changed.

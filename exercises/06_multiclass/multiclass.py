@@ -1,4 +1,4 @@
-"""Kata 6: more than two classes. The lesson is in README.md.
+"""Kata 6: many classes. This is the one file to edit, and the lesson is README.md.
 
 X is an (N, d) float array whose first column is the bias. `classes` is a (K,) array of K ≥ 2
 different integers, in any order and not always 0 to K − 1, and y is an (N,) array of labels taken

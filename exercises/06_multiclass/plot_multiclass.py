@@ -32,7 +32,7 @@ def picture_regions(
 
     models = {"softmax": fit(X, y, CULTIVARS), "one-vs-rest": one_vs_rest(X, y, CULTIVARS, fit_two)}
     grid = np.mgrid[-1:0, -3:3:0.025, -2.5:3.5:0.025][:, 0]
-    figure.set_size_inches(10, 5)
+    figure.set_size_inches(8, 4.2)
     panels = figure.subplots(1, 2, squeeze=False)[0]
     for axes, (name, W) in zip(panels, models.items(), strict=True):
         regions = predict_labels(grid.reshape(3, -1).T, W, CULTIVARS).reshape(grid[0].shape)
@@ -43,7 +43,7 @@ def picture_regions(
         right = np.count_nonzero(predict_labels(X, W, CULTIVARS) == y)
         axes.set_title(f"{name}: {right} of {len(y)} right")
         axes.set(xlabel="alcohol (standardised)", ylabel="flavanoids (standardised)")
-        axes.legend(loc="upper right")
+    figure.legend(*panels[0].get_legend_handles_labels(), loc="outside lower center", ncols=3)
 
 
 def picture_probabilities(
@@ -56,6 +56,7 @@ def picture_probabilities(
     rows = np.linspace(X.min(axis=0), X.max(axis=0), 200)
     measured = wine.features[:, FLAVANOIDS - 1]
     amounts, P = np.linspace(measured.min(), measured.max(), len(rows)), softmax(rows @ W)
+    figure.set_size_inches(7, 3.4)
     axes = figure.add_subplot(xlabel="flavanoids", ylabel="probability, from this feature alone")
     for label, colour, style, p in zip(CULTIVARS, COLOURS, ("-", "--", ":"), P.T, strict=True):
         axes.plot(amounts, p, colour + style, linewidth=2, label=f"cultivar {label}")

@@ -41,7 +41,7 @@ def picture_curves(
     X, y, order = problem()
     train, test = (rows.astype(int) for rows in stratified_split(y, order, 0.25))
     X_train, X_test = scale_by_train(X[train], X[test])
-    figure.set_size_inches(6, 6)
+    figure.set_size_inches(5.5, 5)
     axes = figure.add_subplot(xlabel="share of benign rows flagged", ylabel="recall", aspect=1)
     for name, scores, style in (
         ("all 30 features", X_test @ fit(X_train, y[train])[1:], "-"),
@@ -54,6 +54,22 @@ def picture_curves(
         axes.plot(fp / fp.max(), tp / tp.max(), style, label=label)
     axes.plot([0, 1], [0, 1], ":", color="grey", label="guessing: AUC 0.5")
     axes.legend(loc="lower right")
+
+
+def picture_folds(figure: Figure, k_folds: Callable[..., list[np.ndarray]]) -> None:
+    """17 rows in five folds: every row is held out exactly once"""
+    order = np.random.RandomState(512).permutation(17)
+    figure.set_size_inches(7, 2.8)
+    axes = figure.add_subplot(xlabel="row number, in shuffled order", ylabel="model")
+    places = np.arange(len(order))
+    for model, fold in enumerate(k_folds(order, 5), 1):
+        held_out = np.isin(order, fold)
+        heights = np.full(len(order), model)
+        (trains,) = axes.plot(places[~held_out], heights[~held_out], "C0o", fillstyle="none", ms=11)
+        (tests,) = axes.plot(places[held_out], heights[held_out], "C1s", ms=12)
+    axes.set_xticks(places, [str(row) for row in order])
+    axes.set(yticks=range(1, 6), ylim=(5.6, 0.4))
+    figure.legend([trains, tests], ["trains", "held out"], loc="outside right center")
 
 
 def picture_honest_accuracy(
@@ -76,7 +92,7 @@ def picture_honest_accuracy(
         "logistic regression,\ntraining rows": score(X, fit(X, y), y),
         "kata 2,\ntraining rows": KATA_2,
     }
-    figure.set_size_inches(8, 4)
+    figure.set_size_inches(7, 3.2)
     axes = figure.add_subplot(xlabel="accuracy (%)", ylabel="model and rows", ylim=(-0.6, 2.6))
     axes.plot([100 * value for value in results.values()], list(results), "D", label="all 569 rows")
     axes.plot(100 * scores, np.linspace(-0.3, -0.1, len(scores)), "x", label="one of the ten folds")

@@ -1,4 +1,4 @@
-"""Kata 1: from a raw table to one that a classifier can use. The lesson is in README.md.
+"""Kata 1: preparing the data. This is the one file to edit, and the lesson is README.md.
 
 X is an (N, d) float array with one row per sample and one column per feature, and y is an (N,)
 integer array of labels. No function may leave its arguments changed.

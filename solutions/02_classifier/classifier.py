@@ -1,4 +1,4 @@
-"""Kata 2: a linear classifier, trained by gradient descent. The lesson is in README.md.
+"""Kata 2: a linear classifier. This is the one file to edit, and the lesson is README.md.
 
 X is an (N, d) float array whose first column is the bias, w is a (d,) float array, and y is an
 (N,) integer array of labels −1 and +1. No function may leave its arguments changed.

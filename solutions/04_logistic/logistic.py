@@ -1,8 +1,8 @@
-"""Kata 4: logistic regression, which predicts a probability. The lesson is in README.md.
+"""Kata 4: logistic regression. This is the one file to edit, and the lesson is README.md.
 
 X is an (N, d) float array whose first column is the bias, w is a (d,) float array, and y is an
-(N,) integer array of labels 0 and 1. No function may leave its arguments changed.
-A † marks an extreme case that carries a point of its own.
+(N,) integer array of labels 0 and 1. They have flipped since kata 2: 1 is now malignant.
+No function may leave its arguments changed. A † marks an extreme case with a point of its own.
 """
 
 import numpy as np
@@ -53,7 +53,7 @@ def fit_logistic(
 ) -> np.ndarray:
     """Start at w0 and take exactly num_steps (0 or more) steps of w ← w − step_size · ∇L.
 
-    Return the last w only, of shape (d,).
+    Use X as it is given: any scaling is the caller's job. Return the last w only, of shape (d,).
     """
     # BEGIN SOLUTION
     w = w0.copy()

@@ -1,4 +1,4 @@
-"""Kata 5: a penalty on large weights, and two more ways down. The lesson is in README.md.
+"""Kata 5: penalties and optimizers. This is the one file to edit, and the lesson is README.md.
 
 X is an (N, d) float array whose first column is the bias, w is a (d,) float array, and y is an
 (N,) integer array of labels 0 and 1. `strength` is the number λ ≥ 0. The objective is F = L + R:

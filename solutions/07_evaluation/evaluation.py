@@ -1,4 +1,4 @@
-"""Kata 7: how good is a classifier on rows that it has never seen? The lesson is in README.md.
+"""Kata 7: honest evaluation. This is the one file to edit, and the lesson is README.md.
 
 X is an (N, d) float array and y is an (N,) integer array of true labels. `order` is an (N,)
 integer array that holds each row number from 0 to N − 1 once, already shuffled: shuffle nothing

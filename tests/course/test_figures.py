@@ -234,3 +234,17 @@ def test_held_out_figures():
     right = [(held_out(np.setdiff1d(ORDER, f), f) > 0) == MALIGNANT[f] for f in folds]
     each = [fold.mean() for fold in right]
     quotes(7, f"**{np.concatenate(right).mean():.2%}**", f"{min(each):.2%} to {max(each):.0%}")
+
+
+def test_kata_2s_held_out_accuracy():
+    def fit(X, y):
+        scaled, _ = ours.scale_by_train(X, X)
+        return X, ours.train(ours.add_bias(scaled), y, START, 0.1, 1999)[0][-1]
+
+    def score(X, model, y):
+        seen, w = model
+        return ours.accuracy(ours.add_bias(ours.scale_by_train(seen, X)[1]), w, y)
+
+    folds = ours.k_folds(ORDER, 10)
+    scores = ours.cross_validate(CANCER.data, SIGNS, folds, fit, score)
+    quotes(7, f"**{np.average(scores, weights=[len(fold) for fold in folds]):.2%}**")

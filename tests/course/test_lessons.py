@@ -1,57 +1,89 @@
 """The lessons' programs, worked cases and pictures show what they say."""
 
-import os
 import re
-import subprocess
-import sys
-from inspect import signature
+import runpy
+from functools import cache
 
 import numpy as np
 import pytest
-from course_solutions import (
-    ANSWERS,
-    EXERCISES,
-    KATAS,
-    SOLUTIONS,
-    functions,
-    lesson,
-    ours,
-    quotes,
-)
-from matplotlib.figure import Figure
+from course_solutions import ANSWERS, EXERCISES, KATAS, SOLUTIONS, lesson, ours, quotes
+from markdown_it import MarkdownIt
 from matplotlib.text import Text
 
+from grader.reports.markdown import to_html
 
-def run_snippet(kata):
-    (code,) = re.findall(r"```python\n(.*?)```", lesson(kata), re.DOTALL)
-    env = {**os.environ, "PYTHONPATH": str(EXERCISES), "OPENBLAS_NUM_THREADS": "1"}
-    return subprocess.check_output([sys.executable, "-Bc", code], cwd=SOLUTIONS, env=env, text=True)
+DRAWING = runpy.run_path(str(SOLUTIONS / "draw_pictures.py"))
+FENCE = re.compile(r"```python\n(.*?)```", re.DOTALL)
 
 
-def test_the_lessons_programs_print_what_they_say():
-    assert float(run_snippet(3)) < 1e-15
-    quotes(7, f"It prints **{run_snippet(7).strip()}**")
+@pytest.fixture(autouse=True)
+def shared_modules(monkeypatch):
+    monkeypatch.syspath_prepend(EXERCISES)
+
+
+@cache
+def lesson_data(kata):
+    module = runpy.run_path(str(EXERCISES / KATAS[kata] / f"lesson_{KATAS[kata][3:]}.py"))
+    return {name: module[name] for name in module["__all__"]}
+
+
+# What each lesson's programs print, and which of those figures its text quotes.
+PRINTED = {
+    1: r"\[\[-0.\] \[-0.\] \[-0.\]\] .* (507) right .* (530) .* (358) right .* 530 ",
+    2: r"loss (0.727).* loss (0.019).* loss (0.012).* loss (0.074), largest weight \d{3}$",
+    3: r"(1e-05): central difference off by (1e-11),.* off by (3e-02), complex step by \de-1[678]$",
+    4: r"loss 0.45 .* loss 0.[5-9]\d .* loss [1-9].* loss 0.29 .* loss 0.29 .* loss 0.29$",
+    5: r"(1.22) .* (2.01) .* (0.15) .* (1.03) .* (6.83) .* (0.28) ",
+    6: r"(165) right, (50%) .* (0.72) .* 165 right, (92%) .* (0.19) .* 165 right, (99%) .* (0.97)",
+    7: r"real labels: (100%) .* (95%) held out shuffled labels: 100% .* (52%) held out",
+}
+
+
+@pytest.mark.parametrize("kata", KATAS)
+def test_programs_need_only_the_lessons_data_and_print_what_it_says(kata, capsys):
+    for program in FENCE.findall(lesson(kata)):
+        exec(program, {**lesson_data(kata), **ANSWERS[kata]})
+    printed = " ".join(capsys.readouterr().out.split())
+    found = re.search(PRINTED[kata], printed)
+    assert found, printed
+    quotes(kata, *found.groups())
+
+
+@pytest.mark.parametrize("kata", KATAS)
+def test_formulas_survive_github_and_are_typeset(kata):
+    """GitHub reads the Markdown first, so a formula must hold nothing that it would change."""
+    prose = re.sub(r"`[^`\n]*`", "code", FENCE.sub("", lesson(kata)))
+    formulas = re.findall(r"^\$\$\n[^$]+\n\$\$$|(?<![^\s(])\$[^$\n]+\$(?!\w)", prose, re.MULTILINE)
+    assert formulas and "".join(formulas).count("$") == prose.count("$")
+    plain = MarkdownIt().enable("table").render(prose).replace("&amp;", "&")
+    assert [f for f in formulas if f not in plain or "operatorname" in f] == []
+    page = to_html(lesson(kata))
+    typeset = re.findall(r"<math.*?</math>", page, re.DOTALL)
+    assert len(typeset) == len(formulas)
+    assert [formula for formula in typeset if "\\" in formula] == []
 
 
 def worked_cases():
     """Each exercise's result on its lesson's case to work by hand."""
     a = np.array
-    table, column = a([[0.0, 10], [6, 30], [8, 10], [14, 30]]), a([[0.0], [6], [8], [14]])
-    X2, w2, y2 = a([[-1, 2], [-1, 0.5], [-1, -1]]), a([0.0, 1]), a([1, -1, -1])
-    X4, w4, y4, zeros = ours.add_bias(np.arange(4.0)), a([3.0, 2]), a([0, 0, 1, 1]), np.zeros(2)
-    X6, W6, y6, classes = (
-        a([[-1.0, 1], [-1, 0]]),
-        a([[0.0, 0, 0], [1, 2, 3]]),
-        a([5, 7]),
-        a([7, 2, 5]),
-    )
-    Y6, order = ours.one_hot(y6, classes), a([4, 0, 6, 2, 5, 1, 3])
+
+    def data(kata, names):
+        return [lesson_data(kata)[name] for name in names.split()]
+
+    table, labels = data(1, "X y")
+    column, zeros = table[:, :1], np.zeros(2)
+    X2, w2, y2 = data(2, "X w y")
+    f, w3, X3, y3 = data(3, "f w X y")
+    X4, w4, y4 = data(4, "X w y")
+    X5, w5, y5, strength, order = data(5, "X w y strength order")
+    X6, W6, y6, classes = data(6, "X W y classes")
+    Y6 = ours.one_hot(y6, classes)
     stepped = ours.fit_softmax(X6, Y6, W6, 1, 1)
-    truth, predicted = np.repeat([1, 0], 5), a([1, 1, 1, 0, 0, 1, 0, 0, 0, 0])
+    truth, predicted = data(7, "y predicted")
     weights, losses, _ = ours.train(X2, y2, w2, 1, 1)
     return {
         "standardize": list(ours.standardize(table).T),
-        "signed_labels": [ours.signed_labels(a([1, 1, 0, 0]))],
+        "signed_labels": [ours.signed_labels(labels)],
         "add_bias": [ours.add_bias(table)[1]],
         "class_means": [ours.class_means(table, a([1, 1, -1, -1]))],
         "correlation": [ours.correlation(table)],
@@ -62,11 +94,9 @@ def worked_cases():
         "accuracy": [ours.accuracy(X2, w2, y2)],
         "train": [weights[1], losses],
         "feature_weights": [list(ours.feature_weights(a([0.5, -2, 3]), ["a", "b"]).values())],
-        "central_difference": [
-            ours.central_difference(lambda w: w[0] ** 3 * w[1], a([1.0, 2]), 0.1)
-        ],
-        "complex_step": [ours.complex_step(lambda w: w[0] ** 3 * w[1], a([1.0, 2]), 0.1)],
-        "complex_loss": [ours.complex_loss(X2[:1], a([0, 0.001j]), y2[:1]).imag / 0.001],
+        "central_difference": [ours.central_difference(f, w3, 0.1)],
+        "complex_step": [ours.complex_step(f, w3, 0.1)],
+        "complex_loss": [ours.complex_loss(X3, a([0, 0.001j]), y3).imag / 0.001],
         "least_squares": [ours.least_squares(X4, y4), X4 @ ours.least_squares(X4, y4)],
         "logistic": [ours.logistic(X4 @ w4)],
         "cross_entropy": [ours.cross_entropy(X4, w4, y4)],
@@ -75,11 +105,11 @@ def worked_cases():
         "decision_threshold": [ours.decision_threshold(w4)],
         "l2_penalty": [ours.l2_penalty(a([5.0, 2, -4]), 0.25)],
         "l2_penalty_grad": [ours.l2_penalty_grad(a([5.0, 2, -4]), 0.25)],
-        "penalized_grad": [ours.penalized_grad(X4, w4, y4, strength) for strength in (0, 0.25)],
-        "hessian": [ours.hessian(X4, zeros, 0.25)],
-        "newton": [ours.newton(X4, y4, zeros, 0.25, 1)],
+        "penalized_grad": [ours.penalized_grad(X5, w5, y5, each) for each in (0, strength)],
+        "hessian": [ours.hessian(X5, zeros, strength)],
+        "newton": [ours.newton(X5, y5, zeros, strength, 1)],
         "make_batches": ours.make_batches(order, 3),
-        "minibatch_descent": [ours.minibatch_descent(X4, y4, zeros, 0.25, 1, [a([3, 0]), a([1])])],
+        "minibatch_descent": [ours.minibatch_descent(X5, y5, zeros, 0.25, 1, [a([3, 0]), a([1])])],
         "one_hot": [Y6],
         "softmax": [ours.softmax(X6 @ W6)[0]],
         "softmax_loss": [ours.softmax_loss(X6, W6, Y6)],
@@ -120,10 +150,11 @@ def test_each_exercise_has_a_section_whose_worked_case_is_right(kata):
             assert (abs(runs - result) < 5.1e-5).all(axis=1).any(), (name, result)
 
 
+# The figures that each lesson's pictures show.
 SHOWN = {
     1: ["357 (62.74%)", "means 0.9473, -0.5626", "means 1.0298, -0.6115"],
-    2: ["from 0.826298 to 0.016241", "98.24%", "-1.023"],
-    3: ["complex step"],
+    2: ["from 0.826298 to 0.016241", "98.24%", "-1.023", "step 300: 89% right"],
+    3: ["central difference: slope 2.833", "complex step"],
     4: ["0.1002·x − 1.0436", "14.7504", "0.2900", "0.4489"],
     5: ["Newton's method", "the bias"],
     6: ["softmax: 165 of 178", "one-vs-rest: 165 of 178"],
@@ -132,12 +163,13 @@ SHOWN = {
 
 
 @pytest.mark.parametrize("kata", KATAS)
-def test_pictures_show_the_lessons_figures(kata, monkeypatch):
-    monkeypatch.syspath_prepend(EXERCISES)
-    texts = []
-    for name, draw in functions(EXERCISES / KATAS[kata] / f"plot_{KATAS[kata][3:]}.py").items():
-        if name.startswith("picture_"):
-            figure, needed = Figure(), list(signature(draw).parameters)[1:]
-            draw(figure, **{exercise: ANSWERS[kata][exercise] for exercise in needed})
-            texts += [text.get_text() for text in figure.findobj(Text)]
-    assert [shown for shown in SHOWN[kata] if shown not in "\n".join(texts)] == []
+def test_pictures_are_drawn_by_the_course_and_show_the_lessons_figures(kata):
+    folder = EXERCISES / KATAS[kata]
+    plots = (folder / f"plot_{KATAS[kata][3:]}.py").read_text("utf-8")
+    drawn = re.findall(r"^def picture_(\w+)", plots, re.MULTILINE)
+    stored = {path.stem for path in folder.glob("pictures/*")}
+    assert stored == set(DRAWING["shown_pictures"](folder))
+    assert stored and stored <= set(drawn)
+    figures = [DRAWING["draw"](folder, picture) for picture in drawn]
+    texts = "\n".join(text.get_text() for figure in figures for text in figure.findobj(Text))
+    assert [shown for shown in SHOWN[kata] if shown not in texts] == []
