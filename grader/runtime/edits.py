@@ -1,0 +1,182 @@
+"""Runs a request while one of the student's functions has another body. It judges nothing.
+
+Work is counted in lines and calls, not in time, so an edit that never ends is stopped at the same
+place on any machine.
+"""
+
+import inspect
+import sys
+import warnings
+from collections.abc import Callable, Iterator, MutableMapping
+from functools import lru_cache
+from types import CodeType, FrameType, FunctionType, ModuleType
+from typing import Any, Literal
+
+import numpy as np
+from msgspec import Struct
+
+from grader.runtime.replies import Accident, Reply
+
+NUMPY = "__numpy__"
+"""The name by which an edit reaches NumPy, whatever the student has imported."""
+NOTE = "__note__"
+"""An edit calls `__note__(number, value)` to have a value described. It returns the value."""
+
+MOST_BYTES = 4_000_000
+MOST_INTEGER_BYTES = 4_000
+WRAPPED = ("__func__", "__wrapped__", "fget", "pyfunc")
+
+Kind = Literal[
+    "truth", "integer", "number", "array", "list", "tuple", "text", "dict", "code", "other"
+]
+KINDS: list[tuple[Any, Kind]] = [
+    (bool | np.bool_, "truth"),
+    (int | np.integer, "integer"),
+    (float | complex | np.number, "number"),
+    (np.ndarray, "array"),
+    (list, "list"),
+    (tuple, "tuple"),
+    (str, "text"),
+    (dict, "dict"),
+    (ModuleType | FunctionType | type, "code"),
+]
+
+
+class OutOfWork(BaseException):
+    """Raised inside an edited function that has run too many lines, or grown too large a value."""
+
+
+class Edit(Struct, frozen=True):
+    name: str
+    """Such as `loss`, or `Layer.forward`."""
+    source: str
+    """A definition of that function. A method's stands inside its class."""
+    most_lines: int
+
+
+class Note(Struct, frozen=True):
+    """The first value that an expression had."""
+
+    kind: Kind
+    shape: tuple[int, ...] = ()
+    checksum: float | None = None
+
+
+class Tried(Struct):
+    reply: Reply
+    lines: int = 0
+    """How many lines of the student's code ran."""
+    calls: int = 0
+    """How many calls they made to Python code, libraries included."""
+    notes: dict[int, Note] = {}
+
+
+class Editor:
+    def __init__(self, scope: MutableMapping[str, Any]) -> None:
+        self._scope = scope
+
+    def run(self, edit: Edit, request: Callable[[], Reply]) -> Tried:
+        """Make the request with the edit in place, and then take the edit out again."""
+        try:
+            function = self._function(edit.name)
+            original = function.__code__
+            function.__code__ = _compile(edit.source, edit.name)
+        except (LookupError, SyntaxError, ValueError) as error:
+            return Tried(Reply(accident=Accident("syntax", f"The edit does not fit: {error}")))
+        meter = _Meter(function.__globals__, edit.most_lines)
+        function.__globals__.update({NUMPY: np, NOTE: meter.note})
+        earlier_tracer = sys.gettrace()
+        sys.settrace(meter.on_call)
+        try:
+            reply = request()
+        finally:
+            sys.settrace(earlier_tracer)
+            function.__code__ = original
+        return Tried(reply, meter.lines, meter.calls, meter.notes)
+
+    def _function(self, name: str) -> FunctionType:
+        """The student's own function of this name, from inside any decorators."""
+        owner, _, method = name.partition(".")
+        found = self._scope[owner]
+        if method:
+            found = inspect.getattr_static(found, method, None)
+        for layer in _layers(found):
+            if hasattr(layer, "cache_clear"):  # It would answer with an earlier edit's results.
+                layer.cache_clear()
+            if isinstance(layer, FunctionType) and layer.__code__.co_qualname in (name, "<lambda>"):
+                return layer
+        raise LookupError(name)
+
+
+def _layers(decorated: Any, depth: int = 4) -> Iterator[Any]:
+    """A function, and whatever it wraps."""
+    yield decorated
+    inner = [getattr(decorated, name) for name in WRAPPED if hasattr(decorated, name)]
+    inner += [cell.cell_contents for cell in getattr(decorated, "__closure__", None) or ()]
+    for layer in inner if depth else ():
+        yield from _layers(layer, depth - 1)
+
+
+@lru_cache(maxsize=4)
+def _compile(source: str, name: str) -> CodeType:
+    with warnings.catch_warnings(action="ignore"):
+        code = compile(source, "<edit>", "exec", dont_inherit=True)
+    for _ in name.split("."):
+        code = next(inner for inner in code.co_consts if isinstance(inner, CodeType))
+    return code
+
+
+class _Meter:
+    """A trace function that counts the work done by the code of one module."""
+
+    def __init__(self, scope: dict[str, Any], most_lines: int) -> None:
+        self._scope, self._most_lines = scope, most_lines
+        self._depth = self.lines = self.calls = 0
+        self.notes: dict[int, Note] = {}
+
+    def on_call(self, frame: FrameType, _event: str, _argument: Any) -> Any:
+        if frame.f_globals is self._scope:
+            self._depth += 1
+            return self._on_line
+        if self._depth:
+            self.calls += 1
+        return None
+
+    def _on_line(self, frame: FrameType, event: str, _argument: Any) -> Any:
+        if event == "line":
+            self.lines += 1
+            if self.lines > self._most_lines or (self.lines % 11 == 0 and _is_swollen(frame)):
+                raise OutOfWork
+        elif event == "return":
+            self._depth -= 1
+        return self._on_line
+
+    def note(self, number: int, value: Any) -> Any:
+        if number not in self.notes:
+            self.notes[number] = describe(value)
+        return value
+
+
+def _is_swollen(frame: FrameType) -> bool:
+    """A value that doubles in a loop would fill the memory long before the lines ran out."""
+    for value in frame.f_locals.values():
+        if sys.getsizeof(value) > (MOST_INTEGER_BYTES if type(value) is int else MOST_BYTES):
+            return True
+    return False
+
+
+def describe(value: Any) -> Note:
+    kind = next((kind for types, kind in KINDS if isinstance(value, types)), "other")
+    if isinstance(value, np.ndarray | np.number | float | complex):
+        numbers = np.asarray(value)
+        return Note(
+            kind, numbers.shape, checksum(numbers) if numbers.dtype.kind in "biufc" else None
+        )
+    return Note(kind)
+
+
+def checksum(numbers: np.ndarray) -> float:
+    """One number that depends on every entry and on its place, and scales as they do."""
+    weights = 1.5 + np.sin(np.arange(1, numbers.size + 1) ** 2)
+    total = complex(weights @ numbers.ravel())
+    return total.real + 0.7 * total.imag
