@@ -1,4 +1,7 @@
-"""The one result record. `results.json` is a `Results`; every report is a view of it."""
+"""The one result record. `results.json` is a `Results`; every report is a view of it.
+
+Where a field holds a path on the instructor's machine, the saved file holds only its last name.
+"""
 
 from datetime import datetime
 from hashlib import sha256
@@ -170,7 +173,7 @@ class Adjustment(Struct):
     answer: str = ""
     """What was marked: the exercise's `answer_digest()`, or else the student's `work`."""
     source: str = ""
-    """The adjustments file, as a path from the results folder. Empty for the desk."""
+    """The path of the adjustments file. Empty for the desk."""
     decision: str = ""
     """Shared by all that one click made. For a file's row, a digest of what the row says."""
     replaces: list[str] = []
@@ -213,8 +216,8 @@ class Policy(Decisions, kw_only=True):
     due: datetime | None = None
     late_penalty: float = 0
     """Percent of the raw score for each day, or part of one, that the work is late."""
-    times: dict[str, datetime] = {}
-    """When each student handed in, by Moodle's worksheet."""
+    times: dict[str, datetime | None] = {}
+    """When each student handed in, by Moodle's worksheet. None if it could not be read."""
 
 
 class ScoreChange(Struct, omit_defaults=True):
@@ -255,6 +258,8 @@ class StudentResult(Struct):
     """The names of what was handed in."""
     flags: list[str] = []
     """Why a person should look at a score that may be too low through no fault of the work."""
+    texts: dict[str, str] = {}
+    """For work that could not be graded, the text of its files."""
     feedback_name: str = ""
     """What the platform needs this student's entry in feedback-upload.zip to be called."""
     gradable: bool = True
@@ -268,7 +273,8 @@ class StudentResult(Struct):
     """The time that counts: an adjustment's, or else the worksheet's, or else `submitted`."""
     days_late: int = 0
     download: str = ""
-    """Where the work came from, as a path from the results folder."""
+    """The path of the folder or zip that the work came in."""
+    layout: str = ""
     work: str = ""
     """A digest of the files that were handed in."""
     superseded: list[str] = []
@@ -285,7 +291,7 @@ class Absentee(Struct):
 
 
 class Gradebook(Struct):
-    """The instructor's gradebook, as a path from the results folder, and the columns they named."""
+    """Where the instructor's gradebook is, and the columns that they named."""
 
     path: str = ""
     id_column: str | None = None
@@ -297,11 +303,15 @@ class Assignment(Struct):
     """Settings that stay from run to run, beside `Results.katas` and the policy."""
 
     course_folder: str = ""
-    """As a path from the results folder. Empty unless --course was given."""
+    """Empty for the bundled course."""
     limits: dict[str, str] = {}
     platform_name: str = ""
     """What the first download called the assignment, if its layout tells."""
     gradebook: Gradebook = field(default_factory=Gradebook)
+    download_notes: dict[str, list[str]] = {}
+    """For the path of each download that someone's work came in, what was left out of it."""
+    written: list[str] = []
+    """The filled gradebooks and the like that the grader has put in the folder."""
 
 
 class Results(Struct, kw_only=True):

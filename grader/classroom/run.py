@@ -1,10 +1,10 @@
-"""Grades a class: read everyone, choose the katas, and run only what the journal lacks."""
+"""Reads and grades many submissions at once, and runs only what the journal lacks."""
 
 import signal
 import sys
-from collections import Counter
 from collections.abc import Iterable
 from contextlib import closing
+from dataclasses import dataclass
 from functools import partial
 from itertools import islice
 from typing import TypeVar
@@ -12,81 +12,97 @@ from typing import TypeVar
 import msgspec
 from tqdm import tqdm
 
-from grader.classroom.history import katas_to_keep
 from grader.classroom.pool import Outcomes, spread
 from grader.classroom.store import Store, course_files, digest, engine_digest
 from grader.course.model import Course, Kata
-from grader.errors import GraderFault, UserError
+from grader.errors import GraderFault, NeedsAttention, UserError
 from grader.grading.reading import Reading, read, unpack
 from grader.grading.settings import Settings
-from grader.intake import Download, Submission
-from grader.records import TIERS, Marks, Results
+from grader.intake import Download, Submission, read_files
+from grader.records import TIERS, Exercises, Marks, Results, StudentResult
 from grader.sandbox.sandboxes import Sandboxes
 
 T = TypeVar("T")
 Work = dict[str, list[bytes]]
 MARKS = msgspec.msgpack.Decoder(Marks)
 SOLUTIONS = "solutions"
+STUDENT = "student "  # with an id, a key in the journal
 SECONDS_TO_READ = 20
 SAMPLE = 50  # submissions whose libraries are imported ahead
 
 
+@dataclass
+class Arrival:
+    """A submission that has been read, and where it came from."""
+
+    reading: Reading
+    work: str
+    """A digest of its files."""
+    layout: str
+    download: str
+
+    @property
+    def id(self) -> str:
+        return self.reading.submission.id
+
+    def record(self, katas: list[Kata], outcome: Exercises | str) -> StudentResult:
+        student = self.reading.record(katas, outcome)
+        student.gradable = student.status != "needs_attention"
+        student.layout, student.download = self.layout, self.download
+        student.work, student.started = self.work, sorted(self.reading.started)
+        return student
+
+
 class Run:
     def __init__(self, settings: Settings, store: Store, jobs: int, scheduler: str | None) -> None:
-        self.settings, self.store, self.jobs, self.scheduler = settings, store, jobs, scheduler
-        self.course, self.seed = settings.course, store.seed(settings.seed_or)
+        self.settings = settings
+        self.store = store
+        self.jobs = jobs
+        self.scheduler = scheduler
+        self.course = settings.course
+        self.seed = settings.seed_or(store.seed())
         self.graded = 0
         """How many submissions' code was run, rather than found in the journal."""
         self.faults: dict[str, str] = {}
+        """For each student whom the grader itself failed on, how."""
 
-    def grade(self, download: Download) -> Results:
-        kept = [] if self.settings.named else katas_to_keep(self.store.previous, download)
-        katas, notes = self.course.select(kept) if kept else self.settings.katas, list[str]()
-        readings = self._read(download.submissions, katas)
-        if not (kept or self.settings.named):
-            katas, notes = self._count(readings)
-        files = {k.name: digest(course_files(self.course, [k]).values()) for k in katas}
+    def read(self, download: Download, path: str) -> list[Arrival]:
+        """Looks for every kata of the course, since unassigned work may be another assignment."""
+        tasks = {submission.id: submission for submission in download.submissions}
+        outcomes = spread(partial(_read_in_time, self.course), tasks, self.jobs)
+        arrivals = {}
+        for id, outcome in _shown(outcomes, len(tasks), "Reading"):
+            if isinstance(outcome, BaseException):
+                self.faults[id] = _fault("read", outcome)
+                outcome = Reading(tasks[id], problem=self.faults[id]), ""
+            arrivals[id] = Arrival(*outcome, download.layout, path)
+        return [arrivals[id] for id in tasks]
+
+    def scheme(self, katas: list[Kata]) -> bytes:
+        """A digest of all that the course and the options add to a verdict."""
         conditions = msgspec.json.encode([self.course.limits, self.settings.confined])
-        scheme = digest([conditions, *files.values()])
-        work = {key: r.work(katas) for key, r in readings.items() if not r.obstacle(katas)}
-        marks = self._marks(katas, files, scheme, {SOLUTIONS: [], **work})
-        students = [
-            r.record(katas, r.obstacle(katas) or self.faults.get(key) or marks[key].exercises)
-            for key, r in readings.items()
-        ]
+        return digest([conditions, *self._course_digests(katas).values()])
+
+    def _course_digests(self, katas: list[Kata]) -> dict[str, bytes]:
+        return {kata.name: digest(course_files(self.course, [kata]).values()) for kata in katas}
+
+    def grade(self, arrivals: list[Arrival], katas: list[Kata]) -> Results:
+        """The results of these submissions alone."""
+        self.store.keep_seed(self.seed)
+        scheme = self.scheme(katas)
+        work: Work = {SOLUTIONS: []}
+        for arrival in arrivals:
+            if not arrival.reading.obstacle(katas):
+                work[STUDENT + arrival.id] = arrival.reading.work(katas)
+        marks = self._marks(katas, self._course_digests(katas), scheme, work)
+        students = []
+        for arrival in arrivals:
+            problem = arrival.reading.obstacle(katas) or self.faults.get(arrival.id)
+            students.append(arrival.record(katas, problem or marks[STUDENT + arrival.id].exercises))
         tier = max((mark.tier for mark in marks.values()), key=TIERS.index)
         results = self.settings.record(katas, self.seed, tier, students)
-        results.scheme, results.layout = scheme.hex(), download.layout
-        results.notes[:0] = [*notes, *download.notes]
+        results.scheme = scheme.hex()
         return results
-
-    def _read(self, submissions: list[Submission], katas: list[Kata]) -> dict[str, Reading]:
-        tasks = {f"student {submission.id}": submission for submission in submissions}
-        outcomes = spread(partial(_read_in_time, self.course, katas), tasks, self.jobs)
-        readings = {}
-        for key, outcome in _shown(outcomes, len(tasks), "Reading"):
-            if isinstance(outcome, BaseException):
-                self.faults[key] = _fault("read", outcome)
-                outcome = Reading(tasks[key], problem=self.faults[key])
-            readings[key] = outcome
-        return {key: readings[key] for key in tasks}
-
-    def _count(self, readings: dict[str, Reading]) -> tuple[list[Kata], list[str]]:
-        """The katas that at least half of the class started, and a note that says so."""
-        katas = self.course.katas
-        starts = Counter(name for reading in readings.values() for name in reading.started)
-        counted = [kata for kata in katas if 2 * starts[kata.name] >= len(readings)]
-        tally = {k.name: f"{k.name} ({starts[k.name]} of {len(readings)})" for k in katas}
-        if not counted:
-            if self.faults:
-                raise GraderFault(next(iter(self.faults.values())))
-            begun = ", ".join(tally[name] for name in tally if starts[name]) or "none"
-            raise UserError(
-                f"No kata was started by half of the class (started: {begun}). "
-                "Name what to grade with --kata."
-            )
-        note = f"Counted katas: {', '.join(tally.pop(k.name) for k in counted)}."
-        return counted, [note + (f" Left out: {', '.join(tally.values())}." if tally else "")]
 
     def _marks(
         self, katas: list[Kata], files: dict[str, bytes], scheme: bytes, work: Work
@@ -109,7 +125,7 @@ class Run:
                 elif key == SOLUTIONS:
                     raise GraderFault(str(outcome))
                 else:
-                    self.faults[key] = _fault("grade", outcome)
+                    self.faults[key.removeprefix(STUDENT)] = _fault("grade", outcome)
 
     def _run(self, katas: list[Kata], of_kata: dict[str, bytes], todo: Work) -> Outcomes[bytes]:
         sample = (a for work in islice(todo.values(), SAMPLE) for a in unpack(work).values())
@@ -133,11 +149,20 @@ class Run:
         yield from spread_over(self.scheduler, delivery, todo)
 
 
-def _read_in_time(course: Course, katas: list[Kata], submission: Submission) -> Reading:
+def _read_in_time(course: Course, submission: Submission) -> tuple[Reading, str]:
     """Source that stalls Python's parser ends this process, and the pool carries on."""
     if sys.platform != "win32":
         signal.setitimer(signal.ITIMER_PROF, SECONDS_TO_READ)
-    return read(submission, course, katas)
+    return read(submission, course, course.katas), _work_digest(submission, course)
+
+
+def _work_digest(submission: Submission, course: Course) -> str:
+    """Names are left out, since each download gives the same files other ones."""
+    try:
+        contents = sorted(read_files(submission, course.limits).files.values())
+    except NeedsAttention as problem:
+        contents = [str(problem).encode(errors="replace")]
+    return digest(contents).hex()[:16]
 
 
 def _fault(verb: str, error: BaseException) -> str:

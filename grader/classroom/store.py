@@ -4,20 +4,23 @@ import hashlib
 import os
 import pickle
 import sqlite3
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import closing, contextmanager
+from collections.abc import Iterable, Iterator
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
 import msgspec
 
 import grader
+from grader.classroom.places import Places
+from grader.classroom.upgrade import upgrade
 from grader.course.model import Course, Kata
 from grader.errors import GraderFault, UserError
 from grader.files import files_in, replacing
 from grader.records import Results
 
 JOURNAL = ".journal.sqlite"
+RESULTS = "results.json"
 
 
 def digest(parts: Iterable[bytes]) -> bytes:
@@ -47,14 +50,50 @@ def course_files(course: Course, katas: list[Kata]) -> dict[str, bytes]:
     }
 
 
+def read_results(folder: Path) -> Results | None:
+    path = folder / RESULTS
+    try:
+        results = msgspec.json.decode(path.read_bytes(), type=Results)
+    except FileNotFoundError:
+        return None
+    except (msgspec.DecodeError, UnicodeError) as error:
+        raise UserError(f"{path} is not a result of this grader's: {error}") from error
+    upgrade(results)
+    Places(folder).put_paths_in(results)
+    return results
+
+
+def require_results(folder: Path) -> None:
+    if not (folder / RESULTS).is_file():
+        raise UserError(f"{folder} holds no {RESULTS}. Run `grader grade` first.")
+
+
 @contextmanager
 def open_store(folder: Path) -> Iterator["Store"]:
-    """SQLite gives the lock and the atomic commits. The lock dies with the process."""
-    journal = folder / JOURNAL
+    """A folder that is made for a run which stores nothing is taken away again."""
+    is_new = not os.path.lexists(folder)
     try:
         folder.mkdir(parents=True, exist_ok=True)
     except (FileExistsError, NotADirectoryError, PermissionError) as error:
         raise UserError(f"Cannot make a folder at {folder}: {error.strerror}.") from error
+    is_unused = False
+    try:
+        with _open_journal(folder) as db:
+            try:
+                yield Store(folder, db)
+            finally:
+                is_unused = is_new and not db.total_changes
+    finally:
+        if is_unused:
+            with suppress(OSError):
+                (folder / JOURNAL).unlink()
+                folder.rmdir()
+
+
+@contextmanager
+def _open_journal(folder: Path) -> Iterator[sqlite3.Connection]:
+    """SQLite gives the lock and the atomic commits. The lock dies with the process."""
+    journal = folder / JOURNAL
     try:
         with closing(sqlite3.connect(journal, timeout=0.5, isolation_level=None)) as db:
             db.executescript(
@@ -62,7 +101,7 @@ def open_store(folder: Path) -> Iterator["Store"]:
                 "BEGIN EXCLUSIVE; CREATE TABLE IF NOT EXISTS kept (key BLOB PRIMARY KEY, "
                 "fingerprint BLOB, value BLOB); COMMIT"
             )
-            yield Store(folder, db)
+            yield db
     except sqlite3.DatabaseError as error:
         if error.sqlite_errorcode == sqlite3.SQLITE_BUSY:
             raise UserError(f"Another run is using {folder}. Wait for it to end.") from error
@@ -73,35 +112,9 @@ def open_store(folder: Path) -> Iterator["Store"]:
 
 class Store:
     def __init__(self, folder: Path, db: sqlite3.Connection) -> None:
-        self.folder, self._db = folder, db
-        self._path = folder / "results.json"
-        self.previous = self._previous()
-
-    def _previous(self) -> Results | None:
-        try:
-            return msgspec.json.decode(self._path.read_bytes(), type=Results)
-        except FileNotFoundError:
-            return None
-        except (msgspec.DecodeError, UnicodeError) as error:
-            raise UserError(f"{self._path} is not a result of this grader's: {error}") from error
-
-    def new_outputs(self, ids: Iterable[str]) -> list[str]:
-        """The reports on these students that the previous results do not account for."""
-        known = {student.id for student in self.previous.students} if self.previous else set()
-        pages = [f"feedback/{id}.html" for id in ids if id not in known]
-        is_rerun = self.previous and self.previous.scheme
-        return pages if is_rerun else ["grades.csv", "index.html", *pages]
-
-    def refuse_foreign(self, names: Iterable[str]) -> None:
-        for name in names:
-            if os.path.lexists(path := self.folder / name) and not self.get(f"made {name}"):
-                raise UserError(f"{path} is in the way, and is not the grader's own. Move it.")
-
-    def claim(self, names: list[str]) -> None:
-        """Record, just before writing them, that these files are the grader's to replace."""
-        self.refuse_foreign(names)
-        for name in names:
-            self.put(f"made {name}", b"yes")
+        self.folder = folder
+        self._db = db
+        self.previous = read_results(folder)
 
     def get(self, key: str, fingerprint: bytes = b"") -> bytes | None:
         query = "SELECT value FROM kept WHERE key = ? AND fingerprint = ?"
@@ -111,11 +124,15 @@ class Store:
     def put(self, key: str, value: bytes, fingerprint: bytes = b"") -> None:
         self._db.execute("REPLACE INTO kept VALUES (?, ?, ?)", (key, fingerprint, value))
 
-    def seed(self, choose: Callable[[int | None], int]) -> int:
+    def seed(self) -> int | None:
+        """An interrupted first run leaves its seed in the journal alone."""
+        if self.previous:
+            return self.previous.seed
         stored = self.get("seed")
-        seed = choose(int(stored) if stored else self.previous.seed if self.previous else None)
+        return int(stored) if stored else None
+
+    def keep_seed(self, seed: int) -> None:
         self.put("seed", str(seed).encode())
-        return seed
 
     def cases(self, kata: Kata, fingerprint: bytes) -> dict[str, list[Any]]:
         stored = self.get(f"cases of {kata.name}", fingerprint)
@@ -130,9 +147,9 @@ class Store:
 
     def save(self, results: Results) -> None:
         """A line for each student, so that a large class is never held twice in memory."""
-        head = msgspec.structs.asdict(results)
-        students = head.pop("students")
-        with replacing(self._path) as file:
+        with Places(self.folder).names_in(results), replacing(self.folder / RESULTS) as file:
+            head = msgspec.structs.asdict(results)
+            students = head.pop("students")
             file.write(msgspec.json.encode(head).removesuffix(b"}") + b',"students":[')
             for index, student in enumerate(students):
                 file.write((b",\n" if index else b"\n") + msgspec.json.encode(student))

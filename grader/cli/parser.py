@@ -105,17 +105,19 @@ PUBLISHING = [
     Option(
         "--late-penalty", metavar="PERCENT", type=percentage, help="taken off for each day begun"
     ),
-    Option(
+    _repeatable(
         "--adjustments",
-        metavar="CSV",
-        type=Path,
-        help="columns: id, reason, and any of points, due, excuse_late",
+        "FILE",
+        "a table of id, reason, and any of points, score, exercise, due, submitted, excuse_late; "
+        "or a marker's marks.jsonl. Files add up, and one given again replaces its own rows",
+        Path,
     ),
+    _repeatable("--withdraw", "FILE", "take away the rows of an adjustments file", Path),
     Option(
         "--gradebook",
         metavar="FILE",
         type=Path,
-        help="your gradebook or roster, as CSV or .xlsx; a filled-in copy goes to DIR",
+        help="your gradebook or roster, as CSV or .xlsx; a filled-in copy goes to DIR. Or none",
     ),
     Option("--id-column", metavar="TITLE", help="the gradebook's column of ids"),
     Option("--grade-column", metavar="TITLE", help="the column to fill in"),
@@ -203,6 +205,8 @@ FOR_INSTRUCTORS = [
             JOBS,
             *RUNNING,
             *PUBLISHING,
+            _switch("--same-assignment", "take a download that looks like another assignment's"),
+            _repeatable("--use", "ID", "grade this download's work, though other has come since"),
             Option("--scheduler", metavar="ADDRESS", help="grade on this private Dask cluster"),
         ],
     ),

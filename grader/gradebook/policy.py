@@ -1,159 +1,138 @@
-"""Due dates, late penalties and the instructor's adjustments. No student code runs here."""
+"""From automatic verdicts to final scores. No student code runs here.
 
-import math
-import re
+The order is fixed, so it never matters in which order decisions arrived:
+
+1. marks change the exercises' scores, whose sum is the raw score;
+2. a score that a person set for the whole submission takes the raw score's place;
+3. the late penalty takes its share;
+4. points are added or taken off.
+"""
+
 from collections import defaultdict
-from datetime import datetime, timedelta
-from itertools import product
-from pathlib import Path
 
-from dateutil.parser import parse
-
-from grader.errors import UserError
-from grader.gradebook.table import Row, Table, finder
-from grader.records import Adjustment, Policy, Results, ScoreChange, StudentResult
-
-COLUMNS = {
-    "id": "(student)?id",
-    "reason": "reason",
-    "points": "points?",
-    "due": "due(date)?",
-    "excuse_late": "excuselate",
-}
-YES, NO = {"yes", "y", "true", "1", "x"}, {"no", "n", "false", "0", ""}
+from grader.gradebook.adjustments import terms
+from grader.gradebook.lateness import lateness, tells_lateness
+from grader.gradebook.ledger import Ledger
+from grader.gradebook.marking import apply_marks, disagreement, tidy, unmark
+from grader.gradebook.table import finder
+from grader.records import Adjustment, Decisions, Results, ScoreChange, StudentResult
 
 
-def parse_time(text: str) -> datetime:
-    """A date with no time is the end of that day."""
-    fix = "Write it as 2027-01-31 or 2027-01-31 17:00."
-    orders = [False] if re.match(r"\s*\d{4}", text) else [False, True]
-    try:
-        # Whatever the text leaves out comes from the default, and so differs between these two.
-        first, second = (
-            parse(text, default=default, tzinfos=_offset)
-            for default in (datetime(2000, 1, 1), datetime(2004, 3, 3, 3))
-        )
-        days = {
-            parse(text, dayfirst=day, yearfirst=year, ignoretz=True).date()
-            for day, year in product(orders, orders)
+class Scorer:
+    """Works out scores afresh each time, so scoring twice changes nothing."""
+
+    def __init__(self, results: Results) -> None:
+        self.results = results
+        self._find = finder(results.students)
+        self._tells_lateness = tells_lateness(results)
+        self.ledger = Ledger(results.policy, self._find)
+        self.maxima = {
+            name: result.max_score
+            for student in results.students
+            if student.gradable
+            for name, result in student.exercises.items()
         }
-    except (ValueError, OverflowError) as error:
-        raise UserError(f"Cannot read {text!r} as a date and time. {fix}") from error
-    if first.date() != second.date():
-        raise UserError(f"{text!r} lacks a year, month or day. {fix}")
-    if len(days) > 1:
-        raise UserError(f"{text!r} could be {' or '.join(map(str, sorted(days)))}. {fix}")
-    return first if first == second else first.replace(hour=23, minute=59, second=59)
+        """The assignment's exercises, and their points."""
+
+    def score_all(self) -> None:
+        for student in self.results.students:
+            self.score(student)
+
+    def add(self, decisions: Decisions) -> list[StudentResult]:
+        """Takes in decisions, and returns the students whom they may concern, scored again."""
+        new = self.ledger.add(decisions)
+        if new.rubric or new.undos:
+            concerned = [each for each in self.results.students if self.ledger.history(each.id)]
+        else:
+            ids = dict.fromkeys(row.id for row in new.adjustments)
+            concerned = [student for id in ids if (student := self._find(id))]
+        for student in concerned:
+            self.score(student)
+        return concerned
+
+    def score(self, student: StudentResult) -> None:
+        reset(student)
+        rows: dict[str, list[Adjustment]] = defaultdict(list)
+        for row in self.ledger.rows(student.id):
+            rows[row.exercise].append(row)
+        overall = rows.pop("", [])
+        setting = [row for row in overall if row.score is not None]
+
+        if student.gradable:
+            self._mark_exercises(student, rows)
+        elif not setting:
+            overall += self._sum_of_marks(student, rows)
+            setting = [row for row in overall if row.score is not None]
+        if setting:
+            # No exercise's mark matters any more, so neither does a conflict over one.
+            student.questions = [conflict] if (conflict := disagreement(setting)) else []
+            student.stale = any(row.answer not in ("", student.work) for row in setting)
+        late = lateness(student, overall, self.results.policy, self._tells_lateness)
+        student.due, student.handed_in, student.days_late = late.due, late.handed_in, late.days
+        if late.question and (student.gradable or setting):
+            student.questions.append(late.question)
+
+        is_waiting = any(result.status == "unmarked" for result in student.exercises.values())
+        lacks_time = any(question.kind == "lateness" for question in student.questions)
+        if lacks_time or not (student.gradable or setting):
+            student.status = "needs_attention"
+        elif student.questions or (is_waiting and not setting):
+            student.status = "unmarked"
+        else:
+            student.status = "graded"
+            self._total(student, overall, setting[0] if setting else None)
+        student.notes[:0] = [question.note for question in student.questions]
+
+    def _mark_exercises(self, student: StudentResult, rows: dict[str, list[Adjustment]]) -> None:
+        for name, result in student.exercises.items():
+            if name in rows and (conflict := apply_marks(result, rows[name], self.ledger)):
+                student.questions.append(conflict)
+        student.raw_score = tidy(sum(result.score for result in student.exercises.values()))
+
+    def _sum_of_marks(
+        self, student: StudentResult, rows: dict[str, list[Adjustment]]
+    ) -> list[Adjustment]:
+        """Work that could not be graded has a score once a person has scored every exercise."""
+        total, parts = 0.0, []
+        for name in self.maxima:
+            own = rows.get(name, [])
+            scores = {row.score for row in own if row.score is not None}
+            if len(scores) != 1:
+                return []
+            earned = max(0, scores.pop() + sum(row.points for row in own))
+            total += earned
+            parts.append(" ".join([f"{name}: {earned:g}.", *(row.reason for row in own)]).strip())
+        return [Adjustment(student.id, " ".join(parts), score=total)] if parts else []
+
+    def _total(
+        self, student: StudentResult, rows: list[Adjustment], setting: Adjustment | None
+    ) -> None:
+        raw = student.raw_score = student.raw_score or 0
+        earned = raw if setting is None or setting.score is None else setting.score
+        days = student.days_late
+        if percent := min(100, days * self.results.policy.late_penalty):
+            how = (
+                f"{days} day{'s' if days > 1 else ''} late" if student.handed_in else "Marked late"
+            )
+            student.changes.append(
+                ScoreChange(tidy(-earned * percent / 100), f"{how}: {percent:g}%")
+            )
+        for row in rows:
+            points = row.points + (earned - raw if row is setting else 0)
+            detail = ", ".join(terms(row))
+            detail = detail[:1].upper() + detail[1:]
+            student.changes.append(ScoreChange(tidy(points), row.reason, detail, row.decision))
+        total = tidy(raw + sum(change.points for change in student.changes))
+        if total < 0:
+            student.changes.append(ScoreChange(-total, "A score does not go below 0"))
+        student.score = max(0, total)
 
 
-def _offset(zone: str | None, offset: int | None) -> int | None:
-    """Only a numeric offset is certain: CST and IST each name several zones."""
-    if zone and offset is None:
-        raise ValueError(zone)
-    return offset
-
-
-def read_adjustments(path: Path) -> list[Adjustment]:
-    table = Table(path, COLUMNS["id"])
-    found = {name: table.columns(pattern) for name, pattern in COLUMNS.items()}
-    if not (found["id"] and found["reason"]) or any(len(at) > 1 for at in found.values()):
-        raise UserError(
-            f"{path} needs one column each for id, reason and any of points, due, excuse_late. "
-            f"It has: {', '.join(table.header)}."
-        )
-    return [
-        _adjustment(table, row, *(row[at[0]] if at else "" for at in found.values()))
-        for row in table.rows
-    ]
-
-
-def _adjustment(
-    table: Table, row: Row, id: str, reason: str, points: str, due: str, excuse: str
-) -> Adjustment:
-    if not id:
-        raise table.error(row, "the id is missing")
-    if not reason:
-        raise table.error(row, f"{id!r} needs a reason, which the student will see")
-    if excuse.lower() not in YES | NO:
-        raise table.error(row, f"excuse_late is {excuse!r}. Write yes or no")
-    if not (points or due or excuse):
-        raise table.error(row, f"{id!r} has nothing under points, due or excuse_late")
-    try:
-        extension = parse_time(due) if due else None
-    except UserError as error:
-        raise table.error(row, error) from error
-    amount = table.number(row, points) if points else 0
-    return Adjustment(id, reason, amount, extension, excuse.lower() in YES)
-
-
-def apply_policy(results: Results) -> list[str]:
-    """Works out every `changes` and `score` afresh from `raw_score`. Returns warnings."""
-    policy, find = results.policy, finder(results.students)
-    warnings, theirs = _time_warnings(results), defaultdict(list)
-    for adjustment in policy.adjustments:
-        student = find(adjustment.id)
-        if student is None:
-            warnings.append(f"{adjustment.id} has an adjustment but is not in the class.")
-            continue
-        theirs[student.id].append(adjustment)
-        if adjustment.points and student.status != "graded":
-            warnings.append(f"{student.id} needs attention, so {adjustment.points:+g} points wait.")
-        is_early = adjustment.due and policy.due and _clock(adjustment.due) < _clock(policy.due)
-        if is_early and not student.late:
-            warnings.append(f"{student.id}'s extension ends before the due date, so has no effect.")
-    for student in results.students:
-        student.changes, student.score = [], None
-        if student.status == "graded" and student.raw_score is not None:
-            _score(student, student.raw_score, policy, theirs[student.id])
-    return warnings
-
-
-def _score(student: StudentResult, raw: float, policy: Policy, own: list[Adjustment]) -> None:
-    days = _days_late(student, policy, own)
-    if percent := min(100, days * policy.late_penalty):
-        reason = f"{days} day{'s' * (days > 1)} late" if student.submitted else "Marked late"
-        student.changes.append(ScoreChange(_tidy(-raw * percent / 100), f"{reason}: {percent:g}%"))
-    student.changes += [ScoreChange(_tidy(each.points), each.reason) for each in own]
-    total = _tidy(raw + sum(change.points for change in student.changes))
-    if total < 0:
-        student.changes.append(ScoreChange(-total, "A score does not go below 0"))
-    student.score = max(0, total)
-
-
-def _days_late(student: StudentResult, policy: Policy, own: list[Adjustment]) -> int:
-    extensions = [adjustment.due for adjustment in own if adjustment.due]
-    if any(adjustment.excuse_late for adjustment in own):
-        return 0
-    if student.submitted is None or policy.due is None:
-        return int(student.late and not extensions)
-    overdue = _clock(student.submitted) - max(map(_clock, [policy.due, *extensions]))
-    return max(0, math.ceil(overdue / timedelta(days=1)))
-
-
-def _clock(time: datetime) -> datetime:
-    """Downloads give the platform's clock with no zone, and some give no seconds."""
-    return time.replace(tzinfo=None, second=0, microsecond=0)
-
-
-def _tidy(points: float) -> float:
-    rounded = round(points, 2)
-    return int(rounded) if rounded == int(rounded) else rounded
-
-
-def _time_warnings(results: Results) -> list[str]:
-    policy, warnings = results.policy, []
-    untimed = [student.id for student in results.students if student.submitted is None]
-    timed = len(untimed) < len(results.students)
-    if policy.due and timed and untimed:
-        warnings.append(f"No time is known for {', '.join(untimed)}: taken as on time.")
-    if policy.due and not timed:
-        flag = " Canvas's LATE flag counts as one day." if results.layout == "Canvas" else ""
-        warnings.append(f"This download has no times, so the due date has no effect.{flag}")
-    if policy.late_penalty and not (policy.due or results.layout == "Canvas"):
-        warnings.append("There is no due date, so the late penalty has no effect.")
-    if policy.due and not policy.late_penalty:
-        warnings.append("There is no late penalty, so late work loses nothing.")
-    dues = [policy.due, *(adjustment.due for adjustment in policy.adjustments)]
-    if timed and any(due and due.tzinfo for due in dues):
-        warnings.append("The download's times have no zone, so a due date's own zone is ignored.")
-    return warnings
+def reset(student: StudentResult) -> None:
+    """Takes away all that scoring added, which leaves what grading found."""
+    del student.notes[: len(student.questions)]
+    student.questions, student.changes = [], []
+    student.score = student.raw_score = None
+    student.stale = False
+    for result in student.exercises.values():
+        unmark(result)

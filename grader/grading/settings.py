@@ -31,9 +31,9 @@ class Settings:
     ) -> None:
         self.course = instructors_course(course, graded)
         self.katas, self.named, self._seed = self.course.select(kata), bool(kata), seed
-        changes = {name: value for name, _, value in (each.partition("=") for each in limit)}
+        self.limits = {name: value for name, _, value in (each.partition("=") for each in limit)}
         try:
-            limits = msgspec.structs.asdict(self.course.limits) | changes
+            limits = msgspec.structs.asdict(self.course.limits) | self.limits
             self.course.limits = msgspec.convert(limits, Limits, strict=False)
         except msgspec.ValidationError as error:
             raise UserError(f"--limit: {error}") from error

@@ -7,8 +7,11 @@ from pathlib import Path
 import pytest
 
 from grader.errors import UserError
-from grader.gradebook.policy import apply_policy, parse_time, read_adjustments
-from grader.records import Adjustment, Policy, Results, StudentResult
+from grader.gradebook.adjustments import read_adjustments, row_digest
+from grader.gradebook.dates import parse_time
+from grader.gradebook.policy import Scorer
+from grader.gradebook.remarks import remarks
+from grader.records import Adjustment, ExerciseResult, Policy, Results, StudentResult
 
 SAMPLE = Path(__file__).parents[2] / "examples" / "adjustments.csv"
 DUE = datetime(2026, 9, 20, 17)
@@ -16,10 +19,21 @@ DUE = datetime(2026, 9, 20, 17)
 
 def student(id="s1", raw=40, **fields):
     status = "needs_attention" if raw is None else "graded"
-    return StudentResult(id, status, raw, 40, raw_score=raw, **fields)
+    exercises = {"all": ExerciseResult("failed", raw, 40, "", None, "kata")} if raw else {}
+    return StudentResult(id, status, raw, 40, exercises=exercises, gradable=bool(raw), **fields)
+
+
+def apply_policy(results):
+    scorer = Scorer(results)
+    scorer.score_all()
+    return remarks(scorer)
 
 
 def applied(students, *adjustments, due=DUE, penalty=10, layout="plain"):
+    for row in adjustments:
+        row.decision = row_digest(row)
+    for each in students:
+        each.layout = each.layout or layout
     policy = Policy(due=due, late_penalty=penalty, adjustments=list(adjustments))
     about = {"seed": 1, "version": "", "course": "", "katas": [], "sandbox": "none"}
     results = Results(**about, layout=layout, policy=policy, students=students)
@@ -42,6 +56,14 @@ def applied(students, *adjustments, due=DUE, penalty=10, layout="plain"):
         ("Saturday, January 2, 2027 17:30", datetime(2027, 1, 2, 17, 30)),
         ("25.09.2026 3:00", datetime(2026, 9, 25, 3)),
         ("9/25/26 17:00", datetime(2026, 9, 25, 17)),
+        ("2 Jan 2027 11.59pm", datetime(2027, 1, 2, 23, 59)),
+        ("11:59 p.m. on 2 January 2027", datetime(2027, 1, 2, 23, 59)),
+        ("Jan 2nd, 2027 at 12am", datetime(2027, 1, 2)),
+        ("2027-01-02 23.59", datetime(2027, 1, 2, 23, 59)),
+        ("25.09.2026 17h30", datetime(2026, 9, 25, 17, 30)),
+        ("2027-01-02 17:00:30.5", datetime(2027, 1, 2, 17, 0, 30)),
+        ("2027-01-02 17:00 UTC+3", datetime(2027, 1, 2, 14, tzinfo=UTC)),
+        ("2027-01-02 17:00 -0530", datetime(2027, 1, 2, 22, 30, tzinfo=UTC)),
         ("02/02/2027", datetime(2027, 2, 2, 23, 59, 59)),
         ("2027-01-02T17:00Z", datetime(2027, 1, 2, 17, tzinfo=UTC)),
     ],
@@ -52,7 +74,23 @@ def test_spellings_of_a_time(text, expected):
 
 @pytest.mark.parametrize(
     "text",
-    ["01/02/2027", "25/09/26", "Sep 20", "May 2027", "17:00", "", "46290", "2027-01-02 5pm CST"],
+    [
+        *[
+            "01/02/2027",
+            "25/09/26",
+            "Sep 20",
+            "May 2027",
+            "17:00",
+            "",
+            "46290",
+            "Friday 2 Jan 2027",
+        ],
+        *(f"2027-01-02 {clock}" for clock in ["5pm CST", "17:00 CET", "11.5pm", "1159pm", "17"]),
+        *(
+            f"2027-01-02 {clock}"
+            for clock in ["24:00", "13:00 am", "9:00 17:00", "noon", "17:00 pm"]
+        ),
+    ],
 )
 def test_an_uncertain_time_is_refused_with_the_fix(text):
     with pytest.raises(UserError, match="Write it as 2027-01-31"):
@@ -82,10 +120,71 @@ def test_extensions_and_excuses():
     assert "c's extension ends before" in warnings
 
 
-def test_the_canvas_flag_is_one_day():
-    students = [student("a", late=True), student("b", late=True), student("c")]
-    assert applied(students, Adjustment("b", "Ill", due=DUE), due=None, layout="Canvas") == ""
-    assert [each.score for each in students] == [36, 40, 40]
+def test_the_canvas_flag_is_one_day_and_cannot_settle_an_extension():
+    students = [student(id, late=id != "c") for id in "abcde"]
+    later = DUE + timedelta(days=2)
+    warnings = applied(
+        students,
+        *(Adjustment(id, "Ill", due=later) for id in "bcde"),
+        Adjustment("d", "From Canvas", submitted=later + timedelta(hours=25)),
+        Adjustment("e", "Met it", excuse_late=True),
+        due=None,
+        layout="Canvas",
+    )
+    assert [each.score for each in students] == [36, None, 40, 32, 40]
+    assert students[1].status == "needs_attention" and "not known" in students[1].notes[0]
+    assert "b has no score yet. Canvas says only that it was late" in warnings
+
+
+@pytest.mark.parametrize(("layout", "time"), [("Canvas", None), ("Blackboard", DUE)])
+def test_work_that_came_without_a_time_is_asked_about(layout, time):
+    students = [student("a", submitted=time), student("b", layout="plain")]
+    assert "b has no score yet" in applied(students, layout=layout)
+    assert [each.score for each in students] == [40, None]
+    applied(students, layout=layout, penalty=0)
+    assert (students[1].score, students[1].notes) == (40, [])
+    applied(students, Adjustment("b", "Email", submitted=DUE + timedelta(hours=1)), layout=layout)
+    assert students[1].score == 36
+
+
+def test_one_stated_time_leaves_a_class_without_times_alone():
+    students = [student("a"), student("b")]
+    applied(students, Adjustment("b", "Email", submitted=DUE + timedelta(hours=1)))
+    assert [each.score for each in students] == [40, 36]
+
+
+@pytest.mark.parametrize(("due", "score"), [("2026-09-20", 36), ("2026-09-20 17:00", None)])
+def test_a_date_alone_does_only_where_the_hour_cannot_matter(due, score):
+    late = student()
+    applied(
+        [late], Adjustment("s1", "Email", submitted=parse_time("2026-09-21")), due=parse_time(due)
+    )
+    assert late.score == score
+
+
+def test_times_that_disagree_are_not_chosen_between():
+    late = student()
+    rows = [Adjustment("s1", "Email", submitted=DUE + timedelta(days=days)) for days in (0, 2)]
+    assert "The times disagree" in applied([late], *rows)
+    assert late.score is None
+
+
+def test_zones_are_compared_exactly_and_an_extension_takes_the_deadlines():
+    due = parse_time("2026-09-20 23:59 -04:00")
+    times = ["2026-09-21 03:59Z", "2026-09-21 04:00Z", "2026-09-22 03:00Z"]
+    students = [student(id, submitted=parse_time(t)) for id, t in zip("abc", times, strict=True)]
+    applied(students, Adjustment("c", "Ill", due=parse_time("2026-09-21")), due=due)
+    assert [each.score for each in students] == [40, 36, 40]
+
+
+def test_a_set_score_takes_the_penalty_and_the_points():
+    students = [
+        student(id, raw, submitted=DUE + timedelta(hours=1)) for id, raw in [("a", 7), ("b", None)]
+    ]
+    rows = [Adjustment(id, "By hand", score=30) for id in "ab"]
+    warnings = applied(students, *rows, Adjustment("b", "Bonus", 2))
+    assert [(each.status, each.score) for each in students] == [("graded", 27), ("graded", 29)]
+    assert "The late penalty is taken from this too" in warnings
 
 
 def test_manual_points():
@@ -101,7 +200,6 @@ def test_manual_points():
 def test_a_policy_with_no_effect_is_pointed_out():
     timed = student(submitted=DUE)
     assert "has no times" in applied([student()])
-    assert "No time is known for s2" in applied([timed, student("s2")])
     assert "no due date" in applied([timed], due=None)
     assert "no late penalty" in applied([timed], penalty=0)
     assert "zone is ignored" in applied([timed], due=DUE.replace(tzinfo=UTC))
@@ -159,7 +257,17 @@ def test_a_bad_file_is_named(tmp_path, data, problem):
         read_adjustments(tmp_path / "a.csv")
 
 
-def test_an_extension_that_lifts_the_canvas_flag_is_not_called_useless():
-    students = [student("a", late=True)]
-    warnings = applied(students, Adjustment("a", "Ill", due=DUE - timedelta(days=1)))
-    assert (students[0].score, "extension" in warnings) == (40, False)
+@pytest.mark.parametrize(
+    ("text", "problem"),
+    [
+        ("id,score,exercize,reason\ns1,2,loss,Why", "Call it exercise"),
+        ("id,score,Exercise name,reason\ns1,2,loss,Why", "Call it exercise"),
+        ("id,score,reason\ns1,-2,Why", "below 0"),
+        ("id,score,reason\ns1,2,Why\ns1,3,Or", "line 3: an earlier row sets"),
+        ("id,exercise,due,reason\ns1,loss,2027-01-02,Why", "the whole submission's"),
+    ],
+)
+def test_a_row_that_could_mean_two_things_is_refused(tmp_path, text, problem):
+    (tmp_path / "a.csv").write_text(text)
+    with pytest.raises(UserError, match=problem):
+        read_adjustments(tmp_path / "a.csv")

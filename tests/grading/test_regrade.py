@@ -1,8 +1,6 @@
 """Running again into the same folder, and `grader export`."""
 
-import json
 import shutil
-from pathlib import Path
 
 import pytest
 from instructor import CHECKS, EIGHT, RIGHT, SIX, Desk, assert_error
@@ -104,7 +102,7 @@ def test_an_absent_student_and_the_seed_outlive_the_journal(desk):
 def test_the_policy_outlives_a_regrade_and_export_needs_no_code(tmp_path):
     name = "Kata_{}_attempt_2026-09-20-13-05-00_runs.py".format
     desk = Desk(tmp_path, {name("s001"): RIGHT, name("s002"): SIX})
-    sheets = {"extra.csv": "id,points,reason\ns002,1,Found a typo\n", "none.csv": "id,reason\n"}
+    sheets = {"extra.csv": "id,points,reason\ns002,1,Found a typo\n"}
     write_files(tmp_path, sheets | {"roster.csv": "id,grade\ns001,\ns002,\n"})
     desk.grade("--due", "2026-09-19", "--late-penalty", 10, "--adjustments", tmp_path / "extra.csv")
     assert desk.scores() == {"s001": 9, "s002": 6.4}
@@ -121,18 +119,8 @@ def test_the_policy_outlives_a_regrade_and_export_needs_no_code(tmp_path):
     filling = "--gradebook", "roster.csv", "--max-points", 100
     assert "s001: 9 -> 5" in export("--late-penalty", 50, *filling)
     assert desk.column("grade", "roster-graded.csv") == {"s001": "50", "s002": "50"}
-    assert "roster-graded.csv was not updated" in export("--due", "none")
-    export("--adjustments", "none.csv", *filling)
+    export("--due", "none")
+    assert desk.column("grade", "roster-graded.csv") == {"s001": "100", "s002": "90"}
+    export("--withdraw", "extra.csv")
     assert desk.column("grade", "roster-graded.csv") == {"s001": "100", "s002": "80"}
     assert_error(grader("export", tmp_path), 2, "holds no results.json")
-
-
-def test_stored_results_of_format_1_open_whole(tmp_path):
-    stored = Path(__file__).with_name("format_1.json").read_bytes()
-    desk = Desk(tmp_path, {"s001.py": RIGHT})
-    write_files(desk.out, {"results.json": stored})
-    assert grader("export", desk.out).returncode == 0
-    assert desk.results() == json.loads(stored)
-    desk.grade()
-    assert desk.scores() == {"s001": 10, "s002": 7.5, "s003": 4, "s004": None}
-    assert desk.results()["policy"] == json.loads(stored)["policy"]

@@ -1,0 +1,201 @@
+"""Turns verdicts and decisions into final scores, and writes the record and every view of it.
+
+All that can be refused is tried before anything is written, so a refusal changes nothing.
+"""
+
+from collections import Counter
+from dataclasses import dataclass
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from grader.classroom import history, marks
+from grader.classroom.changes import Changes
+from grader.classroom.outputs import SET_ASIDE, Outputs, report_names
+from grader.classroom.store import Store, open_store, require_results
+from grader.errors import UserError
+from grader.gradebook.dates import show_time
+from grader.gradebook.lateness import FLAGGING_LAYOUT, needs_zone
+from grader.gradebook.policy import Scorer
+from grader.gradebook.remarks import double_penalty, remarks
+from grader.gradebook.roster import fill
+from grader.gradebook.table import finder
+from grader.records import Absentee, Results, StudentResult
+from grader.reports.folder import reports
+from grader.reports.text import number, plural
+
+ON_ROSTER = "roster"
+"""The layout of a student who handed in nothing, and whom a person gave a score."""
+
+
+@dataclass
+class Filled:
+    name: str
+    data: bytes
+    lines: list[str]
+    absent: list[Absentee]
+    platform: str
+
+
+@dataclass
+class Published:
+    results: Results
+    lines: list[str]
+    """What changed and what to look at, for the instructor."""
+    unfilled: str
+    """Why the stored gradebook could not be filled in again, if it could not."""
+
+
+def export(folder: Path, changes: Changes) -> Published:
+    require_results(folder)
+    with open_store(folder) as store:
+        assert store.previous is not None
+        return publish(store, store.previous, changes, history.standings(store.previous))
+
+
+def republish(folder: Path) -> list[str]:
+    """Brings the folder up to date with the marking desk's log."""
+    published = export(folder, Changes())
+    if published.unfilled:
+        raise UserError(published.unfilled)
+    return published.lines
+
+
+def publish(
+    store: Store, results: Results, changes: Changes, before: dict[str, history.Standing]
+) -> Published:
+    outputs = Outputs(store)
+    lines = changes.apply(results)
+    lines += _take_in_marks(results, store.folder, changes)
+    _require_zone(results)
+    scorer = _score(results)
+    filled, unfilled = _fill_gradebook(results, changes, before, outputs)
+    if filled and filled.absent != results.absent:
+        results.absent = filled.absent
+        class_size = len(results.students)
+        scorer = _score(results)
+        if len(results.students) != class_size:
+            filled, unfilled = _fill_gradebook(results, changes, before, outputs)
+    extras = {filled.name: filled.data} if filled else {}
+    names = [*extras]
+    outputs.check([*report_names(student.id for student in results.students), *names])
+
+    results.assignment.written = sorted({*results.assignment.written, *names})
+    store.save(results)
+    for name, content in extras.items():
+        outputs.write(name, content)
+    for name, content in reports(results):
+        outputs.write(name, content)
+
+    lines += [*history.moved(before, results), *results.notes, *remarks(scorer)]
+    lines += filled.lines if filled else filter(None, [unfilled])
+    if results.layout == FLAGGING_LAYOUT or (filled and filled.platform == FLAGGING_LAYOUT):
+        lines += double_penalty(results)
+    for old in sorted(store.folder.glob("*-graded.*")):
+        if old.name not in extras and not old.name.startswith(("~", ".")):
+            lines.append(f"{old} was not updated. To fill it in again, give --gradebook.")
+    if outputs.set_aside:
+        lines.append(
+            f"There was no record of whether {plural(outputs.set_aside, 'file')} had been edited, "
+            f"so the old versions are in {store.folder / SET_ASIDE}."
+        )
+    return Published(results, lines, unfilled)
+
+
+def settings_lines(results: Results) -> list[str]:
+    """The assignment, as it is stored."""
+    policy, assignment = results.policy, results.assignment
+    most = number(max((student.max_score for student in results.students), default=0))
+    sources = Counter(row.source or "the marking desk" for row in policy.adjustments)
+    gradebook = assignment.gradebook
+    columns = {
+        "ids under": gradebook.id_column,
+        "grades under": gradebook.grade_column,
+        "out of": number(gradebook.max_points),
+    }
+    named = [f"{what} {value}" for what, value in columns.items() if value]
+    settings = {
+        "katas": f"{', '.join(results.katas)} ({most} points)",
+        "course": assignment.course_folder,
+        "limits": ", ".join(f"{name}={value}" for name, value in assignment.limits.items()),
+        "due": show_time(policy.due) if policy.due else "no deadline",
+        "late penalty": f"{policy.late_penalty:g}% a day" if policy.late_penalty else "none",
+        "adjustments": ", ".join(f"{count} from {source}" for source, count in sources.items()),
+        "gradebook": ", ".join(filter(None, [gradebook.path, *named])),
+    }
+    return [f"{name:<14}{value}" for name, value in settings.items() if value]
+
+
+def _take_in_marks(results: Results, folder: Path, changes: Changes) -> list[str]:
+    ledger = Scorer(results).ledger
+    ledger.add(marks.logged(folder))
+    lines = []
+    for path, decisions in changes.marks.items():
+        new = ledger.add(decisions)
+        lines.append(
+            f"{path}: {len(new.adjustments)} of {len(decisions.adjustments)} marks are new."
+        )
+    return lines
+
+
+def _require_zone(results: Results) -> None:
+    policy = results.policy
+    if policy.due and any(needs_zone(student, policy) for student in results.students):
+        raise UserError(
+            "This download's times have a time zone, which need not be your course's, and the due "
+            "date has none. Give its offset from UTC, as in "
+            f'--due "{show_time(policy.due)} -05:00".'
+        )
+
+
+def _score(results: Results) -> Scorer:
+    _enrol_absentees(results)
+    scorer = Scorer(results)
+    scorer.score_all()
+    return scorer
+
+
+def _enrol_absentees(results: Results) -> None:
+    """Someone on the roster who handed in nothing is in the class while a row sets their score."""
+    most = max((student.max_score for student in results.students), default=0)
+    enrolled = [student for student in results.students if student.layout == ON_ROSTER]
+    results.students = [student for student in results.students if student.layout != ON_ROSTER]
+    present = finder(results.students)
+    note = "Nothing was in the download."
+    candidates = enrolled + [
+        StudentResult(each.id, "needs_attention", None, most, [note], name=each.name)
+        for each in results.absent
+    ]
+    find = finder({each.id: each for each in candidates if not present(each.id)}.values())
+    ledger = Scorer(results).ledger
+    scored = [row for row in ledger.unmatched if row.score is not None]
+    ids = {row.id for row in scored if not ledger.is_undone(row.decision)}
+    newcomers = {student.id: student for id in ids if (student := find(id))}
+    for student in newcomers.values():
+        student.gradable, student.layout, student.max_score = False, ON_ROSTER, most
+    results.students += newcomers.values()
+    results.students.sort(key=lambda student: student.id)
+
+
+def _fill_gradebook(
+    results: Results, changes: Changes, before: dict[str, history.Standing], outputs: Outputs
+) -> tuple[Filled | None, str]:
+    """A gradebook that this call did not ask for is filled again, but never stops the call."""
+    stored = results.assignment.gradebook
+    if not stored.path:
+        return None, ""
+    try:
+        with TemporaryDirectory() as scratch:
+            source = Path(stored.path)
+            target = Path(scratch, f"{source.stem}-graded.csv")
+            columns = stored.id_column, stored.grade_column, stored.max_points
+            lines = [
+                each.replace(f"{scratch}/", "") for each in fill(results, source, target, *columns)
+            ]
+            filled = Filled(target.name, target.read_bytes(), lines, [], "")
+        if objection := outputs.objection(filled.name):
+            raise UserError(objection)
+    except UserError as error:
+        if changes.asks_for_filling:
+            raise
+        return None, f"The gradebook was not filled in again: {error}"
+    return filled, ""

@@ -1,0 +1,39 @@
+"""Brings results that version 1.0 wrote up to date, with every score as it was."""
+
+from grader.gradebook.adjustments import row_digest
+from grader.gradebook.lateness import FLAGGING_LAYOUT, tells_lateness
+from grader.gradebook.table import finder
+from grader.records import Adjustment, Results
+
+EARLIER = "earlier"
+"""Stands for the adjustments file, whose name version 1.0 did not store."""
+ABSENT = "Not in the latest download: this is the result from an earlier run."
+
+
+def upgrade(results: Results) -> None:
+    if any(student.layout for student in results.students):
+        return
+    for student in results.students:
+        student.layout = results.layout
+        student.gradable = student.status != "needs_attention"
+        student.notes = [note for note in student.notes if note != ABSENT]
+    _keep_lateness_waived(results)
+    for row in results.policy.adjustments:
+        row.source, row.decision = EARLIER, row_digest(row)
+
+
+def _keep_lateness_waived(results: Results) -> None:
+    """Version 1.0 took work of unknown lateness as on time, where now it would be asked about."""
+    policy, find = results.policy, finder(results.students)
+    if not policy.late_penalty:
+        return
+    for row in policy.adjustments:
+        student = find(row.id)
+        if row.due and student and student.late:
+            row.excuse_late = True
+    if tells_lateness(results) and results.layout != FLAGGING_LAYOUT:
+        policy.adjustments += [
+            Adjustment(student.id, "No time was recorded", excuse_late=True)
+            for student in results.students
+            if student.gradable and not (student.submitted or student.late)
+        ]
