@@ -29,6 +29,8 @@ def total(points: Iterable[float]) -> int | float:
 class ExerciseSpec(Struct, forbid_unknown_fields=True):
     points: Points
     hints: list[str] = []
+    extreme_hints: list[str] = []
+    """Given in the place of `hints` once only an extreme case is left to mend."""
     also_called: list[str] = []
     unchanged_points: Points | None = None
     """For leaving the arguments unchanged. By default 1 of a function's 4 points or more."""

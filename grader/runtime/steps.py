@@ -46,6 +46,7 @@ class OnGlobals(IntEnum):
     SET = 1
     DELETE = 2
     NAMES = 3
+    ALL = 4
 
 
 @dataclass
@@ -79,6 +80,11 @@ def delete(name: str, **options: Any) -> Step:
 def names(**options: Any) -> Step:
     """A list of the globals' names."""
     return Step(OnGlobals.NAMES, **options)
+
+
+def scope(**options: Any) -> Step:
+    """The mapping of globals itself, to keep."""
+    return Step(OnGlobals.ALL, **options)
 
 
 def attribute(owner: Kept, name: str, **options: Any) -> Step:
@@ -179,6 +185,8 @@ class Stepper:
                 return self._delete
             case OnGlobals.NAMES:
                 return lambda: list(self.scope)
+            case OnGlobals.ALL:
+                return lambda: self.scope
         return target
 
     def _get(self, name: str) -> Any:
