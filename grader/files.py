@@ -1,14 +1,14 @@
 """Reading files as people save them, and writing files that are never half there."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
 from charset_normalizer import from_bytes
 
-ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252", "latin_1"]
+from grader.errors import UserError
 
 
 class Decoded(NamedTuple):
@@ -18,8 +18,10 @@ class Decoded(NamedTuple):
 
 
 def decode(data: bytes) -> Decoded:
-    """Latin-1 reads any bytes, so this always has an answer. Line ends are left as they are."""
-    match = from_bytes(data, steps=1, chunk_size=8, threshold=100, cp_isolation=ENCODINGS)[0]
+    """Raises `UnicodeError` for bytes that are no text. Line ends are left as they are."""
+    match = from_bytes(data).best()
+    if match is None:
+        raise UnicodeError("it is not text")
     return Decoded(str(match), match.encoding, match.bom)
 
 
@@ -41,7 +43,10 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
     try:
         with partial.open("wb") as file:
             yield file
-        partial.replace(path)
+        try:
+            partial.replace(path)
+        except PermissionError as error:  # Windows does not replace a file that is open.
+            raise _in_use(path) from error
     except OSError as error:
         if error.errno and error.filename in (None, str(partial)):
             raise OSError(error.errno, error.strerror, str(path)) from error
@@ -53,3 +58,28 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
 def write(path: Path, content: str | bytes) -> None:
     with replacing(path) as file:
         file.write(content.encode() if isinstance(content, str) else content)
+
+
+def refuse_open(paths: Iterable[Path]) -> None:
+    """Stops if a spreadsheet program holds one of these files, before any of them is replaced."""
+    for path in paths:
+        if not path.is_file():
+            continue
+        try:
+            path.open("r+b").close()
+        except PermissionError as error:
+            raise _in_use(path) from error
+        # Excel's and LibreOffice's marks. Saving from there would bring the old grades back.
+        for mark in (f"~${path.name}", f".~lock.{path.name}#"):
+            if path.with_name(mark).exists():
+                raise UserError(
+                    f"{path} is open in a spreadsheet program. Close it, and run this again. "
+                    f"If it is closed already, delete {mark} beside it."
+                )
+
+
+def _in_use(path: Path) -> UserError:
+    return UserError(
+        f"Cannot replace {path}: it is open in another program, such as Excel, or is read-only. "
+        "Close it, and run this again."
+    )

@@ -1,39 +1,40 @@
 """Who is in a class, and which entries of the download are theirs."""
 
 import re
-from collections import Counter, defaultdict
-from contextlib import suppress
+from collections import defaultdict
 from dataclasses import dataclass
-from datetime import datetime
 from pathlib import Path
 
 from grader.errors import UserError
-from grader.intake.layouts import Part, recognise
-from grader.intake.names import ENVIRONMENT_MARKS, TOOL_FOLDER, briefly, code_name, is_zip
-from grader.intake.tree import LINK, UNREADABLE, Entry, Place, cause, class_zip, on_disk
-
-OTHER_WORK = re.compile(r"(.+?)\.(pdf|docx?|odt|rar|7z|tgz|tar(\.\w+)?)", re.I)
-HANDOUT = re.compile(r"readme|syllabus|instructions|assignment|rubric|handout|notes", re.I)
-CLASS_NAME = re.compile(r"(?<![a-z])(class|submissions|students)(?![a-z])", re.I)
-ID_LIKE = re.compile(r"[a-z]?\d{3,}|student.?\d+", re.I)
-
-
-@dataclass(frozen=True)
-class Submission:
-    id: str
-    name: str
-    submitted: datetime | None
-    late: bool
-    notes: tuple[str, ...]
-    sources: tuple[tuple[str, Place], ...]
-    """Each file or folder: the student's name for it (empty for a wrapper), and where it is."""
-    doubt: str = ""
+from grader.intake.gradescope import METADATA
+from grader.intake.layouts import recognise
+from grader.intake.names import briefly, is_zip
+from grader.intake.part import Part
+from grader.intake.plain import is_work, names_in, odd_ones, whole
+from grader.intake.sections import find_sections, unwrap
+from grader.intake.submission import Submission, assemble
+from grader.intake.tree import UNREADABLE, Entry, Place, cause, class_zip, on_disk
 
 
 @dataclass(frozen=True)
 class Download:
     layout: str
     submissions: list[Submission]
+    notes: list[str]
+    assignment: str = ""
+    """The platform's title or number for the assignment, if the names agree on one."""
+
+
+@dataclass
+class _Sorted:
+    """The entries of a class or a section, by what is known of their owners."""
+
+    layout: str
+    named: list[Part]
+    """Named by the platform."""
+    loose: list[Part]
+    """Taken for students by their file names."""
+    strays: list[str]
     notes: list[str]
 
 
@@ -42,28 +43,20 @@ def open_class(path: Path) -> Download:
         root = on_disk(path.resolve())
         if not root.is_folder and (root.refusal or not is_zip(root.name)):
             raise UserError(f"{path} is not a folder or a zip. For one file, use `grader check`.")
-        entries, notes = _unwrap(root if root.is_folder else class_zip(root.place[0]))
+        entries, notes = unwrap(root if root.is_folder else class_zip(root.place[0]))
     except UNREADABLE as error:
         raise UserError(f"Cannot read {path}: {cause(error)}") from error
-    layout, parts = recognise(entries)
-    claimed = {part.entry.place for part in parts}
-    loose = [_whole(entry) for entry in entries if entry.place not in claimed and _is_work(entry)]
-    claimed |= {part.entry.place for part in loose}
-    strays = [entry.name for entry in entries if entry.place not in claimed]
-    if strays:
-        notes.append(f"Left out, as no student's work: {', '.join(strays)}.")
-    if parts and loose:
-        names = ", ".join(part.entry.name for part in loose)
-        notes.append(f"Not named by {layout}, so taken as students by file name: {names}.")
-    if not parts and loose and 2 * sum(".git" in _names(p.entry) for p in loose) >= len(loose):
-        layout = "git classroom"
+    found = _sort(entries)
     students = defaultdict(list)
-    for part in parts + loose:
+    for part in found.named + found.loose:
         students[part.id].append(part)
     if not students:
-        holds = f"only {briefly(strays, 5)}" if strays else "nothing"
+        holds = f"only {briefly(found.strays, 5)}" if found.strays else "nothing"
         raise UserError(f"No submissions in {path}: it holds {holds}.")
-    return Download(layout, [_submission(students[id]) for id in sorted(students)], notes)
+    submissions = [assemble(students[id]) for id in sorted(students)]
+    clones = sum(".git" in names_in(part.entry) for part in found.loose)
+    layout = "git classroom" if not found.named and 2 * clones >= len(found.loose) else found.layout
+    return Download(layout, submissions, notes + found.notes + _ownerless(found), _title(found))
 
 
 def one_submission(path: Path) -> Submission:
@@ -71,89 +64,77 @@ def one_submission(path: Path) -> Submission:
         entry = on_disk(path.resolve())
     except OSError as error:
         raise UserError(f"Cannot read {path}: {error.strerror}") from error
-    return _submission([_whole(entry)])
+    return assemble([whole(entry)])
 
 
-def _names(folder: Entry) -> set[str]:
-    """An unreadable folder is still a student: reading its files reports the cause."""
-    with suppress(OSError):
-        return {entry.name for entry in folder.children()}
-    return set()
-
-
-def _whole(entry: Entry) -> Part:
-    """An entry that is all one student's, whose id is its name without the extension."""
-    if entry.is_folder:
-        return Part(entry, entry.name, "")
-    other = OTHER_WORK.fullmatch(entry.name)
-    stem = other[1] if other else Path(code_name(entry.name) or entry.name).stem
-    return Part(entry, stem, "" if is_zip(entry.name) else entry.name)
-
-
-def _is_work(entry: Entry) -> bool:
-    """Whether an entry that no platform named could be a student's."""
-    name = entry.name
-    if TOOL_FOLDER.fullmatch(name):
-        return False
-    if entry.refusal:
-        return entry.refusal == LINK
-    if entry.is_folder:
-        return not _names(entry) & ENVIRONMENT_MARKS or _holds_code(entry)
-    is_document = OTHER_WORK.fullmatch(name) and not HANDOUT.match(name)
-    return bool(code_name(name) or is_zip(name) or is_document)
-
-
-def _holds_code(entry: Entry) -> bool:
-    with suppress(OSError):
-        return bool(code_name(entry.name)) or any(map(_holds_code, entry.wanted(is_all=True)))
-    return False
-
-
-def _unwrap(root: Entry) -> tuple[list[Entry], list[str]]:
-    """The class's entries. A lone folder or zip is a student unless it plainly holds a class."""
-    entries = root.children()
-    work = [entry for entry in entries if _is_work(entry)]
+def _sort(entries: list[Entry]) -> _Sorted:
     layout, named = recognise(entries)
-    if len(work) != 1 or (named and not (layout == "Canvas" and work[0].is_folder)):
-        return entries, []
-    [only] = work
-    with suppress(*UNREADABLE):
-        zipped = is_zip(only.name) and not (only.is_folder or only.member or only.refusal)
-        inner = (class_zip(only.place[0]) if zipped else only).children()
-        if inner and (only.name == root.name or _holds_class(only.name, inner)):
-            return inner + [entry for entry in entries if entry is not only], []
-        if sum(map(_is_work, inner)) > 1:
-            return entries, [f"{only.name} was taken as one student. If it is the class, grade it."]
-    return entries, []
+    claimed: set[Place] = {part.entry.place for part in named}
+    rest = [entry for entry in entries if entry.place not in claimed and entry.name != METADATA]
+    loose = [whole(entry) for entry in rest if is_work(entry)]
+    claimed = {part.entry.place for part in loose}
+    strays = [entry.name for entry in rest if entry.place not in claimed]
+    sections, notes = find_sections(loose)
+    loose = [part for part in loose if part.entry.name not in sections]
+    found = _Sorted(layout, named, loose, strays, notes)
+    if sections:
+        notes.append(f"Taken as sections, with students inside: {', '.join(sections)}.")
+    for name, inner in sections.items():
+        _add_section(found, name, _sort(inner))
+    return found
 
 
-def _holds_class(name: str, inner: list[Entry]) -> bool:
-    parts = [_whole(entry) for entry in inner if _is_work(entry)]
-    if recognise(inner)[1] or sum(bool(ID_LIKE.fullmatch(part.id)) for part in parts) > 1:
-        return True
-    held = Counter(name for part in parts for name in _names(part.entry))
-    alike = any(
-        2 * n > len(parts) > 1 for key, n in held.items() if key == ".git" or code_name(key)
-    )
-    return not ID_LIKE.fullmatch(name) and (alike or bool(CLASS_NAME.search(name)))
+def _add_section(found: _Sorted, name: str, section: _Sorted) -> None:
+    """Only within one platform is an id sure to be the same person in two places."""
+    if found.named and section.named and found.layout != section.layout:
+        raise UserError(
+            f"{name} is a download from {section.layout}, and the rest from {found.layout}. "
+            "Their ids may clash, so grade them apart."
+        )
+    taken = {part.id for part in found.named + found.loose}
+    clashes = taken & {part.id for part in section.loose}
+    clashes |= {part.id for part in found.loose} & {part.id for part in section.named}
+    if clashes:
+        raise UserError(
+            f"{briefly(sorted(clashes), 5)} is both in {name} and elsewhere in the class. If that "
+            "is two students, rename one. If it is one, keep their work in one place."
+        )
+    if section.named:
+        found.layout = section.layout
+    found.named += section.named
+    found.loose += section.loose
+    found.strays += [f"{name}/{stray}" for stray in section.strays]
+    found.notes += section.notes
 
 
-def _submission(parts: list[Part]) -> Submission:
-    times = sorted({part.time for part in parts if part.time})
-    submitted = times.pop() if times else None
-    latest = [part for part in parts if part.time in (None, submitted)]
-    latest = [part for part in latest if not part.aside] or latest
+def _title(found: _Sorted) -> str:
+    if found.layout == "Gradescope":
+        path, keys = found.named[0].entry.place
+        numbers = re.findall(r"assignment_\d+(?=_export)", "/".join([path.as_posix(), *keys]))
+        return str(numbers[-1]) if numbers else ""
+    titles = defaultdict(set)
+    for part in found.named:
+        titles[part.id].add(part.assignment)
+    for id, own in titles.items():
+        if len(own) > 1:
+            raise UserError(
+                f"The download has work of {id} for several assignments: {', '.join(sorted(own))}."
+                " Grade each assignment's download apart."
+            )
+    everyone = {part.assignment for part in found.named}
+    return everyone.pop() if len(everyone) == 1 else ""
+
+
+def _ownerless(found: _Sorted) -> list[str]:
     notes = []
-    if times:
-        earlier = ", ".join(map(str, times))
-        notes.append(f"Graded the latest attempt ({submitted}), not the earlier: {earlier}.")
-    several = len(latest) > 1
-    if several and not all(part.file for part in latest):
-        notes.append(f"Read together: {briefly((part.entry.name for part in latest), 5)}.")
-    sources = tuple((p.file or (p.entry.name if several else ""), p.entry.place) for p in latest)
-    late = any(part.late for part in latest)
-    unread = sorted({part.unread_time for part in parts} - {""})
-    doubt = ""
-    if unread and (submitted or unread[1:]):
-        doubt = f"Cannot tell which attempt is the latest: the date {unread[0]!r} is not English."
-    return Submission(parts[0].id, parts[0].name, submitted, late, tuple(notes), sources, doubt)
+    if found.strays:
+        notes.append(f"Left out, as no student's work: {', '.join(found.strays)}.")
+    if found.named and found.loose:
+        names = ", ".join(part.entry.name for part in found.loose)
+        notes.append(f"Not named by {found.layout}, so taken as students by file name: {names}.")
+    elif odd := odd_ones(found.loose):
+        notes.append(
+            f"Loose, so taken as students by file name, though unlike the others: {', '.join(odd)}."
+            " If one belongs to a student, put it with their work."
+        )
+    return notes

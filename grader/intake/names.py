@@ -20,6 +20,10 @@ def is_zip(name: str) -> bool:
     return name.lower().endswith(".zip")
 
 
+def is_tar(name: str) -> bool:
+    return name.lower().endswith((".tar", ".tar.gz", ".tgz"))
+
+
 def briefly(names: Iterable[str], at_most: int) -> str:
     listed = list(names)
     more = f" and {len(listed) - at_most} more" if len(listed) > at_most else ""

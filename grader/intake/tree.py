@@ -6,16 +6,17 @@ import stat
 import zlib
 from contextlib import suppress
 from dataclasses import dataclass, field
+from datetime import datetime
 from functools import lru_cache
 from pathlib import Path
+from tarfile import TarError
 from typing import IO
 from unicodedata import normalize
 from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo
 
-from grader.files import decode
 from grader.intake.names import ENVIRONMENT_FOLDERS, ENVIRONMENT_MARKS, OS_JUNK, TOOL_FOLDER
 
-UNREADABLE = (OSError, EOFError, ValueError, RuntimeError, BadZipFile, zlib.error)
+UNREADABLE = (OSError, EOFError, ValueError, RuntimeError, BadZipFile, TarError, zlib.error)
 LINK = "it is a link or a special file"
 
 Place = tuple[Path, tuple[str, ...]]
@@ -64,6 +65,15 @@ class Entry:
             raise BadZipFile("it is not compressed with Deflate, the ordinary method")
         return archive.open(info)
 
+    def modified(self) -> float | None:
+        """In POSIX seconds. A zip that does not know says 1980."""
+        if self.member is None:
+            return self.place[0].stat().st_mtime
+        with suppress(ValueError):
+            time = datetime(*self.member[1].date_time)
+            return time.timestamp() if time.year > 1980 else None
+        return None
+
     def read(self, at_most: int) -> bytes:
         with self.open() as file:
             return file.read(at_most)
@@ -78,7 +88,7 @@ def on_disk(path: Path) -> Entry:
     status = path.lstat()
     is_folder = stat.S_ISDIR(status.st_mode)
     refusal = "" if is_folder or stat.S_ISREG(status.st_mode) else LINK
-    name = path.name if path.name.isprintable() else decode(os.fsencode(path.name)).text
+    name = os.fsencode(path.name).decode(errors="backslashreplace")
     return Entry(normalize("NFC", name), (path, ()), is_folder, status.st_size, refusal)
 
 
@@ -123,7 +133,7 @@ def class_zip(path: Path) -> Entry:
     return _indexed(path, os.getpid(), status.st_mtime_ns, status.st_size)
 
 
-@lru_cache(maxsize=1)
+@lru_cache(maxsize=16)
 def _indexed(path: Path, *_version: int) -> Entry:
     return unzip(path)
 

@@ -107,7 +107,7 @@ def test_canvas_names(opened):
         ]
     )
     assert [(s.id, s.name, s.late, s.sources[0][0]) for s in download.submissions] == [
-        ("10001", "student", False, "kata-1.py"),
+        ("10001", "student", False, "kata.py"),
         ("10002", "student", True, "kata.py"),
         ("10003", "élève_ü_2", False, "kata.py"),
         ("10004", "student4", False, "20261234_02_kata.py"),
@@ -150,19 +150,20 @@ def test_blackboard_grades_the_latest_attempt_whole(opened):
 def test_brightspace_hours_are_not_padded(opened):
     first, second = opened(
         [
-            "11-9 - Student - One - Sep 20, 2026 105 PM/early.py",
-            "11-9 - Student - One - Sep 20, 2026 1005 PM/late.py",
+            "11-9 - Student - One - Sep 20, 2026 105 PM/kata.py",
+            "11-9 - Student - One - Sep 20, 2026 1005 PM/kata.py",
             "12-9 - Student - 3 September, 2026 1205 AM - a - b.py",
         ]
     ).submissions
     assert (first.name, first.submitted) == ("Student - One", datetime(2026, 9, 20, 22, 5))
     assert second.submitted == datetime(2026, 9, 3, 0, 5)
-    assert [list(files_of(first)), list(files_of(second))] == [["late.py"], ["a - b.py"]]
+    assert b"1005 PM" in files_of(first)["kata.py"]
+    assert list(files_of(second)) == ["a - b.py"]
 
 
 def test_attempts_of_unknown_order_are_flagged(opened):
     [student] = opened(
-        ["1-9 - S - 3 août 2026 1205/a.py", "1-9 - S - 4 août 2026 1205/b.py"]
+        ["1-9 - S - 3 août 2026 1205/a.py", "1-9 - S - 4 août 2026 1205/a.py"]
     ).submissions
     assert student.submitted is None
     with pytest.raises(NeedsAttention, match="which attempt is the latest"):

@@ -1,10 +1,13 @@
 """What is read of one submission, and what is refused."""
 
+import io
 import os
 import random
 import stat
 import struct
+import tarfile
 import zipfile
+from datetime import datetime
 
 import pytest
 from packing import LAYOUTS, pack, write_tree, zip_bytes
@@ -52,8 +55,75 @@ def test_a_project_that_is_its_own_environment_is_graded_in_every_layout(tmp_pat
 def test_code_suffixes_and_data(handed_in):
     files = {"a.PY": "", "b.py.txt": "", "c.ipynb.json": " " * 2 * MB, "d.npz": "d" * MB}
     result = read(handed_in(files | {"e.npz": "e" * (MB + 1)}))
-    assert list(result.files) == ["a.PY", "b.py", "c.ipynb", "d.npz"]
-    assert result.notes == ["Skipped e.npz: it is not code, and is over 1 MB."]
+    assert list(result.files) == ["a.PY", "b.py", "c.ipynb", "d.npz", "e.npz"]
+    assert result.notes == []
+
+
+def test_large_data_gets_the_room_that_is_left_and_never_costs_the_grade(handed_in):
+    files = {"a.csv": "a" * 3 * MB, "b.csv": "b" * 9 * MB, "k.py": "#" * 2 * MB}
+    assert list(read(handed_in(files), unpacked_mb=6).files) == ["k.py", "a.csv"]
+    result = read(handed_in(files), unpacked_mb=4)
+    assert list(result.files) == ["k.py"]
+    assert result.notes == [
+        "Skipped b.csv, a.csv: it is not code, and does not fit in the 4 MB limit."
+    ]
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "may_hold_work"),
+    [
+        ("work.7z", "7z", True),
+        ("old/Work.RAR", "Rar!", True),
+        ("work.tar.xz", "", True),
+        ("cut.tar.gz", b"\x1f\x8b\x08", True),
+        ("work.html", '<body class="jp-Notebook">', True),
+        ("work.ipynb - Colab.pdf", "%PDF", True),
+        ("work.pdf", "%PDF /Title (Untitled - Jupyter Notebook)", True),
+        ("k.pdf", "%PDF", True),
+        ("report.pdf", "%PDF", False),
+        ("report.html", "<p>The loss fell.</p>", False),
+        ("data.csv.gz", "", False),
+        ("both.html", '<body class="jp-Notebook">', False),
+    ],
+)
+def test_what_may_hold_work_that_cannot_be_read_is_named(tmp_path, name, content, may_hold_work):
+    result = read(write_tree({"k.py": "", "both.ipynb": "", name: content}, tmp_path))
+    assert [why.startswith(name) for why in result.unreadable] == [True] * may_hold_work
+
+
+def tar_bytes(files, mode="w:gz"):
+    """A file whose content is None is a link."""
+    buffer = io.BytesIO()
+    with tarfile.open(fileobj=buffer, mode=mode) as tar:
+        for name, data in files.items():
+            info = tarfile.TarInfo(name)
+            info.mtime, info.size = 1_800_000_000, len(data or b"")
+            if data is None:
+                info.type, info.linkname = tarfile.SYMTYPE, "k.py"
+            tar.addfile(info, io.BytesIO(data or b""))
+    return buffer.getvalue()
+
+
+@pytest.mark.parametrize(("name", "mode"), [("a.tar", "w"), ("a.tgz", "w:gz"), ("a.tar.gz", "w")])
+def test_a_tar_is_read_as_a_zip_is(handed_in, name, mode):
+    files = {"./w/k.py": b"k", "w/._k.py": b"", "../up.py": b"", "link.py": None}
+    result = read(handed_in({name: tar_bytes(files, mode)}))
+    assert result.files == {f"{name}/w/k.py": b"k"}
+    assert result.times == {f"{name}/w/k.py": 1_800_000_000}
+    assert all(skipped in " ".join(result.notes) for skipped in ("up.py", "link.py"))
+
+
+def test_a_tar_is_unpacked_no_further_than_the_limit(handed_in):
+    result = read(handed_in({"k.py": "", "a.tgz": tar_bytes({"b": bytes(3 * MB)})}), unpacked_mb=2)
+    assert result.unreadable == ["a.tgz cannot be read: it unpacks to more than the limit."]
+
+
+def test_files_have_their_times_where_the_download_does(tmp_path):
+    dated = zipfile.ZipInfo("new.py", (2027, 3, 1, 12, 0, 0))
+    write_tree({"k.py": "", "a.zip": zip_bytes({dated: "", zipfile.ZipInfo("x.py"): ""})}, tmp_path)
+    os.utime(tmp_path / "k.py", (5, 5))
+    noon = datetime(2027, 3, 1, 12).timestamp()
+    assert read(tmp_path).times == {"k.py": 5, "a.zip/new.py": noon}
 
 
 def test_a_rename_overwrites_nothing(handed_in):

@@ -1,0 +1,128 @@
+"""Canvas's names, `<name>[_LATE]_<user id>_<attachment id>_<file>`, and their look-alikes."""
+
+import re
+from collections import Counter, defaultdict
+from typing import NamedTuple
+
+from grader.errors import UserError
+from grader.intake.names import code_name, is_tar, is_zip
+from grader.intake.part import Part
+from grader.intake.tree import Entry
+
+IDS = re.compile(r"(?=_(\d+)_(?:([1-9]\d*)_(.+)|((?:text|link)\.html)$))")
+ANONYMOUS = re.compile(r"(LATE_)?anon_([A-Za-z0-9]+)_(?:\d+_(.+)|((?:text|link)\.html))")
+QUIZ = re.compile(r"(.*?)(\d+)_question_\d+_\d+_(.+)")
+UUID = r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}"
+RENAMED = re.compile(rf"(.+?)(?:-{UUID}|-[1-9]\d?)+((?:\.\w+)+)")
+COURSEWORK = re.compile(
+    r"(sec|sect|section|hw|homework|lab|assignment|kata|week|class|course|ex|exercise|ps|pset)"
+    r"[\W_]*(\d*|[a-z])",
+    re.I,
+)
+SECTION_OR_YEAR = re.compile(r"0?\d|20[2-4]\d")
+
+
+class _Upload(NamedTuple):
+    part: Part
+    attachment: str
+
+
+def canvas(entries: list[Entry]) -> list[Part]:
+    """The pattern is loose, so it must explain a third of the entries, and make sense."""
+    certain: list[Part] = []
+    others: list[Entry] = []
+    for entry in entries:
+        if match := QUIZ.fullmatch(entry.name):  # A quiz takes no feedback in bulk.
+            certain.append(Part(entry, match[2], match[3], match[1].strip("_")))
+        elif match := ANONYMOUS.fullmatch(entry.name):
+            certain.append(Part(entry, match[2], match[3] or match[4], late=bool(match[1])))
+        else:
+            others.append(entry)
+    likely = _consistent(_uploads(others))
+    if 3 * len(certain + likely) < len(entries) or (not certain and _only_looks_alike(likely)):
+        return []
+    return _as_students_named_them(certain + likely)
+
+
+def _uploads(entries: list[Entry]) -> list[_Upload]:
+    readings = [(entry, list(IDS.finditer(entry.name))) for entry in entries]
+    widths = Counter((len(m[0][1]), len(m[0][2])) for _, m in readings if len(m) == 1 and m[0][2])
+    usual = max(widths, key=widths.__getitem__, default=None)
+    uploads = []
+    for entry, matches in readings:
+        if not matches:
+            continue
+        match = _likeliest(matches, usual)
+        head, user, attachment = entry.name[: match.start()], match[1], match[2]
+        name, file = head.removesuffix("_LATE"), match[3] or match[4]
+        part = Part(entry, user, file, name, late=name != head)
+        if attachment:
+            # Canvas takes the first two numbers that stand between underscores for the ids.
+            letters = re.sub(r"[\W\d_]", "", name) or "student"
+            part = part._replace(feedback_name=f"{letters}_{user}_{attachment}_{file}")
+        uploads.append(_Upload(part, attachment or entry.name))
+    return uploads
+
+
+def _likeliest(matches: list[re.Match[str]], usual: tuple[int, int] | None) -> re.Match[str]:
+    """A name may end in a number and a file may start with one, so three can stand in a row.
+
+    `usual` is how many digits the user and attachment ids have in the rest of the download.
+    """
+    first, *others = matches
+    flagged = first.string[: first.start()].endswith("_LATE")
+    if flagged or not others or others[0].start() != first.end(1):
+        return first
+    if usual is None or not others[0][2]:
+        return others[0] if len(first[1]) < 3 or not others[0][2] else first
+    return min(matches[:2], key=lambda m: abs(len(m[1]) - usual[0]) + abs(len(m[2]) - usual[1]))
+
+
+def _consistent(uploads: list[_Upload]) -> list[Part]:
+    """On Canvas a user has one name and attachments differ, unlike in `ab_2026_10_work.py`."""
+    names = defaultdict(set)
+    for upload in uploads:
+        names[upload.part.id].add(upload.part.name)
+    kept = [upload for upload in uploads if len(names[upload.part.id]) == 1]
+    attachments = {upload.attachment for upload in kept}
+    return [upload.part for upload in kept] if 2 * len(attachments) > len(uploads) else []
+
+
+def _only_looks_alike(parts: list[Part]) -> bool:
+    """In `sec_1_1001_hw.py` the "user" is a section, and the "attachment" is the student."""
+    if len(parts) < 2 or any(part.late for part in parts):
+        return False
+    copies = Counter((part.id, part.file) for part in parts)
+    with_copies = {id for (id, _), count in copies.items() if count > 1}
+    if 2 * len(with_copies) > len({part.id for part in parts}):
+        return True  # Canvas gives no two of a user's files one name.
+    signs = [
+        bool(with_copies),
+        len({part.name for part in parts}) == 1,
+        all(COURSEWORK.fullmatch(part.name) for part in parts),
+        all(SECTION_OR_YEAR.fullmatch(part.id) for part in parts),
+    ]
+    if sum(signs) < 2:
+        return False
+    if with_copies:
+        return True
+    raise UserError(
+        f"Cannot tell whose {parts[0].entry.name} is: it is named like a file of Canvas's user "
+        f"{parts[0].id}, but the names do not look like people's. Name each student's file or "
+        "folder by their id alone."
+    )
+
+
+def _as_students_named_them(parts: list[Part]) -> list[Part]:
+    """Canvas adds `-1` or a UUID to a resubmitted file's name, which would break its imports."""
+    originals = [RENAMED.sub(r"\1\2", part.file) for part in parts]
+    claims = Counter((part.id, original) for part, original in zip(parts, originals, strict=True))
+    named = []
+    for part, original in zip(parts, originals, strict=True):
+        if original == part.file or claims[part.id, original] > 1:
+            named.append(part)
+            continue
+        named.append(part._replace(file=original))
+        if not (code_name(original) or is_zip(original) or is_tar(original)):
+            named.append(part)  # `fold-1.csv` may be the very name that the code opens.
+    return named

@@ -1,0 +1,203 @@
+"""Nobody is merged, split or dropped: sections, look-alike names, uploads, groups."""
+
+from datetime import UTC, datetime
+
+import pytest
+from packing import write_tree, zip_bytes
+
+from grader.course.limits import Limits
+from grader.errors import NeedsAttention, UserError
+from grader.intake import open_class, read_files
+
+UUID = "3f2a9c1e-7b4d-4e0a-9c55-0d1e2f3a4b5c"
+EXPORT = """\
+submission_1:
+  :submitters:
+  - :name: Student 1
+    :sid: '0071'
+    :email: s1@example.org
+  - :name: Student 2
+    :sid: 0072
+    :email: s2@example.org
+  :created_at: 2027-03-01 22:05:00.861687000 -08:00
+  :results: !ruby/hash:ActiveSupport::HashWithIndifferentAccess
+    score: 0.0
+submission_2:
+  :submitters:
+  - :name: Student 3
+    :sid:
+    :email: s3@example.org
+  :created_at: 2027-03-02 10:00:00.000000000 Z
+submission_3:
+  :submitters:
+  - :name: Student 4
+    :sid: '0074'
+"""
+
+
+@pytest.fixture(params=[False, True], ids=["folder", "zip"])
+def opened(request, tmp_path):
+    """Opens a class of these entries. Given names in a string, each file holds its own name."""
+
+    def open_entries(entries):
+        files = {name: name for name in entries.split()} if isinstance(entries, str) else entries
+        return open_class(write_tree(files, tmp_path / "download", zipped=request.param))
+
+    return open_entries
+
+
+def ids(download):
+    return " ".join(submission.id for submission in download.submissions)
+
+
+def files_of(submission):
+    return read_files(submission, Limits()).files
+
+
+@pytest.mark.parametrize(
+    ("entries", "students"),
+    [
+        ("SectionA/s001/k.py SectionA/s002/k.py SectionB/s003/k.py", "s001 s002 s003"),
+        ("sec_1/ab.py sec_1/cd.py sec_2/ef.py", "ab cd ef"),
+        ("Monday/s001.py Monday/s002.py Friday/s003.py", "s001 s002 s003"),
+        ("s001.py s002.py extra/s003.py extra/s004.py", "s001 s002 s003 s004"),
+        ("hw/SectionA/ab/k.py hw/SectionB/cd/k.py", "ab cd"),
+        ("A/ab_501_9001_k.py A/cd_502_9002_k.py B/ef_503_9003_k.py B/g_504_94_k.py", "501 502 503 504"),
+        ("ab/old/k.py ab/new/k.py cd/draft/k.py cd/final/k.py", "ab cd"),
+        ("ab/q1/k.py ab/q2/k.py cd/q1/k.py cd/q2/k.py", "ab cd"),
+        ("s001/s001.py s001/s002.py s003/s003.py", "s001 s003"),
+        ("s001/ab_501_9001_k.py s002/k.py", "s001 s002"),
+        ("group1/k.py group1/helpers.py group2/k.py", "group1 group2"),
+        ("ab/k.py cd/k.py ef/20270301/k.py ef/20270302/k.py", "ab cd ef"),
+        ("sec_1_1001_hw.py sec_1_1002_hw.py sec_2_1003_hw.py", "sec_1_1001_hw sec_1_1002_hw sec_2_1003_hw"),
+        ("ab_501_9001_k.py ab_501_9002_a.py ab_501_9003_b.py", "501"),
+        ("group1_501_9001_k.py group1_501_9002_a.py group2_502_9003_k.py", "501 502"),
+    ],
+)  # fmt: skip
+def test_the_right_students(opened, entries, students):
+    assert ids(opened(entries)) == students
+
+
+@pytest.mark.parametrize(
+    ("entries", "cause"),
+    [
+        ("A/ab/k.py A/cd/k.py B/ef/k.py B/gh/k.py", "whether A is one student or several"),
+        ("A/ab.py A/cd.py A/ef.py B/gh.py B/ij.py B/kl.py", "whether A is one student or several"),
+        ("101/s001.py 101/s002.py 102/s003.py 102/s004.py", "whether 101 is one student"),
+        ("SectionA/s001.py SectionA/s002.py Evening/s003.py", "whether Evening is one student"),
+        ("SectionA/s001.py SectionB/s001.py", "s001 is both in SectionB and elsewhere"),
+        ("lab_1_1001_ab.py lab_1_1002_cd.py lab_2_1003_ef.py", "whose lab_1_1001_ab.py is"),
+        ("ml_2027_1001_ab.py ml_2027_1002_cd.py", "whose ml_2027_1001_ab.py is"),
+    ],
+)
+def test_or_a_stop_that_names_the_cause(opened, entries, cause):
+    with pytest.raises(UserError, match=cause):
+        opened(entries)
+
+
+def test_a_download_for_each_section(tmp_path):
+    zips = {
+        f"{section}.zip": zip_bytes({f"S_{id}_assignsubmission_file/k.py": id for id in students})
+        for section, students in {"morning": "12", "evening": "34"}.items()
+    }
+    download = open_class(write_tree(zips, tmp_path))
+    assert (download.layout, ids(download)) == ("Moodle", "1 2 3 4")
+    assert [files_of(each)["k.py"] for each in download.submissions] == [b"1", b"2", b"3", b"4"]
+
+
+@pytest.mark.parametrize(
+    ("entries", "loose"),
+    [
+        ("s001.py s002.py helpers.py", "helpers.py"),
+        ("ab/k.py cd/k.py k.py", "k.py"),
+        ("s001/k.py s002/k.py s001_extra.ipynb", "s001_extra.ipynb"),
+        ("SectionA/s001.py SectionA/list.csv SectionB/s002.py", "SectionA/list.csv"),
+        ("ab/k.py cd/k.py ef/k.py more/gh/k.py more/ij/k.py", "more"),
+    ],
+)
+def test_what_may_be_nobodys_is_reported(opened, entries, loose):
+    assert any(f": {loose}." in note for note in opened(entries).notes)
+
+
+def test_a_student_who_sent_only_a_web_page_is_in_the_class(opened):
+    download = opened("s001.py s002.html index.html")
+    assert ids(download) == "s001 s002"
+    with pytest.raises(NeedsAttention, match=r"s002\.html"):
+        files_of(download.submissions[1])
+
+
+def test_canvas_files_get_their_own_names_back(opened):
+    names = [f"k-{UUID}.py", "helpers-2.py", "fold-1.csv", "try-1.py", "try-2.py"]
+    [student] = opened({f"ab_401_900{i}_{n}": n for i, n in enumerate(names)}).submissions
+    expected = ["fold-1.csv", "fold.csv", "helpers.py", "k.py", "try-1.py", "try-2.py"]
+    assert sorted(files_of(student)) == expected
+    assert student.feedback_name == f"ab_401_9000_k-{UUID}.py"
+
+
+def test_canvas_quiz_uploads(opened):
+    download = opened(
+        "one_student501_question_77_9001_k.py one_student501_question_78_9002_helpers-1.py "
+        "two-b_student502_question_77_9003_k.py"
+    )
+    assert (download.layout, ids(download)) == ("Canvas", "501 502")
+    assert list(files_of(download.submissions[0])) == ["k.py", "helpers.py"]
+
+
+@pytest.mark.parametrize("joint", ["/", " - "])
+def test_a_brightspace_upload_adds_files_and_replaces_its_namesakes(opened, joint):
+    uploads = [("800", "k.py"), ("800", "helpers.py"), ("900", "k.py"), ("1000", "report.pdf")]
+    entries = {f"501-77 - S - Mar 1, 2027 {at} PM{joint}{file}": at for at, file in uploads}
+    download = opened(entries)
+    [student] = download.submissions
+    found = read_files(student, Limits())
+    assert found.files == {"k.py": b"900", "helpers.py": b"800", "report.pdf": b"1000"}
+    assert found.times["k.py"] - found.times["helpers.py"] == 3600
+    assert (student.submitted, download.assignment) == (datetime(2027, 3, 1, 21), "77")
+    assert "k.py of 2027-03-01 20:00" in student.notes[1]
+
+
+@pytest.mark.parametrize(
+    ("entry", "name", "time"),
+    [
+        ("5-7 - s005 Student A-B - Mar 1, 2027 1005 PM/k.py", "s005 Student A-B", (3, 1, 22, 5)),
+        ("5-7 - 00123456 - Student- 1 March, 2027 1005 PM - k.py", "00123456 - Student", (3, 1, 22, 5)),
+        ("5-7 - Student - Mar 1, 2027 105 p.m./k.py", "Student", (3, 1, 13, 5)),
+        ("5-7 - Student - 2027-03-01 2205/k.py", "Student", (3, 1, 22, 5)),
+        ("5-7 - Student - 01.03.2027 2205/k.py", "Student", None),
+    ],
+)  # fmt: skip
+def test_brightspace_name_forms(opened, entry, name, time):
+    [student] = opened({entry: ""}).submissions
+    assert (student.id, student.name, list(files_of(student))) == ("5", name, ["k.py"])
+    assert student.submitted == (time and datetime(2027, *time))
+
+
+def test_two_assignments_in_one_download_are_refused(opened):
+    with pytest.raises(UserError, match="several assignments: 77, 78"):
+        opened({f"5-{folder} - S - Mar 1, 2027 105 PM/k.py": "" for folder in (77, 78)})
+
+
+def test_gradescope_gives_a_groups_work_to_every_member(opened):
+    files = {"submission_metadata.yml": EXPORT, "submission_1/k.py": "1", "submission_2/k.py": "2"}
+    download = opened({f"assignment_9_export/{name}": text for name, text in files.items()})
+    assert (download.layout, download.assignment) == ("Gradescope", "assignment_9")
+    assert (ids(download), download.notes) == ("0071 0072 0074 s3@example.org", [])
+    first, second, missing, third = download.submissions
+    assert [files_of(each)["k.py"] for each in (first, second, third)] == [b"1", b"1", b"2"]
+    assert second.submitted == datetime(2027, 3, 2, 6, 5, 0, 861687, UTC)
+    assert third.submitted == datetime(2027, 3, 2, 10, tzinfo=UTC)
+    with pytest.raises(NeedsAttention, match="submission_3, which is not in the export"):
+        files_of(missing)
+
+
+@pytest.mark.parametrize(
+    ("metadata", "cause"),
+    [
+        (EXPORT.replace("0072", "0071"), "the same id, 0071"),
+        ("a: [", "Cannot read submission_metadata.yml"),
+        ("- a", "does not list submissions"),
+    ],
+)
+def test_gradescope_metadata_that_cannot_be_trusted(opened, metadata, cause):
+    with pytest.raises(UserError, match=cause):
+        opened({"submission_metadata.yml": metadata, "submission_1/k.py": ""})
