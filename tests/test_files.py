@@ -9,7 +9,7 @@ from grader.files import decode, refuse_open, write
 
 
 def test_short_utf_8_is_read_as_such():
-    assert decode("# σ′(x)".encode()).text == "# σ′(x)"  # noqa: RUF001
+    assert decode("# σ′(x)".encode()).text == "# σ′(x)"
 
 
 @pytest.mark.parametrize("mark", ["~$grades.csv", ".~lock.grades.csv#"])

@@ -8,7 +8,9 @@ import re
 from collections import Counter
 from contextlib import suppress
 from dataclasses import dataclass
+from pathlib import Path
 
+from grader.course.limits import MB
 from grader.errors import UserError
 from grader.intake.gradescope import METADATA
 from grader.intake.layouts import recognise
@@ -19,8 +21,10 @@ from grader.intake.tree import UNREADABLE, Entry, class_zip
 
 CLASS_NAME = re.compile(r"(?<![a-z])(class|submissions|students)(?![a-z])", re.I)
 SECTION_NAME = re.compile(
-    r"(section|sec(?![a-z]{2})|cohort|tutorial|recitation|submissions|students)[\W_]*\w{0,3}", re.I
+    r"(section|sec(?![a-z]{2})|cohort|tutorial|recitation|submissions|students)(\w{0,3}|[\W_].*)",
+    re.I,
 )
+FUNCTION = re.compile(rb"\bdef (\w+)\(")
 VERSION_NAME = re.compile(r"old|new|final|draft|backup|copy|attempt|version|^v\d|part|src", re.I)
 
 
@@ -48,7 +52,9 @@ def _is_class(name: str, inner: list[Entry]) -> bool:
     parts = [whole(entry) for entry in inner if is_work(entry)]
     if sum(bool(ID_LIKE.fullmatch(part.id)) for part in parts) > 1:
         return True
-    return not ID_LIKE.fullmatch(name) and (_are_alike(parts) or bool(CLASS_NAME.search(name)))
+    if ID_LIKE.fullmatch(name):
+        return False
+    return _are_alike(parts) or bool(CLASS_NAME.search(name) or find_sections(parts)[0])
 
 
 def _are_alike(parts: list[Part]) -> bool:
@@ -56,6 +62,21 @@ def _are_alike(parts: list[Part]) -> bool:
     held = Counter(name for part in parts for name in names_in(part.entry))
     counts = [count for name, count in held.items() if name == ".git" or code_name(name)]
     return 2 * max(counts, default=0) > len(parts) > 1
+
+
+def _are_rival_answers(parts: list[Part]) -> bool:
+    """Whether most of these are files with unrelated names, which define one same function."""
+    files = [part for part in parts if code_name(part.file) and not part.entry.refusal]
+    if len({part.id[:4].lower() for part in files}) < 2:
+        return False
+    if len(files) == 2 and len({Path(part.file).suffix for part in files}) == 2:
+        return False  # A notebook, and the script that was made from it.
+    defined: Counter[bytes] = Counter()
+    for part in files:
+        with suppress(*UNREADABLE):
+            defined.update(set(FUNCTION.findall(part.entry.read(MB))) - {b"main", b"__init__"})
+    most = max(defined.values(), default=0)
+    return most > 1 and 3 * most > 2 * len(parts)
 
 
 def _inside(entry: Entry) -> list[Entry]:
@@ -108,7 +129,7 @@ class _Folder:
             return False
         if any(everywhere[m.id] > 1 or VERSION_NAME.search(m.id) for m in self.members):
             return False
-        return _are_alike(self.members) or len({member.id for member in self.members}) > 2
+        return _are_alike(self.members) or _are_rival_answers(self.members)
 
 
 def find_sections(loose: list[Part]) -> tuple[dict[str, list[Entry]], list[str]]:
@@ -122,16 +143,18 @@ def find_sections(loose: list[Part]) -> tuple[dict[str, list[Entry]], list[str]]
 
     everywhere = Counter(id for folder in folders for id in {m.id for m in folder.members})
     unclear = [f for f in others if f.may_be_section(everywhere) or (sections and f.numbered())]
-    if unclear and len(loose) > 1 and (sections or 2 * len(unclear) > len(loose)):
+    if len(loose) == 1:  # Two versions of one student's work are likelier than a class of two.
+        unclear = [folder for folder in unclear if len(folder.members) > 2]
+    if unclear and (sections or 2 * len(unclear) > len(loose)):
         first = unclear[0]
         raise UserError(
             f"Cannot tell whether {first.part.entry.name} is one student or several: it holds "
-            f"{briefly((member.entry.name for member in first.members), 3)}. If it is a section, "
-            "begin its name with `section`. If it is a student, name it by their id, as s001."
+            f"{briefly((member.entry.name for member in first.members), 3)}. If several, rename "
+            "it like `section A`. If one, leave only the work to be graded in it."
         )
-    names = [f.part.entry.name for f in unclear if f.numbered() or _are_alike(f.members)]
+    names = [folder.part.entry.name for folder in unclear]
     note = f"Each taken as one student, though it may hold several: {', '.join(names)}."
-    return sections, [note] if names and len(loose) > 1 else []
+    return sections, [note] if names else []
 
 
 def _as_folder(part: Part) -> _Folder | None:

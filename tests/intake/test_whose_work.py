@@ -62,18 +62,18 @@ def files_of(submission):
         ("Monday/s001.py Monday/s002.py Friday/s003.py", "s001 s002 s003"),
         ("s001.py s002.py extra/s003.py extra/s004.py", "s001 s002 s003 s004"),
         ("hw/SectionA/ab/k.py hw/SectionB/cd/k.py", "ab cd"),
-        ("A/ab_501_9001_k.py A/cd_502_9002_k.py B/ef_503_9003_k.py B/g_504_94_k.py", "501 502 503 504"),
+        ("A/a_51_901_k.py A/c_52_902_k.py B/e_53_903_k.py B/g_54_904_k.py", "51 52 53 54"),
         ("ab/old/k.py ab/new/k.py cd/draft/k.py cd/final/k.py", "ab cd"),
         ("ab/q1/k.py ab/q2/k.py cd/q1/k.py cd/q2/k.py", "ab cd"),
         ("s001/s001.py s001/s002.py s003/s003.py", "s001 s003"),
         ("s001/ab_501_9001_k.py s002/k.py", "s001 s002"),
         ("group1/k.py group1/helpers.py group2/k.py", "group1 group2"),
         ("ab/k.py cd/k.py ef/20270301/k.py ef/20270302/k.py", "ab cd ef"),
-        ("sec_1_1001_hw.py sec_1_1002_hw.py sec_2_1003_hw.py", "sec_1_1001_hw sec_1_1002_hw sec_2_1003_hw"),
+        ("sec_1_101_k.py sec_1_102_k.py sec_2_103_k.py", "sec_1_101_k sec_1_102_k sec_2_103_k"),
         ("ab_501_9001_k.py ab_501_9002_a.py ab_501_9003_b.py", "501"),
         ("group1_501_9001_k.py group1_501_9002_a.py group2_502_9003_k.py", "501 502"),
     ],
-)  # fmt: skip
+)
 def test_the_right_students(opened, entries, students):
     assert ids(opened(entries)) == students
 
@@ -82,7 +82,6 @@ def test_the_right_students(opened, entries, students):
     ("entries", "cause"),
     [
         ("A/ab/k.py A/cd/k.py B/ef/k.py B/gh/k.py", "whether A is one student or several"),
-        ("A/ab.py A/cd.py A/ef.py B/gh.py B/ij.py B/kl.py", "whether A is one student or several"),
         ("101/s001.py 101/s002.py 102/s003.py 102/s004.py", "whether 101 is one student"),
         ("SectionA/s001.py SectionA/s002.py Evening/s003.py", "whether Evening is one student"),
         ("SectionA/s001.py SectionB/s001.py", "s001 is both in SectionB and elsewhere"),
@@ -93,6 +92,16 @@ def test_the_right_students(opened, entries, students):
 def test_or_a_stop_that_names_the_cause(opened, entries, cause):
     with pytest.raises(UserError, match=cause):
         opened(entries)
+
+
+@pytest.mark.parametrize("names", ["A/ab.py A/cd.py B/ef.py B/gh.py", "A/ab.py A/cd.py A/ef.ipynb"])
+def test_files_that_answer_the_same_exercise_may_be_several_students(opened, names):
+    with pytest.raises(UserError, match="whether A is one student or several"):
+        opened(dict.fromkeys(names.split(), "def loss(w): pass"))
+
+
+def test_files_that_do_different_things_are_one_students(opened):
+    assert ids(opened({f"ab/{n}.py": f"def {n}(): pass" for n in ("fit", "load", "plot")})) == "ab"
 
 
 def test_a_download_for_each_section(tmp_path):
@@ -160,12 +169,12 @@ def test_a_brightspace_upload_adds_files_and_replaces_its_namesakes(opened, join
     ("entry", "name", "time"),
     [
         ("5-7 - s005 Student A-B - Mar 1, 2027 1005 PM/k.py", "s005 Student A-B", (3, 1, 22, 5)),
-        ("5-7 - 00123456 - Student- 1 March, 2027 1005 PM - k.py", "00123456 - Student", (3, 1, 22, 5)),
+        ("5-7 - 00123456 - S- 1 March, 2027 1005 PM - k.py", "00123456 - S", (3, 1, 22, 5)),
         ("5-7 - Student - Mar 1, 2027 105 p.m./k.py", "Student", (3, 1, 13, 5)),
         ("5-7 - Student - 2027-03-01 2205/k.py", "Student", (3, 1, 22, 5)),
         ("5-7 - Student - 01.03.2027 2205/k.py", "Student", None),
     ],
-)  # fmt: skip
+)
 def test_brightspace_name_forms(opened, entry, name, time):
     [student] = opened({entry: ""}).submissions
     assert (student.id, student.name, list(files_of(student))) == ("5", name, ["k.py"])
