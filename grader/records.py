@@ -75,6 +75,8 @@ class CheckResult(Struct):
     points: Points
     passed: bool | None
     """None if it was not run, since an ordinary check had failed."""
+    extreme: bool = False
+    """Whether it tests a stated extreme."""
 
 
 class Picture(Struct):
@@ -218,6 +220,8 @@ class Policy(Decisions, kw_only=True):
     """Percent of the raw score for each day, or part of one, that the work is late."""
     times: dict[str, datetime | None] = {}
     """When each student handed in, by Moodle's worksheet. None if it could not be read."""
+    extensions: dict[str, datetime] = {}
+    """The extensions that Moodle's worksheet shows."""
 
 
 class ScoreChange(Struct, omit_defaults=True):

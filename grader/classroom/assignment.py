@@ -203,6 +203,7 @@ class Batch:
         stored, root = results.assignment, self.run.course.root
         stored.course_folder = "" if root in BUNDLED else str(root)
         stored.limits = self.run.settings.limits
+        stored.platform_name = stored.platform_name or self.download.assignment
         in_use = {self.path, *(student.download for student in results.students)}
         notes = stored.download_notes | {self.path: self.download.notes}
         stored.download_notes = {

@@ -10,6 +10,7 @@ from pathlib import Path
 from grader.classroom.run import Arrival
 from grader.errors import UserError
 from grader.gradebook.dates import show_time
+from grader.gradebook.table import plain
 from grader.intake import Download
 from grader.records import Results, StudentResult
 from grader.reports.text import number
@@ -41,12 +42,16 @@ def _signs_of_another_assignment(
     layouts = {previous.layout, download.layout}.difference(UNNAMED_LAYOUTS)
     if len(layouts) > 1:
         yield f"it comes from {download.layout}, and the class came from {previous.layout}"
-    was_called, is_called = previous.assignment.platform_name, ""
+    was_called, is_called = previous.assignment.platform_name, download.assignment
     if was_called and is_called and was_called != is_called:
         yield f"{download.layout} calls it {is_called!r}, not {was_called!r}"
+    people = [arrival.reading.submission for arrival in new]
+    for person in people:
+        was = known[person.id].name if person.id in known else ""
+        if was and person.name and plain(was) != plain(person.name):
+            yield f"its {person.id} is {person.name!r}, and the class's is {was!r}"
     if download.layout == previous.layout == "Moodle":
         names = {student.name for student in previous.students}
-        people = [arrival.reading.submission for arrival in new]
         renumbered = [each for each in people if each.name in names and each.id not in known]
         if len(renumbered) > 1 and 2 * len(renumbered) > len(arrivals):
             yield "the same people have other participant ids"

@@ -31,7 +31,7 @@ class Outputs:
         self._expected = set(_names_written_for(store.previous))
         self._on_disk: dict[str, bytes] = {}
         self._unverified: set[str] = set()
-        self.set_aside = 0
+        self.copies = 0
         """How many files were copied to `SET_ASIDE`, since they may have been typed in."""
 
     def check(self, names: list[str]) -> None:
@@ -39,6 +39,8 @@ class Outputs:
         for name in names:
             if objection := self.objection(name):
                 raise UserError(objection)
+        spreadsheets = [name for name in names if not name.endswith(".html")]
+        files.refuse_open(self._store.folder / name for name in spreadsheets)
 
     def objection(self, name: str) -> str:
         """Why this file must not be replaced, if it must not."""
@@ -63,14 +65,18 @@ class Outputs:
         path = self._store.folder / name
         old, new = self._on_disk.get(name, b""), sha256(content).digest()
         if name in self._unverified and old != new:
-            copy = Path(name).with_stem(f"{path.stem}~{old.hex()[:8]}")
-            files.write(self._store.folder / SET_ASIDE / copy, path.read_bytes())
-            self.set_aside += 1
+            self.set_aside(name)
         if name in self._unverified or old != new:
             # Both are noted, since a kill may come before or after the write.
             self._store.put(f"made {name}", new + old)
         if old != new:
             files.write(path, content)
+
+    def set_aside(self, name: str) -> None:
+        content = (self._store.folder / name).read_bytes()
+        copy = Path(name).with_stem(f"{Path(name).stem}~{sha256(content).hexdigest()[:8]}")
+        files.write(self._store.folder / SET_ASIDE / copy, content)
+        self.copies += 1
 
 
 def _names_written_for(results: Results | None) -> list[str]:

@@ -11,7 +11,7 @@ from tempfile import TemporaryDirectory
 from grader.classroom import history, marks
 from grader.classroom.changes import Changes
 from grader.classroom.outputs import SET_ASIDE, Outputs, report_names
-from grader.classroom.store import Store, open_store, require_results
+from grader.classroom.store import RESULTS, Store, open_store, require_results
 from grader.errors import UserError
 from grader.gradebook.dates import show_time
 from grader.gradebook.lateness import FLAGGING_LAYOUT, needs_zone
@@ -80,6 +80,8 @@ def publish(
     outputs.check([*report_names(student.id for student in results.students), *names])
 
     results.assignment.written = sorted({*results.assignment.written, *names})
+    if store.is_record_edited():
+        outputs.set_aside(RESULTS)
     store.save(results)
     for name, content in extras.items():
         outputs.write(name, content)
@@ -93,10 +95,10 @@ def publish(
     for old in sorted(store.folder.glob("*-graded.*")):
         if old.name not in extras and not old.name.startswith(("~", ".")):
             lines.append(f"{old} was not updated. To fill it in again, give --gradebook.")
-    if outputs.set_aside:
+    if outputs.copies:
         lines.append(
-            f"There was no record of whether {plural(outputs.set_aside, 'file')} had been edited, "
-            f"so the old versions are in {store.folder / SET_ASIDE}."
+            f"{plural(outputs.copies, 'file')} may have been edited by hand, so the old versions "
+            f"are kept in {store.folder / SET_ASIDE}."
         )
     return Published(results, lines, unfilled)
 

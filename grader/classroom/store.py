@@ -145,12 +145,30 @@ class Store:
             raise GraderFault(f"The cases of {kata.name} must be plain data: {error}") from error
         self.put(f"cases of {kata.name}", data, fingerprint)
 
+    def is_record_edited(self) -> bool:
+        """Whether `results.json` is other than this folder's last run left it."""
+        saved = self.get(f"made {RESULTS}")
+        return bool(self.previous and saved and self._record_digest() not in saved)
+
+    def _record_digest(self) -> bytes:
+        with (self.folder / RESULTS).open("rb") as file:
+            return hashlib.file_digest(file, "sha256").digest()
+
     def save(self, results: Results) -> None:
-        """A line for each student, so that a large class is never held twice in memory."""
+        old, new = self._record_digest() if self.previous else b"", hashlib.sha256()
         with Places(self.folder).names_in(results), replacing(self.folder / RESULTS) as file:
-            head = msgspec.structs.asdict(results)
-            students = head.pop("students")
-            file.write(msgspec.json.encode(head).removesuffix(b"}") + b',"students":[')
-            for index, student in enumerate(students):
-                file.write((b",\n" if index else b"\n") + msgspec.json.encode(student))
-            file.write(b"\n]}\n")
+            for line in _json_lines(results):
+                file.write(line)
+                new.update(line)
+            # Both are noted, since a kill may come before or after the file is replaced.
+            self.put(f"made {RESULTS}", new.digest() + old)
+
+
+def _json_lines(results: Results) -> Iterator[bytes]:
+    """A line for each student, so that a large class is never held twice in memory."""
+    head = msgspec.structs.asdict(results)
+    students = head.pop("students")
+    yield msgspec.json.encode(head).removesuffix(b"}") + b',"students":['
+    for index, student in enumerate(students):
+        yield (b",\n" if index else b"\n") + msgspec.json.encode(student)
+    yield b"\n]}\n"

@@ -19,7 +19,7 @@ def upgrade(results: Results) -> None:
         student.notes = [note for note in student.notes if note != ABSENT]
     _keep_lateness_waived(results)
     for row in results.policy.adjustments:
-        row.source, row.decision = EARLIER, row_digest(row)
+        row.source, row.decision = row.source or EARLIER, row_digest(row)
 
 
 def _keep_lateness_waived(results: Results) -> None:
@@ -33,7 +33,7 @@ def _keep_lateness_waived(results: Results) -> None:
             row.excuse_late = True
     if tells_lateness(results) and results.layout != FLAGGING_LAYOUT:
         policy.adjustments += [
-            Adjustment(student.id, "No time was recorded", excuse_late=True)
+            Adjustment(student.id, "No time was recorded", excuse_late=True, source="upgrade")
             for student in results.students
             if student.gradable and not (student.submitted or student.late)
         ]

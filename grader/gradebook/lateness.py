@@ -35,7 +35,8 @@ def lateness(
     student: StudentResult, rows: list[Adjustment], policy: Policy, others_are_known: bool
 ) -> Lateness:
     """`rows` are the student's adjustments. Of several extensions, the longest counts."""
-    extensions = [_in_zone_of(row.due, policy.due) for row in rows if row.due]
+    granted = [policy.extensions.get(student.id), *(row.due for row in rows)]
+    extensions = [_in_zone_of(each, policy.due) for each in granted if each]
     deadlines = [policy.due, *extensions] if policy.due else extensions
     due = max(deadlines, key=lambda each: _clock(each, deadlines[0]), default=None)
     stated = [row for row in rows if row.submitted]

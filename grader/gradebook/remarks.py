@@ -9,6 +9,8 @@ from grader.gradebook.policy import Scorer
 from grader.intake.names import briefly
 from grader.records import Adjustment, Results, StudentResult
 
+WITHDRAW = "If one file is a newer copy of the other, --withdraw the older."
+
 
 def remarks(scorer: Scorer) -> list[str]:
     """A line for each decision that does not count as its author may think."""
@@ -39,7 +41,7 @@ def _on_repeats(rows: list[Adjustment], history: list[Adjustment]) -> Iterator[s
     for same in alike.values():
         if len({row.source for row in same}) > 1:
             each = "; ".join(f"{describe(row)} from {origin(row)}" for row in same)
-            yield f"Added up, though they give the same reason: {each}."
+            yield f"Added up, though they give the same reason: {each}. {WITHDRAW}"
 
 
 def _on_rows(student: StudentResult, rows: list[Adjustment], scorer: Scorer) -> Iterator[str]:

@@ -2,9 +2,16 @@
 
 import csv
 import json
+import re
+import shlex
 import shutil
 
+import pytest
 from support import ROOT, grader, students_in, write_files
+
+from grader.cli import instructor
+from grader.cli.parser import make_parser
+from grader.errors import UserError
 
 TINY = ROOT / "examples/sequences"
 RIGHT = (TINY / "solutions/01_runs/runs.py").read_text("utf-8")
@@ -53,3 +60,53 @@ class Desk:
     def column(self, title, file="grades.csv"):
         with (self.out / file).open(encoding="utf-8-sig", newline="") as lines:
             return {row["id"]: row[title] for row in csv.DictReader(lines)}
+
+
+def twin(text):
+    """The same, for a second kata called runs2."""
+    return re.sub(r"run_lengths|longest_run|\bruns\b|(?<=_)runs", r"\g<0>2", text)
+
+
+class Term(Desk):
+    """Commands are typed as in a shell whose working folder holds `course` and `out`."""
+
+    def __init__(self, folder, capsys):
+        super().__init__(folder, {})
+        self._capsys = capsys
+
+    def add_second_kata(self):
+        for path in list(self.folder.glob("course/*/01_runs/*.*")):
+            name = twin(str(path.relative_to(self.folder))).replace("01_", "02_")
+            self.write({name: twin(path.read_text("utf-8"))})
+
+    def write(self, files):
+        write_files(self.folder, files)
+
+    def hand_in(self, download, **answers):
+        self.write({f"{download}/{id}/runs.py": text for id, text in answers.items()})
+
+    def run(self, line):
+        options = vars(make_parser().parse_args(shlex.split(line)))
+        del options["module"]
+        self._capsys.readouterr()
+        getattr(instructor, options.pop("command"))(**options)
+        return self._capsys.readouterr().out
+
+    def grade(self, line):
+        first = "" if (self.out / "results.json").exists() else "--course course --seed 1"
+        return self.run(f"grade --out out {first} {line}")
+
+    def export(self, line=""):
+        return self.run(f"export out {line}")
+
+    def refuses(self, command, line, words):
+        before = self.outputs()
+        with pytest.raises(UserError, match=words):
+            command(line)
+        assert self.outputs() == before
+
+    def outputs(self):
+        return {name: data for name, data in contents(self.out).items() if ".sqlite" not in name}
+
+    def student(self, id):
+        return students_in(self.out)[id]
