@@ -1,20 +1,26 @@
 """Puts one answer through one exercise's checks, and scores it."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
+from typing import Any
 
 from grader.checks.batch import Batch, Observation
-from grader.checks.claims import Call
+from grader.checks.behaviour import digest
+from grader.checks.calls import Action, Call
 from grader.checks.diagnosis import diagnose, diagnose_accident, diagnose_change
-from grader.checks.display import describe, show_call
+from grader.checks.display import describe
 from grader.checks.exercise import Check
-from grader.checks.suite import Sheet
-from grader.records import ExerciseResult, Failure, HiddenCheck, Status
+from grader.checks.live import Answerer, Verdict
+from grader.checks.pasting import as_python, parameters_of
+from grader.checks.sheet import Sheet
+from grader.course.model import total
+from grader.records import CheckResult, ExerciseResult, Failure, HiddenCheck, Points, Status
 from grader.runtime.replies import GARBLED, Accident, Reply
 from grader.runtime.values import Malformed
 
-Answerer = Callable[[bytes], Reply]
+__all__ = ["Answerer", "Attempt", "Finding"]
 
+STALE = "The checks have been edited since the expected values were recorded."
 STATUSES: dict[str, Status] = {
     "timeout": "timeout",
     "unfinished": "not_started",
@@ -27,11 +33,19 @@ class Finding:
     """What made a check fail: wrong values, or else an accident or a change during one call."""
 
     observations: list[Observation] = field(default_factory=list)
-    call: Call | None = None
+    calls: list[Call] = field(default_factory=list)
+    """Those that lead to the accident or the change."""
     accident: Accident | None = None
     changed: int | None = None
+    """Which of the last call's arguments was changed, counting keywords last."""
     output: str = ""
     evidence: list[Observation] = field(default_factory=list)
+    failure: Failure | None = None
+    """What a live check has to say."""
+
+    @property
+    def call(self) -> Call | None:
+        return self.calls[-1] if self.calls else None
 
 
 class Attempt:
@@ -46,9 +60,7 @@ class Attempt:
     def run(self, batch: Batch) -> Finding | None:
         reply = self._reply(batch)
         if reply.changed and not self._change:
-            index, position = reply.changed[0] - 1, reply.changed[1]
-            if 0 <= index < len(batch.calls) and 0 <= position < len(batch.calls[index].args):
-                self._change = Finding(call=batch.calls[index], changed=position)
+            self._change = _change_in(batch, *reply.changed)
         if batch.passes_outright(reply):
             return None
         try:
@@ -61,13 +73,16 @@ class Attempt:
             return None
         accident = reply.accident or GARBLED
         # A worker that was lost took with it the results that would say which call was at fault.
-        lost = accident.kind in ("timeout", "crashed") and len(batch.calls) > 1
-        call = None if lost or accident.kind == "syntax" else unanswered
-        return Finding(call=call, accident=accident, output=reply.output)
+        lost = accident.kind in ("timeout", "crashed") and len(batch.claims) > 1
+        is_known = not lost and accident.kind != "syntax"
+        calls = batch.leading_to(unanswered) if is_known else []
+        return Finding(calls=calls, accident=accident, output=reply.output)
 
     def settle(self, check: Check) -> Finding | None:
         """Run a check on its drawn cases, unless its outcome is known for good."""
-        if check not in self.findings or check.of_inputs:  # Any later call may change its input.
+        if check.live and check not in self.findings:
+            self.findings[check] = _finding_of(check.live.run(self._answerer))
+        elif check not in self.findings or check.of_inputs:  # Any later call may change its input.
             finding = self.run(self.sheet.suite.batch(check))
             self.findings[check] = self._change if check.of_inputs else finding
         return self.findings[check]
@@ -89,49 +104,106 @@ class Attempt:
     def fails_at_extreme(self) -> bool:
         return any(finding and check.is_extreme for check, finding in self.findings.items())
 
+    def public_score(self) -> Points:
+        """The points that the checks which students can see would give. No other is run."""
+        if self.failed_gate:
+            return 0
+        spec, public = self.sheet.spec, (c for c in self.sheet.checks if not c.hidden)
+        return total(
+            [spec.points, -spec.hidden_points, *(-c.points for c in public if self.settle(c))]
+        )
+
     def score(self) -> ExerciseResult:
         """The verdict and the points, with nothing that came from the answer."""
         spec, checks = self.sheet.spec, self.sheet.checks
-        hidden = [check for check in checks if check.hidden]
         most = self.sheet.suite.kata.most(spec)
         result = ExerciseResult("failed", 0, most, "", None, spec.kata)
         if gate := self.failed_gate:
             if (finding := self.findings[gate]) and finding.accident:
                 result.status = STATUSES.get(finding.accident.kind, "error")
-            return result
-        result.score = most - sum(check.points for check in checks if self.settle(check))
-        result.status = "passed" if result.score == most else "failed"
-        result.hidden = [HiddenCheck(c.title, c.points, not self.findings[c]) for c in hidden]
+        else:
+            failed = [check for check in checks if self.settle(check)]
+            result.score = total([most, *(-check.points for check in failed)])
+            result.status = "failed" if failed else "passed"
+            hidden = (check for check in checks if check.hidden)
+            result.hidden = [HiddenCheck(c.title, c.points, not self.findings[c]) for c in hidden]
+        last_run = checks.index(gate) if gate else len(checks)
+        for place, check in enumerate(checks):
+            passed = not self.findings[check] if place <= last_run else None
+            if not check.hidden:
+                result.checks.append(
+                    CheckResult(check.title, check.points, passed, check.is_extreme)
+                )
         return result
+
+    def first_failure(self) -> Failure | None:
+        """The first rule that failed and its call. It holds nothing that the answer returned."""
+        if not (first := self._first_failed()):
+            return None
+        check, finding = first
+        calls = self._shortest(finding).claim.calls if finding.observations else finding.calls
+        return Failure(check.title, as_python(calls, self.sheet.suite.kata))
 
     def explain(self, result: ExerciseResult, unused: Sequence[str], blame: bool = True) -> None:
         """Add the first failure and, if it is to blame, the cause. Hidden checks stay hidden."""
-        shown = (c for c in self.sheet.checks if not c.hidden and self.findings.get(c))
-        if not (check := next(shown, None)) or not (finding := self.findings[check]):
+        result.behaviour = self._behaviour()
+        if not (first := self._first_failed()):
             return
-        spec, rule = self.sheet.spec, check.title
-        call = show_call(finding.call, spec.parameters) if finding.call else ""
+        check, finding = first
+        kata, rule = self.sheet.suite.kata, check.title
+        call = as_python(finding.calls, kata)
         result.output = finding.output
         if accident := finding.accident:
-            result.location = accident.location
-            result.failure = _accident_failure(accident, rule, call)
+            result.location, result.flag = accident.location, accident.blocked
+            result.failure = finding.failure or _accident_failure(accident, rule, call)
             result.diagnosis = diagnose_accident(accident, unused)
-        elif finding.changed is not None:
-            name = spec.parameters[finding.changed]
+        elif finding.call and finding.changed is not None:
+            name = _argument_name(finding.call, finding.changed, parameters_of(finding.call, kata))
             result.failure = Failure(rule, call, detail=f"`{name}` is different after the call")
             result.diagnosis = diagnose_change(name)
+        elif not finding.observations:
+            result.failure = finding.failure or Failure(rule)
         else:
-            wrong = [seen for seen in finding.observations if not seen.holds][:12]
-            seen = min(wrong, key=lambda s: len(show_call(s.claim.got.call, spec.parameters)))
-            result.failure = describe(seen, rule, spec.parameters)
-            if blame:
+            seen = self._shortest(finding)
+            result.failure = describe(seen, rule, kata)
+            if check.recorded and self.sheet.suite.is_stale:
+                result.failure.detail = STALE
+            elif blame and seen.claim.otherwise:
+                result.diagnosis = seen.claim.otherwise
+            elif blame:
                 evidence = finding.observations + finding.evidence + self._more_evidence(check)
                 result.diagnosis = diagnose(evidence, seen, self.sheet, unused)
+
+    def _first_failed(self) -> tuple[Check, Finding] | None:
+        public = (check for check in self.sheet.checks if not check.hidden)
+        return next(((c, found) for c in public if (found := self.findings.get(c))), None)
+
+    def _shortest(self, finding: Finding) -> Observation:
+        """Of the first few claims that failed, the one whose calls are the quickest to read."""
+        wrong = [seen for seen in finding.observations if not seen.holds][:12]
+        return min(wrong, key=lambda seen: len(as_python(seen.claim.calls, self.sheet.suite.kata)))
+
+    def _behaviour(self) -> str:
+        """From the checks that failed and, unless they are hidden, how."""
+        shown: list[Any] = []
+        for check in self.sheet.checks:
+            if not (finding := self.findings.get(check)):
+                continue
+            shown.append(check.name)
+            if finding.accident and not check.hidden:
+                shown += [finding.accident.kind, finding.accident.error]
+            elif not check.hidden:
+                shown += [seen.got for seen in finding.observations[:12]]
+                shown += [[seen.got for seen in finding.observations if not seen.holds][:12]]
+                shown += [finding.changed, finding.failure and finding.failure.got]
+            if not check.points:
+                break
+        return digest(shown) if shown else ""
 
     def _more_evidence(self, failed: Check) -> list[Observation]:
         """A few worked examples fit too many explanations, so add the witness's many cases."""
         batch = self.sheet.suite.batch(self.sheet.witness)
-        if failed.points or failed is batch.check:
+        if failed.points or failed is batch.check or batch.check.live:
             return []
         try:
             return batch.observe(self._reply(batch))[0]
@@ -142,6 +214,25 @@ class Attempt:
         if batch.payload not in self._replies:
             self._replies[batch.payload] = self._answerer(batch.payload)
         return self._replies[batch.payload]
+
+
+def _finding_of(verdict: Verdict | None) -> Finding | None:
+    if verdict is None:
+        return None
+    return Finding(failure=verdict.failure, accident=verdict.accident, output=verdict.output)
+
+
+def _change_in(batch: Batch, step: int, position: int) -> Finding | None:
+    """What a reply says of a changed argument, if that can be so."""
+    call = batch.calls[step] if 0 <= step < len(batch.calls) else None
+    if call and call.action is Action.CALL and 0 <= position < len(call.args) + len(call.kwargs):
+        return Finding(calls=batch.leading_to(call), changed=position)
+    return None
+
+
+def _argument_name(call: Call, position: int, parameters: list[str]) -> str:
+    numbered = [f"argument {n + 1}" for n in range(len(parameters), len(call.args))]
+    return [*parameters[: len(call.args)], *numbered, *call.kwargs][position]
 
 
 def _accident_failure(accident: Accident, rule: str, call: str) -> Failure:

@@ -1,20 +1,29 @@
 """One check on many cases: the calls to send, and the judgement of what comes back."""
 
-from collections.abc import Iterable, Mapping
-from contextlib import suppress
+import copy
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
+from types import ModuleType
 from typing import Any
 
 import numpy as np
 
-from grader.checks.claims import Call, Claim, Result, WrongForm, near
+from grader.checks import consulting
+from grader.checks.calls import Action, Call, as_request, with_operands
+from grader.checks.claims import Claim, Expected
+from grader.checks.comparing import near, parts_of, unlabelled
 from grader.checks.exercise import Check
+from grader.checks.loading import describe_slip
+from grader.checks.results import Side, WrongForm
 from grader.errors import GraderFault
+from grader.runtime.packing import ExpectedPacker, Packer, pack
 from grader.runtime.replies import Reply
-from grader.runtime.steps import encode_calls
-from grader.runtime.values import MAX_LAYOUT, Packer, Value, pack, unpack
+from grader.runtime.steps import Stepper
+from grader.runtime.values import Table, Value, unpack
 
+LONGEST_CACHED_LAYOUT = 500_000
 _unpack = lru_cache(maxsize=1)(unpack)  # Checks in a row often judge parts of the same reply.
 
 
@@ -28,6 +37,8 @@ class Observation:
     expected: Any
     holds: bool
     wanted_form: str = ""
+    wanted_parts: int = 0
+    """How many things were due, if the result should have been a tuple and was not."""
 
 
 class Batch:
@@ -35,15 +46,62 @@ class Batch:
 
     def __init__(self, check: Check, cases: Iterable[Any]) -> None:
         self.check = check
-        try:
-            claims = [claim for case in cases for claim in check.claims(case)]
-        except Exception as error:
-            raise self._fault(error) from error
-        self.claims = sorted(claims, key=lambda c: sum(map(_size, c.got.call.args)))
-        self.calls = list(dict.fromkeys(call for claim in self.claims for call in claim.calls))
-        self.payload = encode_calls(check.exercise, (call.args for call in self.calls))
-        is_plain = all(claim.is_direct and not claim.got.worked_out for claim in self.claims)
-        self._key = _Key(self.claims, self.calls) if is_plain else None
+        with _authors_code(check):
+            self._plan(sorted((check.claims(case) for case in cases), key=_size))
+            if any(claim.expected is Expected.SOLUTIONS for claim in self.claims):
+                self._expect_the_solutions_results()
+
+    def _plan(self, cases: list[list[Claim]]) -> None:
+        """Each case's calls stay together and in order, since one may bear on the next."""
+        self._cases = cases
+        self.claims = [claim for claims in cases for claim in claims]
+        each = (with_operands(call for claim in claims for call in claim.calls) for claims in cases)
+        self.calls = list(dict.fromkeys(call for calls in each for call in calls))
+        sent = {side.source for claim in self.claims for side in claim.sides}
+        self._sent = [call for call in self.calls if call in sent]
+        self.payload = as_request(self.calls, sent)
+
+    def only(self, claims: Iterable[Claim]) -> "Batch":
+        """A batch of some of its claims. Neither the check nor the solution is run again."""
+        chosen, batch = set(claims), copy.copy(self)
+        vars(batch).pop("_key", None)
+        cases = ([claim for claim in case if claim in chosen] for case in self._cases)
+        batch._plan([case for case in cases if case])
+        return batch
+
+    def few_cases(self, count: int) -> "Batch":
+        """A batch of cases spread over the smaller half, since the very smallest may be tame."""
+        cases = self._cases[:: max(1, len(self._cases) // (2 * count))][:count]
+        return self.only(claim for case in cases for claim in case)
+
+    def _expect_the_solutions_results(self) -> None:
+        def run(solution: ModuleType) -> tuple[bytes, bytes, list[bool]]:
+            packer, reply = ExpectedPacker(), Reply()
+            Stepper(vars(solution)).take(self.payload, reply, packer)
+            return reply.layouts, reply.numbers, packer.whole
+
+        layouts, numbers, whole = consulting.ask(run)
+        results = dict(zip(self._sent, unpack(layouts, numbers), strict=True))
+        is_whole = dict(zip(self._sent, whole, strict=True))
+
+        def filled(claim: Claim) -> Claim:
+            if claim.expected is not Expected.SOLUTIONS:
+                return claim
+            side = claim.got
+            return claim.expecting(
+                side.among(results), is_whole[side.source] and not side.worked_out
+            )
+
+        self._cases = [[filled(claim) for claim in case] for case in self._cases]
+        self.claims = [claim for case in self._cases for claim in case]
+
+    @cached_property
+    def _key(self) -> "_Key | None":
+        return _Key(self.claims, self._sent) if all(map(_is_simple, self.claims)) else None
+
+    def prepare(self) -> None:
+        """Do now what the first answer would otherwise wait for."""
+        _ = self._key
 
     def passes_outright(self, reply: Reply) -> bool:
         """A short cut for the usual reply. If it says no, `observe` decides."""
@@ -52,24 +110,56 @@ class Batch:
 
     def observe(self, reply: Reply) -> tuple[list[Observation], Call | None]:
         """The claims whose calls all returned, and the first call that did not."""
-        results = dict(zip(self.calls, _unpack(reply.layouts, reply.numbers), strict=False))
-        answered = [c for c in self.claims if all(call in results for call in c.calls)]
-        try:
-            with np.errstate(all="ignore"):
-                observations = [_observe(claim, results) for claim in answered]
-        except Exception as error:
-            raise self._fault(error) from error
-        return observations, next((call for call in self.calls if call not in results), None)
+        results = dict(zip(self._sent, _unpack(reply.layouts, reply.numbers), strict=False))
+        answered = [c for c in self.claims if all(side.source in results for side in c.sides)]
+        with _authors_code(self.check), np.errstate(all="ignore"):
+            observations = [_observe(claim, results) for claim in answered]
+        if len(results) == len(self._sent):
+            return observations, None
+        unanswered = self.calls.index(self._sent[len(results)])
+        return observations, self.calls[max(0, min(reply.done, unanswered))]
 
-    def _fault(self, error: Exception) -> GraderFault:
-        return GraderFault(f"The check {self.check.name} has a bug: {error!r}")
+    def leading_to(self, call: Call) -> list[Call]:
+        """What someone would have to run to see that call made, up to the call itself."""
+        claim = next(claim for claim in self.claims if call in claim.calls)
+        earlier = (effect for effect in claim.effects if effect.order < call.order)
+        return with_operands([*earlier, call])
+
+    def names(self) -> set[str]:
+        """The globals that it asks for."""
+        return {call.name for call in self.calls if call.action is Action.GLOBAL}
+
+    def attributes(self) -> set[str]:
+        return {call.name for call in self.calls if call.action is Action.ATTRIBUTE}
+
+
+@contextmanager
+def _authors_code(check: Check) -> Iterator[None]:
+    try:
+        yield
+    except GraderFault as fault:
+        raise GraderFault(f"The check {check.name} cannot be run: {fault}") from fault
+    except WrongForm as wrong:
+        raise GraderFault(
+            f"The check {check.name} has a bug: it needs {wrong.form}, and the solution gives "
+            "something else."
+        ) from wrong
+    except (Exception, SystemExit) as error:
+        raise GraderFault(f"The check {check.name} has a bug: {describe_slip(error)}") from error
+
+
+def _is_simple(claim: Claim) -> bool:
+    """Whether its expected value is known, and is only numbers and strings in lists and dicts."""
+    simple = np.ndarray, list, dict, str, type(None)
+    parts = parts_of(claim.expected)
+    return not claim.got.worked_out and all(isinstance(part, simple) for part in parts)
 
 
 class _Key:
     """The expected values of a batch in packed form, to compare with a reply in one operation."""
 
-    def __init__(self, claims: list[Claim], calls: list[Call]) -> None:
-        self._claims, self._calls = claims, calls
+    def __init__(self, claims: list[Claim], sent: list[Call]) -> None:
+        self._claims, self._sent = claims, sent
         packer, ends = Packer(), [0]
         for claim in claims:
             packer.add(claim.expected)
@@ -82,7 +172,7 @@ class _Key:
 
     def fits(self, reply: Reply) -> bool:
         count, odd = divmod(len(reply.numbers), 8)
-        if odd or len(reply.layouts) > MAX_LAYOUT:  # A forged layout must not be kept in the cache.
+        if odd or len(reply.layouts) > LONGEST_CACHED_LAYOUT:
             return False
         if (places := self._places(reply.layouts, count)) is None:
             return False
@@ -93,24 +183,30 @@ class _Key:
         """Where the numbers to compare lie in a reply: found by unpacking 0, 1, 2... as one."""
         with suppress(ValueError, WrongForm):
             values = unpack(layouts, np.arange(count, dtype=float).tobytes())
-            results = dict(zip(self._calls, values, strict=True))
+            results = dict(zip(self._sent, values, strict=True))
             found, places = pack(claim.got.among(results) for claim in self._claims)
             if found == self._layouts and b"other" not in found:
                 return np.frombuffer(places).astype(int)
         return None
 
 
-def _observe(claim: Claim, results: Mapping[Call, Value]) -> Observation:
+def _observe(claim: Claim, results: dict[Call, Value]) -> Observation:
     side = claim.got
     try:
         got, expected = side.among(results), claim.expected
-        if isinstance(expected, Result):
+        if isinstance(expected, Side):
             expected = (side := expected).among(results)
     except WrongForm as wrong:
-        form, value = wrong.args
-        return Observation(claim, results[side.call], value, None, False, form)
-    return Observation(claim, results[claim.got.call], got, expected, claim.accepts(got, expected))
+        whole = results[side.source]
+        return Observation(claim, whole, wrong.value, None, False, wrong.form, wrong.parts)
+    if not isinstance(expected, Table):
+        got = unlabelled(got)
+    result = results[claim.got.source]
+    return Observation(claim, result, got, expected, claim.accepts(got, expected))
 
 
-def _size(argument: Any) -> int:
-    return argument.size if isinstance(argument, np.ndarray) else 1
+def _size(claims: list[Claim]) -> int:
+    """How much a person would have to read in a case's first call."""
+    call = claims[0].got.call
+    arguments = [*call.args, *call.kwargs.values()]
+    return sum(value.size if isinstance(value, np.ndarray) else 1 for value in arguments)

@@ -1,148 +1,145 @@
 """A claim says which calls to make and what must come back. It makes no call itself."""
 
-from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
-from functools import partial
+from enum import Enum, auto
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
-from grader.runtime.values import Value, plain
+from grader.checks.calls import Action, Call, effects_so_far, with_operands
+from grader.checks.comparing import Likeness, items, near, parts_of, unsupported
+from grader.checks.results import Result, Side, as_expected, as_expected_and_whole
+from grader.runtime import helpers
+from grader.runtime.values import Raised, Value
+
+__all__ = ["Call", "Claim", "Expected", "as_expected", "expect", "items", "near"]
+
+
+class Expected(Enum):
+    SOLUTIONS = auto()
+    """Whatever the solution gives. A batch puts the value in its place."""
+    NO_EXCEPTION = auto()
 
 
 @dataclass(frozen=True, eq=False)
-class Call:
-    exercise: str
-    args: tuple[Any, ...]
-
-    def named(self, parameters: list[str]) -> dict[str, Any]:
-        return dict(zip(parameters, self.args, strict=False))
-
-
-class WrongForm(Exception):
-    """A value lacks the form that a check needs to go on. Holds that form, and the value."""
-
-
-@dataclass(frozen=True)
-class Result:
-    """What a call will return, or something worked out from that."""
-
-    call: Call
-    steps: tuple[Callable[[Any], Any], ...] = ()
-    label: str = ""
-    worked_out: bool = False
-    """False if the steps only pick a part."""
-
-    def unpack(self, *labels: str) -> list["Result"]:
-        """The parts of a result that is a tuple with exactly one part for each label."""
-
-        def part(index: int, value: Value) -> Value:
-            if len(parts := items(value)) != len(labels):
-                raise WrongForm(f"{len(labels)} things: {', '.join(labels)}", value)
-            return parts[index]
-
-        return [
-            replace(self, steps=(*self.steps, partial(part, index)), label=label)
-            for index, label in enumerate(labels)
-        ]
-
-    def then(
-        self, function: Callable[[np.ndarray], Any], label: str, *, shape: tuple[int | None, ...]
-    ) -> "Result":
-        """`function` of this result, which must be finite and have `shape` (None: any length).
-
-        The answer fails if it has another form, so an error in `function` is the check's own.
-        """
-
-        def step(value: Value) -> Value:
-            if not isinstance(value, np.ndarray) or not _has_shape(value, shape):
-                sizes = str(shape).replace("None", "n")
-                raise WrongForm(f"an array of shape {sizes}" if shape else "a number", value)
-            if not np.isfinite(value).all():
-                raise WrongForm("finite numbers", value)
-            return as_expected(function(value if shape else value.reshape(())))
-
-        return Result(self.call, (*self.steps, step), label, worked_out=True)
-
-    def among(self, results: Mapping[Call, Value]) -> Value:
-        value = results[self.call]
-        for step in self.steps:
-            value = step(value)
-        return value
-
-
-def near(got: np.ndarray, expected: Any, atol: Any, rtol: Any) -> np.ndarray:
-    """Like `np.isclose` at a third of the cost, and beyond the reach of an answer's patches."""
-    close: np.ndarray = (abs(got - expected) - rtol * abs(expected) <= atol) | (got == expected)
-    return close
-
-
-def _has_shape(array: np.ndarray, shape: tuple[int | None, ...]) -> bool:
-    if not shape or array.shape == shape:
-        return bool(shape) or array.size == 1
-    sizes = zip(array.shape, shape, strict=False)
-    return array.ndim == len(shape) and all(s == want or (want is None and s) for s, want in sizes)
-
-
-@dataclass(frozen=True)
 class Claim:
-    got: Result
+    got: Side
     expected: Any
-    atol: float
-    rtol: float
+    """A value, another `Side`, or one of `Expected`."""
+    effects: tuple[Call, ...] = ()
+    """The calls made before it that could bear on its result."""
+    options: tuple[tuple[str, Any], ...] = ()
+    """The fields of `Likeness` that are not left as they are by default."""
+    otherwise: str = ""
+    """The diagnosis, if it fails."""
+    largest_integer: float = 0
+    """If every expected number is an integer, the largest of them."""
 
     @property
     def is_direct(self) -> bool:
         """Whether the expected value is known before any call is made."""
-        return not isinstance(self.expected, Result)
+        return not isinstance(self.expected, Side)
 
     @property
+    def sides(self) -> list[Side]:
+        return [self.got] if self.is_direct else [self.got, self.expected]
+
+    @cached_property
     def calls(self) -> list[Call]:
-        return [side.call for side in (self.got, self.expected) if isinstance(side, Result)]
+        return with_operands([*self.effects, *(side.source for side in self.sides)])
+
+    @cached_property
+    def likeness(self) -> Likeness:
+        likeness = Likeness(nan_is_due=self.is_direct, **dict(self.options))
+        if likeness.rtol * self.largest_integer < 0.25:
+            return likeness
+        return replace(likeness, rtol=0.25 / self.largest_integer)  # Off by one is never close.
+
+    @property
+    def atol(self) -> float:
+        return self.likeness.atol
+
+    @property
+    def rtol(self) -> float:
+        return self.likeness.rtol
 
     def accepts(self, got: Value, expected: Any) -> bool:
-        """Values count and types do not. Shapes are strict, but size 1 may stand for a scalar."""
-        if isinstance(expected, np.ndarray):
-            return (
-                isinstance(got, np.ndarray)
-                and _has_shape(got, expected.shape)
-                and bool(near(got, expected, self.atol, self.rtol).all())
+        if expected is Expected.NO_EXCEPTION:
+            return not isinstance(got, Raised)
+        return self.likeness.difference(got, expected) is None
+
+    def expecting(self, value: Value, is_whole: bool) -> "Claim":
+        """The same claim, with a known value in the place of the expected one."""
+        if not isinstance(value, np.ndarray) and (other := unsupported(value)):
+            raise TypeError(
+                f"the expected value holds {other.text}, which cannot be compared. Expect its "
+                "attributes or the results of its methods, or fewer or smaller values"
             )
-        if isinstance(expected, dict):
-            return (
-                isinstance(got, dict)
-                and got.keys() == expected.keys()
-                and all(self.accepts(got[key], expected[key]) for key in expected)
-            )
-        if isinstance(expected, list):
-            parts = items(got)
-            return len(parts) == len(expected) and all(map(self.accepts, parts, expected))
-        return type(got) is type(expected) and bool(got == expected)
+        arrays = (part for part in parts_of(value) if isinstance(part, np.ndarray) and is_whole)
+        largest = max((float(abs(array).max(initial=0)) for array in arrays), default=0)
+        return replace(self, expected=value, largest_integer=largest)
 
 
-def expect(got: Result, expected: Any, *, atol: float = 1e-9, rtol: float = 1e-7) -> Claim:
-    """Claim that a result equals a value, or another result. Integers get no relative slack."""
+def expect(
+    got: Result,
+    expected: Any = Expected.SOLUTIONS,
+    *,
+    atol: float | None = None,
+    rtol: float | None = None,
+    ordered: bool | None = None,
+    raises: Any = Expected.SOLUTIONS,
+    otherwise: str = "",
+) -> Claim:
+    """Claim that a result equals a value or another result. With neither, the solution's is due.
+
+    `raises` is the exception due instead: its class, its class's name, or an instance whose text
+    the message must hold. `raises=None` claims only that the call returns.
+    """
     if not isinstance(got, Result):
-        raise TypeError("expect() takes a call of the exercise first, then the expected value.")
+        raise TypeError("expect() takes a call of the exercise first, then the expected value")
+    is_array = isinstance(expected, np.ndarray | np.generic)
+    if isinstance(expected, int) or (is_array and expected.dtype == int):
+        rtol = 0
+    given = {"atol": atol, "rtol": rtol, "ordered": ordered}
+    options = tuple((name, value) for name, value in given.items() if value is not None)
+    if raises is not Expected.SOLUTIONS:
+        got._side.source.catch = True
+        outcome = Expected.NO_EXCEPTION if raises is None else _as_raised(raises)
+        return Claim(got._side, outcome, tuple(effects_so_far()), options, otherwise)
+    claim = Claim(_as_of_now(got), Expected.SOLUTIONS, tuple(effects_so_far()), options, otherwise)
     if isinstance(expected, Result):
-        return Claim(got, expected, atol, rtol)
-    exact = isinstance(expected, int) or getattr(expected, "dtype", None) == np.dtype(int)
-    return Claim(got, as_expected(expected), atol, 0 if exact else rtol)
+        return replace(claim, expected=_as_of_now(expected))
+    if expected is Expected.SOLUTIONS:
+        return claim
+    return claim.expecting(*as_expected_and_whole(expected))
 
 
-def as_expected(value: Any) -> Value:
-    """Like `plain`, but a tuple keeps its parts apart, so that each is judged by itself."""
-    if isinstance(value, tuple) and value:
-        return [as_expected(part) for part in value]
-    if type(value) is np.ndarray and value.dtype == float:
-        return value.copy()
-    if isinstance(value, float):
-        return np.array(value)
-    return plain(dict(value) if isinstance(value, Mapping) else value)
+def of_type(claim: Claim, names: tuple[str, ...]) -> Claim:
+    """The claim that the call behind another claim returns a value of one of the named types."""
+    call = claim.got.call
+    source = Call(Action.APPLY, function=helpers.type_among, args=(call, names), operands=(call,))
+    wanted = " or ".join(names)
+    advice = f"The result must be of type {wanted}."
+    return Claim(Side(source, call, label="the type"), wanted, claim.effects, otherwise=advice)
 
 
-def items(value: Value) -> list[Value]:
-    """The parts of a sequence. Parts of equal shape arrive stacked in one array."""
-    if isinstance(value, np.ndarray) and value.ndim:
-        return [value[index, ...] for index in range(len(value))]
-    return value if isinstance(value, list) else []
+def _as_of_now(result: Result) -> Side:
+    """As in Python, a result is seen with the changes that calls have made to it since."""
+    side, effects = result._side, effects_so_far()
+    if not effects or effects[-1].order <= side.source.order:
+        return side
+    source = side.source
+    now = Call(Action.APPLY, function=helpers.itself, args=(source,), operands=(source,))
+    is_argument = side.call.action is Action.APPLY
+    return replace(side, source=now, call=effects[-1] if is_argument else side.call)
+
+
+def _as_raised(due: Any) -> Raised:
+    if isinstance(due, Exception):
+        return Raised((type(due).__name__,), str(due.args[0]) if due.args else "")
+    if isinstance(due, type) and issubclass(due, Exception):
+        return Raised((due.__name__,), "")
+    if isinstance(due, str):
+        return Raised((due,), "")
+    raise TypeError("raises= takes an exception's class, such as ValueError, or its name")

@@ -1,14 +1,19 @@
-"""Calls and values as short text that a person can read and retype."""
+"""A failed claim as short text: what came back, what was due, and where they differ."""
 
+from collections import Counter
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
 
 from grader.checks.batch import Observation
-from grader.checks.claims import Call, Result, near
+from grader.checks.claims import Expected
+from grader.checks.comparing import Difference, Likeness, is_sequence, items
+from grader.checks.pasting import as_python
+from grader.checks.results import Side
+from grader.course.model import Kata
 from grader.records import Failure
-from grader.runtime.arguments import Formula
-from grader.runtime.values import Other
+from grader.runtime.values import Atom, Other, Raised, Stream, Table
 
 MOST_ENTRIES = 36
 
@@ -20,56 +25,130 @@ def show(value: Any, digits: int = 4) -> str:
             return f"<shape {value.shape}: {start}, ...>"
         case np.ndarray() | np.generic():
             return show(value.tolist(), digits)
+        case float() if value.is_integer() and abs(value) < 1e15:
+            return str(int(value))
         case float() | complex():
             return f"{value + 0:.{digits}g}"
-        case list() | tuple():
-            return f"[{_some([show(item, digits) for item in value[: MOST_ENTRIES + 1]])}]"
+        case list():
+            return f"[{_some(show(item, digits) for item in value)}]"
+        case tuple():
+            return f"({_some(show(item, digits) for item in value)})"
+        case frozenset():
+            return f"{{{_some(sorted(map(_label, value)))}}}" if value else "set()"
         case dict():
-            pairs = list(value.items())[: MOST_ENTRIES + 1]
-            return f"{{{_some([f'{show(k, 15)}: {show(v, digits)}' for k, v in pairs])}}}"
-        case Formula():
-            constants = ", ".join(f"{k}={show(v, digits)}" for k, v in value.constants.items())
-            return f"({value.source}, with {constants})" if constants else f"({value.source})"
-        case Other():
+            return f"{{{_some(f'{_label(k)}: {show(v, digits)}' for k, v in value.items())}}}"
+        case Table():
+            return _table(value, digits)
+        case Stream():
+            return f"a {value.type_name:.40} that gives {show(value.items, digits)}"
+        case Raised():
+            return f"raised {value.types[0]:.60}: {value.message:.400}".removesuffix(": ")
+        case Atom() | Other():
             return f"{value.text:.80}"
+        case Expected.NO_EXCEPTION:
+            return "no exception"
     return f"{value!r:.200}"
 
 
-def _some(texts: list[str]) -> str:
-    joined = ", ".join(texts)
-    return joined if len(texts) <= MOST_ENTRIES and len(joined) < 500 else f"{joined[:200]} ..."
+def _label(key: Any) -> str:
+    return show(key, 15)
 
 
-def show_call(call: Call, parameters: list[str]) -> str:
-    pairs = call.named(parameters).items()
-    return f"{call.exercise}({', '.join(f'{name}={show(value, 15)}' for name, value in pairs)})"
+def _some(texts: Iterable[str]) -> str:
+    shown = [text for _, text in zip(range(MOST_ENTRIES + 1), texts, strict=False)]
+    joined = ", ".join(shown)
+    return joined if len(shown) <= MOST_ENTRIES and len(joined) < 500 else f"{joined[:200]} ..."
 
 
-def describe(seen: Observation, rule: str, parameters: list[str]) -> Failure:
+def _table(table: Table, digits: int) -> str:
+    if table.columns is not None:
+        return f"a DataFrame of {len(table.index)} rows, with columns {show(table.columns, 15)}"
+    pairs = zip(table.index, table.data[0], strict=True)
+    return f"a Series {{{_some(f'{_label(k)}: {show(v, digits)}' for k, v in pairs)}}}"
+
+
+def describe(seen: Observation, rule: str, kata: Kata) -> Failure:
     claim, got, expected = seen.claim, seen.got, seen.expected
-    call = " and ".join(dict.fromkeys(show_call(c, parameters) for c in claim.calls))
+    call = as_python(claim.calls, kata)
     if seen.wanted_form:
         return Failure(rule, call, show(got), seen.wanted_form)
-    digits = next((n for n in (4, 7, 10) if show(got, n) != show(expected, n)), 4)
+    digits = _digits_that_differ(got, expected)
     texts = [
-        show(value, digits)
-        + (f"  ({side.label})" if isinstance(side, Result) and side.label else "")
+        show(value, digits) + (f"  ({side.label})" if isinstance(side, Side) and side.label else "")
         for value, side in ((got, claim.got), (expected, claim.expected))
     ]
-    return Failure(rule, call, texts[0], texts[1], _difference(seen))
+    if isinstance(expected, Raised):
+        words = f", with {expected.message!r} in its message" if expected.message else ""
+        return Failure(rule, call, texts[0], f"to raise {expected.types[0]}{words}")
+    with np.errstate(all="ignore"):
+        difference = claim.likeness.difference(got, expected)
+        detail = _where(difference, claim.likeness) if difference else ""
+    return Failure(rule, call, texts[0], texts[1], detail)
 
 
-def _difference(seen: Observation) -> str:
-    """Where two arrays part, if that is hard to see."""
-    got, expected = seen.got, seen.expected
-    if not (isinstance(got, np.ndarray) and isinstance(expected, np.ndarray)):
+def _digits_that_differ(got: Any, expected: Any) -> int:
+    return next((n for n in (4, 7, 10) if show(got, n) != show(expected, n)), 4)
+
+
+def _where(difference: Difference, likeness: Likeness) -> str:
+    """Where two values part, if that is hard to see."""
+    got, expected = difference.got, difference.expected
+    how = _how(got, expected, likeness)
+    if not difference.path:
+        return how
+    place = ", ".join(f"{part} {_label(key)}" for part, key in difference.path)
+    digits = _digits_that_differ(got, expected)
+    return f"at {place}: {how or f'got {show(got, digits)}, expected {show(expected, digits)}'}"
+
+
+def _how(got: Any, expected: Any, likeness: Likeness) -> str:
+    match got, expected:
+        case np.ndarray(), np.ndarray():
+            return _of_arrays(got, expected, likeness)
+        case dict(), dict():
+            return _of_labels("keys", list(got), list(expected))
+        case frozenset(), frozenset():
+            return _of_labels("members", sorted(got, key=repr), sorted(expected, key=repr))
+        case Table(), Table() if (got.columns is None) == (expected.columns is None):
+            if got.columns != expected.columns:
+                return _of_labels("columns", got.columns or [], expected.columns or [])
+            rows = f"{len(got.index)} rows where {len(expected.index)} are due; "
+            labels = _of_labels("row labels", got.index, expected.index)
+            return rows + labels if len(got.index) != len(expected.index) else labels
+        case _, Table():
+            return f"it must be a {'Series' if expected.columns is None else 'DataFrame'}"
+        case _, frozenset():
+            return "it must be a set"
+        case _, list() if is_sequence(got):
+            return f"there are {len(items(got))} items, and should be {len(expected)}"
+    return ""
+
+
+def _of_labels(kind: str, got: list[Any], expected: list[Any]) -> str:
+    missing, extra = Counter(expected) - Counter(got), Counter(got) - Counter(expected)
+    found = {f"missing {kind}": list(missing), f"unexpected {kind}": list(extra)}
+    said = [
+        f"{words}: {', '.join(map(_label, labels[:5]))}{', ...' * (len(labels) > 5)}"
+        for words, labels in found.items()
+        if labels
+    ]
+    if said:
+        return "; ".join(said)
+    moved = (n for n, (a, b) in enumerate(zip(got, expected, strict=True)) if a != b)
+    if (place := next(moved, None)) is None:
         return ""
+    return (
+        f"the {kind} are in another order: {_label(got[place])} stands where "
+        f"{_label(expected[place])} should"
+    )
+
+
+def _of_arrays(got: np.ndarray, expected: np.ndarray, likeness: Likeness) -> str:
     if got.shape != expected.shape:
         return f"the shape is {got.shape}, and should be {expected.shape}"
     if got.size <= 6:
         return ""
-    with np.errstate(all="ignore"):
-        wrong = np.argwhere(~near(got, expected, seen.claim.atol, seen.claim.rtol))
+    wrong = np.argwhere(~likeness.close(got, expected))
     index = tuple(wrong[0].tolist())
     return (
         f"{len(wrong)} of {got.size} entries differ; the first is {list(index)}: "

@@ -32,6 +32,8 @@ def arrays(
 def explore(check: Check, seed: int, visit: Callable[[Any], None]) -> None:
     """Visit a check's drawn cases. If that raises, the last case to do so is the smallest."""
     assert check.strategy is not None
+    if check.recorded:
+        return  # Without the solution, no other case could be judged.
 
     @hypothesis.seed(seed)
     @hypothesis.settings(

@@ -1,66 +1,36 @@
-"""Loads a kata's checks, and draws their cases once."""
+"""A kata's checks with their cases: drawn once, or read from the kit's recording."""
 
-import runpy
-import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
-from pathlib import Path
+from functools import cached_property
 from typing import Any
 
-from hypothesis.strategies import SearchStrategy
-
 from grader.checks.batch import Batch
-from grader.checks.exercise import Check, Mistake
+from grader.checks.consulting import Consultation
+from grader.checks.exercise import Check, Strategy
+from grader.checks.loading import (
+    checks_in,
+    course_modules,
+    describe_slip,
+    mistakes_of,
+    run_course_file,
+)
+from grader.checks.recording import Entry, Recording, digest_of_checks, read_recording
+from grader.checks.reference import Reference
+from grader.checks.sheet import Sheet
 from grader.checks.strategies import explore
-from grader.course.model import ExerciseSpec, Kata
+from grader.course.model import Kata
 from grader.errors import GraderFault
 
+__all__ = ["Cases", "Sheet", "Suite", "course_modules", "run_course_file"]
+
 Cases = dict[str, list[Any]]
-
-
-@contextmanager
-def course_modules(kata: Kata) -> Iterator[None]:
-    """Let a kata's files import the modules that lie directly in `exercises/`."""
-    folder = kata.folder.parent
-    for path in folder.glob("*.py"):
-        loaded = getattr(sys.modules.get(path.stem), "__file__", None)
-        if loaded and Path(loaded) != path and path.stem != "conftest":
-            del sys.modules[path.stem]  # Another course's module of the same name.
-    sys.path.insert(0, str(folder))
-    try:
-        yield
-    finally:
-        sys.path.remove(str(folder))
-
-
-def run_course_file(kata: Kata, path: Path) -> dict[str, Any]:
-    try:
-        with course_modules(kata):
-            return runpy.run_path(str(path)) if path.exists() else {}
-    except Exception as error:
-        raise GraderFault(f"{path} does not load: {error!r}") from error
-
-
-@dataclass
-class Sheet:
-    """Everything that judges one exercise."""
-
-    spec: ExerciseSpec
-    checks: list[Check]
-    """In the order of running: the gates, the separable parts, the instructor's own."""
-    mistakes: list[Mistake]
-    suite: "Suite"
-
-    @property
-    def witness(self) -> Check:
-        """The first gate with drawn cases, which gives a diagnosis its evidence."""
-        gates = [check for check in self.checks if not check.points]
-        return next((check for check in gates if check.is_drawn), gates[0])
+SAMPLE = 4
 
 
 @dataclass
 class Suite:
+    """With the kata's solution at hand, checks consult that. A kit has only the recording."""
+
     kata: Kata
     seed: int
     cases: Cases = field(default_factory=dict)
@@ -68,83 +38,114 @@ class Suite:
 
     def __post_init__(self) -> None:
         kata = self.kata
-        public = run_course_file(kata, kata.support("test")).values()
-        known = run_course_file(kata, kata.support("mistakes")).values()
-        checks = [value for value in public if isinstance(value, Check)]
-        for path in sorted(kata.solutions.glob("test_*.py")) if kata.solutions else ():
-            found = run_course_file(kata, path).values()
-            checks += [replace(c, hidden=True) for c in found if isinstance(c, Check)]
+        self._reference = Reference(kata) if kata.solutions else None
+        self._batches: dict[Check, Batch] = {}
+        self._samples: dict[Check, Batch] = {}
+        self._recorded: dict[Check, Batch] = {}
+        self._draws: dict[tuple[Strategy, int], list[Any]] = {}
+        self.answers: dict[Check, list[bytes]] = {}
+        """What the solution said while each batch was made."""
+        self.draws_with_solution: set[Strategy] = set()
+        checks, mistakes = self._load(), mistakes_of(kata)
+        self.sheets = {
+            name: Sheet(
+                spec,
+                [check for check in checks if check.exercise == name],
+                [mistake for mistake in mistakes if mistake.exercise == name],
+                self,
+            )
+            for name, spec in kata.exercises.items()
+            if not spec.manual
+        }
+
+    @cached_property
+    def recording(self) -> Recording | None:
+        return read_recording(self.kata)
+
+    @cached_property
+    def is_stale(self) -> bool:
+        """Whether this is a kit whose checks were edited after the solution was recorded."""
+        recording = None if self._reference else self.recording
+        return recording is not None and recording.digest != digest_of_checks(self.kata)
+
+    def _load(self) -> list[Check]:
+        kata, recording = self.kata, None if self._reference else self.recording
+        loading = Consultation(
+            self._reference or (recording.at(recording.at_load) if recording else [])
+        )
+        with loading.open():
+            checks = checks_in(kata, kata.support("test"))
+            self.answers_at_load = list(loading.answers)
+            for path in sorted(kata.solutions.glob("test_*.py")) if kata.solutions else ():
+                checks += [replace(check, hidden=True) for check in checks_in(kata, path)]
         names = [check.name for check in checks]
         for check in checks:
             if check.exercise not in kata.exercises:
                 raise GraderFault(f"{check.name} checks {check.exercise}, which kata.toml lacks.")
             if names.count(check.name) > 1:
                 raise GraderFault(f"Two checks of {kata.name} are called {check.name}.")
-        listed = (item for value in known for item in (value if type(value) is list else [value]))
-        mistakes = [item for item in listed if isinstance(item, Mistake)]
-        self.sheets = {
-            name: self._sheet(spec, [c for c in checks if c.exercise == name], mistakes)
-            for name, spec in kata.exercises.items()
-        }
-        self._batches: dict[Check, Batch] = {}
-        self._samples: dict[Check, Batch] = {}
-        self._draws: dict[tuple[SearchStrategy[Any], int], list[Any]] = {}
-
-    def _sheet(self, spec: ExerciseSpec, checks: list[Check], mistakes: list[Mistake]) -> Sheet:
-        unchanged = 1 if spec.unchanged_points is None else spec.unchanged_points
-        hidden = [check.points for check in checks if check.hidden]
-        parts = sum(check.points for check in checks) + unchanged
-        if not any(not check.points and not check.hidden for check in checks):
-            raise GraderFault(f"{spec.name} needs an ordinary check: one without `points`.")
-        if self.kata.solutions and (sum(hidden) != spec.hidden_points or not all(hidden)):
-            raise GraderFault(
-                f"Each instructor-only check of {spec.name} needs `points`, and they must add up "
-                f"to its hidden_points in kata.toml ({spec.hidden_points})."
-            )
-        if parts >= spec.points:
-            raise GraderFault(f"The parts of {spec.name} leave no points for its ordinary checks.")
-        sheet = Sheet(spec, checks, [m for m in mistakes if m.exercise == spec.name], self)
-        asked = {name for mistake in sheet.mistakes for name in mistake.parameters}
-        if unknown := asked - {*spec.parameters, "expected", "got", "result"}:
-            raise GraderFault(f"A known mistake of {spec.name} takes an unknown {unknown.pop()}.")
-        if unchanged:
-            name, title = f"test_{spec.name}_keeps_its_inputs", "leaves its arguments unchanged"
-            own = replace(sheet.witness, name=name, title=title, points=unchanged)
-            checks.append(replace(own, of_inputs=True))
-        checks.sort(key=lambda check: (check.hidden, check.points > 0))
-        return sheet
+        entries = recording.checks if recording else {}
+        fixed = {name for name, entry in entries.items() if entry.needs_solution}
+        return [replace(c, recorded=True) if c.name in fixed else c for c in checks]
 
     def batch(self, check: Check) -> Batch:
         if check.of_inputs:
             return self.batch(self.sheets[check.exercise].witness)
         if check not in self._batches:
-            if check.name not in self.cases:
-                self.cases[check.name] = self._draw(check)
-            self._batches[check] = Batch(check, [*check.examples, *self.cases[check.name]])
+            self._batches[check] = self._replay(check) if check.recorded else self._fresh(check)
         return self._batches[check]
 
+    def recorded_batch(self, check: Check) -> Batch | None:
+        """A check on the kit's cases, which no seed changes. None if it was not recorded."""
+        if check.of_inputs or not self.recording or check.name not in self.recording.checks:
+            return None
+        return self._replay(check)
+
     def sample(self, check: Check) -> Batch:
-        """A few of a check's drawn cases, for an answer that will very likely fail them."""
+        """A few of a check's small cases, for an answer that will very likely fail them."""
         if check not in self._samples:
-            self.batch(check)
-            self._samples[check] = Batch(check, self.cases[check.name][:4])
+            batch = self.batch(check)
+            self._samples[check] = batch.few_cases(SAMPLE)
         return self._samples[check]
 
     def prepare(self) -> "Suite":
         """Draw every case and work out every expected value now."""
         for sheet in self.sheets.values():
             for check in sheet.checks:
-                self.batch(check)
+                self.batch(check).prepare()
         return self
+
+    def _fresh(self, check: Check) -> Batch:
+        if check.name not in self.cases:
+            self.cases[check.name] = self._draw(check)
+        consultation = Consultation(self._reference or [])
+        with consultation.open():
+            batch = Batch(check, [*check.examples, *self.cases[check.name]])
+        self.answers[check] = consultation.answers
+        return batch
+
+    def _replay(self, check: Check) -> Batch:
+        if check not in self._recorded:
+            assert self.recording is not None
+            entry: Entry = self.recording.checks[check.name]
+            with Consultation(self.recording.at(entry.answers)).open():
+                cases = [*check.examples, *self.recording.cases(check.name)]
+                self._recorded[check] = Batch(check, cases)
+        return self._recorded[check]
 
     def _draw(self, check: Check) -> list[Any]:
         """Checks with one strategy share their cases, so calls that repeat are made only once."""
         if check.strategy is None:
             return []
         drawn = self._draws.setdefault((check.strategy, check.cases), [])
+        consultation = Consultation(self._reference or [])
         try:
             if not drawn:
-                explore(check, self.seed, drawn.append)
+                with consultation.open():
+                    explore(check, self.seed, drawn.append)
         except Exception as error:
-            raise GraderFault(f"The strategy of {check.name} has a bug: {error!r}") from error
+            text = describe_slip(error)
+            raise GraderFault(f"The strategy of {check.name} has a bug: {text}") from error
+        if consultation.answers:
+            self.draws_with_solution.add(check.strategy)
         return drawn

@@ -31,8 +31,11 @@ def new(name: str, course: Path | None) -> None:
 
 
 def stubs(kata: list[str], course: Path | None) -> None:
+    from grader.authoring.recorder import write_recording  # Hypothesis is slow to import.
+
     for chosen in instructors_course(course).select(kata):
         say(write_stubs(chosen))
+        say(write_recording(chosen))
 
 
 def verify(kata: list[str], course: Path | None, seed: int | None, jobs: int) -> int:

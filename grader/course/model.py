@@ -14,6 +14,7 @@ from grader.course.definitions import Kind, definitions, imported, parse
 from grader.course.limits import Limits
 from grader.errors import UserError
 from grader.files import files_in
+from grader.records import ExerciseResult
 
 T = TypeVar("T")
 KATA_FOLDER = re.compile(r"\d+_([a-zA-Z]\w*)")
@@ -49,6 +50,12 @@ class ExerciseSpec(Struct, forbid_unknown_fields=True):
     @property
     def names(self) -> list[str]:
         return [self.name, *self.also_called]
+
+    def hints_for(self, result: ExerciseResult) -> list[str]:
+        """The hints that suit an answer, given how its checks went."""
+        gates_pass = all(check.passed for check in result.checks if not check.points)
+        extreme_fails = any(check.extreme and check.passed is False for check in result.checks)
+        return (self.extreme_hints if gates_pass and extreme_fails else []) or self.hints
 
     @property
     def global_name(self) -> str:
@@ -118,7 +125,7 @@ class Kata(Struct, forbid_unknown_fields=True):
 
         def is_given(path: Path) -> bool:
             name = path.relative_to(self.folder).as_posix()
-            return name not in own and not checks.fullmatch(name)
+            return not (name in own or name.startswith("pictures/") or checks.fullmatch(name))
 
         return files_in(self.folder, is_given)
 

@@ -5,14 +5,14 @@ given fresh copies, and checked for changes, in a few operations.
 """
 
 import pickle
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from functools import cache
 from operator import attrgetter
 from typing import Any
 
 import numpy as np
 
-from grader.runtime.values import pack
+from grader.runtime.packing import pack
 
 ALIGNMENT = 16
 _form = attrgetter("shape", "dtype")
@@ -106,4 +106,4 @@ def _differs(before: Any, after: Any) -> bool:
             return True
         same = before.tobytes() == after.tobytes()
         return not (same or (abs(after - before) <= 1e-12 + 1e-12 * abs(before)).all())
-    return not isinstance(before, Formula) and pack([before]) != pack([after])
+    return not isinstance(before, Formula | Iterator) and pack([before]) != pack([after])

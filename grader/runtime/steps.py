@@ -17,10 +17,10 @@ from dataclasses import dataclass, field
 from enum import IntEnum
 from typing import Any, NoReturn
 
-from grader.runtime import exact
+from grader.runtime import exact, helpers
 from grader.runtime.arguments import Arguments, encode_arguments
 from grader.runtime.replies import Reply
-from grader.runtime.values import Packer, Raised
+from grader.runtime.packing import Packer, Raised
 
 
 @dataclass(frozen=True)
@@ -93,16 +93,12 @@ def attribute(owner: Kept, name: str, **options: Any) -> Step:
 
 def fetch(value: Any, **options: Any) -> Step:
     """Gives `value` itself: to send what was kept, or to keep an argument and look at it later."""
-    return Step(_itself, [value], **options)
+    return Step(helpers.itself, [value], **options)
 
 
 def reraise(caught: Kept) -> Step:
     """Raises what an earlier step caught, so that it comes back as an accident with its line."""
     return Step(_raise, [caught])
-
-
-def _itself(value: Any) -> Any:
-    return value
 
 
 def _raise(error: BaseException) -> NoReturn:
@@ -146,11 +142,11 @@ class Stepper:
         self._handles: dict[int, int] = {}
         """For the id of each object that was sent as a handle, its slot."""
 
-    def take(self, payload: bytes, reply: Reply) -> None:
+    def take(self, payload: bytes, reply: Reply, packer: Packer | None = None) -> None:
         """Fill `reply`. If a step raises, it holds the results so far, and the error goes on."""
         end = 4 + int.from_bytes(payload[:4])
         plan, arguments = pickle.loads(payload[4:end]), Arguments(payload[end:])
-        packer, done = Packer(), 0
+        packer, done = packer or Packer(), 0
         try:
             for row, args in zip(plan, arguments.calls, strict=True):
                 target, keywords, refers, keep, send, catch = row

@@ -8,7 +8,7 @@ import numpy as np
 
 from grader.checks.batch import Observation
 from grader.checks.claims import items
-from grader.runtime.values import Other
+from grader.runtime.values import Other, Stream
 
 Test = Callable[[np.ndarray, np.ndarray], Any]
 
@@ -66,9 +66,12 @@ def diagnose_form(wrong: list[Observation]) -> str | None:
     first = wrong[0]
     if isinstance(first.got, Other) and first.got.text.startswith("an object of type"):
         return f"The function returns {first.got.text:.60}, not the plain values asked for."
+    if isinstance(first.got, Stream) and not isinstance(first.expected, Stream):
+        kind = f"an object of type {first.got.type_name:.40}"
+        return f"The function returns {kind}, not the plain values asked for."
     if isinstance(first.got, str) and not isinstance(first.claim.expected, str):
         return "The function returns text. Return the value itself, not a printed form of it."
-    if first.wanted_form.partition(" ")[0].isdigit():
+    if first.wanted_parts:
         return f"The function must return exactly {first.wanted_form}."
     if isinstance(first.expected, dict):
         return _of_dicts(wrong)

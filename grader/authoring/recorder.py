@@ -1,0 +1,48 @@
+"""Records the solution's results for the kit, which then needs no solution to check an answer."""
+
+from grader.checks.exercise import Check
+from grader.checks.recording import Entry, Recording, digest_of_checks, read_recording
+from grader.checks.suite import Suite
+from grader.course.model import Kata
+from grader.errors import UserError
+from grader.files import write
+from grader.runtime import exact
+
+KIT_SEED = 0
+FOR_MISTAKES = 30
+"""How many cases are kept of a check that the kit can draw for itself."""
+
+
+def write_recording(kata: Kata) -> str:
+    write(kata.recording, record(kata).as_bytes())
+    return f"Wrote {kata.recording}"
+
+
+def record(kata: Kata) -> Recording:
+    """While the checks stay as they are, so do the cases, whatever Hypothesis would now draw."""
+    recording, old = Recording(digest_of_checks(kata)), read_recording(kata)
+    kept = old.checks if old and old.digest == recording.digest else {}
+    suite = Suite(kata, KIT_SEED, {name: old.cases(name) for name in kept} if old else {})
+    recording.at_load = recording.store(suite.answers_at_load)
+    for check in _public(suite):
+        suite.batch(check)
+        needs_solution = bool(suite.answers[check]) or check.strategy in suite.draws_with_solution
+        needs_solution |= check.name in kept and kept[check.name].needs_solution
+        cases = suite.cases[check.name][: None if needs_solution else FOR_MISTAKES]
+        try:
+            written = [exact.encode(case) for case in cases]
+        except exact.NotPlain as error:
+            if not needs_solution:
+                continue
+            raise UserError(
+                f"The cases of {check.name} cannot be recorded for the kit: {error}. Draw plain "
+                "values, and build the object from them in the check's body."
+            ) from error
+        answers = recording.store(suite.answers[check])
+        recording.checks[check.name] = Entry(recording.store(written), answers, needs_solution)
+    return recording
+
+
+def _public(suite: Suite) -> list[Check]:
+    checks = (check for sheet in suite.sheets.values() for check in sheet.checks)
+    return [check for check in checks if not (check.hidden or check.of_inputs or check.live)]

@@ -1,0 +1,26 @@
+"""A check that asks the answer one step at a time, as a plain test does, and judges by itself."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from grader.records import Failure
+from grader.runtime.replies import Accident, Reply
+
+Answerer = Callable[[bytes], Reply]
+
+
+@dataclass
+class Verdict:
+    """Why a live check failed."""
+
+    failure: Failure | None = None
+    accident: Accident | None = None
+    output: str = ""
+
+
+@dataclass(frozen=True)
+class Live:
+    run: Callable[[Answerer], Verdict | None]
+    """Gives None if the answer passes."""
+    uses: tuple[str, ...] = ()
+    """The names that it asks for."""

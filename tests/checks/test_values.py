@@ -1,0 +1,116 @@
+"""Which values are equal, and what a failure says of those that are not."""
+
+import datetime as dt
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from grader.checks import Exercise, expect
+from grader.checks.batch import Batch
+from grader.checks.behaviour import digest
+from grader.checks.display import describe
+from grader.checks.exercise import Check
+from grader.course.model import Kata
+from grader.errors import GraderFault
+from grader.runtime.packing import pack
+from grader.runtime.replies import Reply
+from grader.runtime.values import plain
+
+f = Exercise("f")
+AGES = pd.Series([30.0, np.nan], index=["ann", "bo"])
+FRAME = pd.DataFrame({"town": ["Ayr", None], "n": [1, 2]}, index=[10, 20])
+GROUPED = FRAME.fillna("-").groupby(["town", "n"]).size()
+DAY = dt.date(2020, 1, 2)
+
+
+def failure(got, expected, **options):
+    batch = Batch(Check("f", "test", "rule", lambda: expect(f(), expected, **options)), [()])
+    reply = Reply(*pack([got]))
+    (seen,), _ = batch.observe(reply)
+    assert seen.holds or not batch.passes_outright(reply)
+    return None if seen.holds else str(describe(seen, "rule", Kata("", {}, None, None)))
+
+
+@pytest.mark.parametrize(
+    ("got", "expected"),
+    [
+        (frozenset({1.0, "a", (1, 2)}), {np.int64(1), "a", (1, 2)}),
+        ({(1, "a"): [1, 2], None: 0}, {None: 0.0, (1, "a"): np.array([1, 2])}),
+        (pd.Timestamp("2020-01-02"), DAY),
+        (np.array(["2020-01-02"], "M8[ns]"), [DAY]),
+        (pd.Timedelta("1h"), dt.timedelta(hours=1)),
+        (np.array([2**60]), [2**60]),
+        (AGES.astype("Float64").rename("other"), AGES),
+        (FRAME.astype({"town": "category", "n": float}), FRAME),
+        (GROUPED.copy(), GROUPED),
+        (FRAME["n"], [1, 2]),
+        (FRAME[["n", "n"]], np.array([[1, 1], [2, 2]])),
+        (FRAME.columns, ["town", "n"]),
+        (np.array([np.nan, np.inf]), [np.nan, np.inf]),
+        ([0, 1], (n for n in range(2))),
+        (map(abs, [0, -1]), (n for n in range(2))),
+    ],
+)
+def test_equal_values_pass_whatever_their_types(got, expected):
+    assert failure(got, expected) is None
+
+
+@pytest.mark.parametrize(
+    ("got", "expected", "said"),
+    [
+        (set(), {1, 2}, "missing members: 1, 2"),
+        ([1], {1}, "must be a set"),
+        ({1}, [1], "{1}"),
+        ({"(1.0, 2.0)": 0}, {(1, 2): 0}, "missing keys: (1, 2)"),
+        ({"W": [[1, 2]], "b": 0}, {"W": [[1, 2]], "b": 1}, "at key 'b': got 0, expected 1"),
+        ({"W": np.ones((3, 1))}, {"W": np.ones(3)}, "at key 'W': the shape is (3, 1)"),
+        (dt.date(2020, 2, 1), DAY, "2020-02-01"),
+        ("2020-01-02", DAY, "'2020-01-02'"),
+        ([10**9 + 1], [10**9], "1000000001"),
+        (np.array([2**60 + 1]), np.array([2**60]), str(2**60 + 1)),
+        (AGES.set_axis(["ann", "cy"]), AGES, "missing row labels: 'bo'; unexpected row labels"),
+        (AGES[::-1], AGES, "in another order: 'bo' stands where 'ann' should"),
+        (AGES.fillna(0), AGES, "at row 'bo': got 0, expected nan"),
+        (AGES.to_numpy(), AGES, "must be a Series"),
+        (AGES.to_frame(), AGES, "must be a Series"),
+        ([AGES.reset_index(drop=True)] * 2, [AGES, AGES], "at item 0: missing row labels"),
+        (FRAME.assign(n=[1, 3]), FRAME, "at column 'n', row 20: got 3, expected 2"),
+        (FRAME.assign(town="Ayr"), FRAME, "at column 'town', row 20: got 'Ayr', expected None"),
+        (FRAME.drop(columns="n"), FRAME, "missing columns: 'n'"),
+        (FRAME[:1], FRAME, "1 rows where 2 are due"),
+        (GROUPED.swaplevel(), GROUPED, "missing row labels: ('-', 2)"),
+        (None, [], "None"),
+        (np.nan, 1.0, "nan"),
+        (iter([1]), [1], "a list_iterator that gives [1]"),
+        (object(), {1}, "an object of type object"),
+    ],
+)
+def test_a_failure_names_what_differs(got, expected, said):
+    assert said in failure(got, expected)
+
+
+def test_order_counts_unless_the_check_says_not():
+    for got, expected in [([2, 1, 2], [1, 2, 2]), (FRAME.iloc[::-1, ::-1], FRAME)]:
+        assert failure(got, expected) and not failure(got, expected, ordered=False)
+    assert failure([1, 1, 2], [1, 2, 2], ordered=False)
+    assert failure(FRAME.set_axis([20, 10]), FRAME, ordered=False)
+
+
+@pytest.mark.parametrize("value", [object(), [len], {object(): 1}, {object()}, [[]] * 10**5 + [0]])
+def test_an_expected_value_that_cannot_be_judged_is_refused(value):
+    with pytest.raises(GraderFault, match="cannot be compared"):
+        failure(value, value)
+
+
+@pytest.mark.parametrize("value", [object(), np.nan, {object()}, {object(): 1}])
+def test_two_results_that_cannot_be_judged_are_not_equal(value):
+    batch = Batch(Check("f", "test", "rule", lambda: expect(f(1), f(2))), [()])
+    assert not batch.observe(Reply(*pack([value, value])))[0][0].holds
+
+
+def test_behaviour_ignores_rounding_and_types():
+    numbers = np.round(np.random.default_rng(0).uniform(-2, 2, 500), 7)
+    alike = [[*numbers, 0], np.r_[numbers * (1 + 3e-16), -1e-17]]
+    assert len({digest([plain(value)]) for value in alike}) == 1
+    assert digest([plain(numbers)]) != digest([plain(numbers * 1.0001)])
