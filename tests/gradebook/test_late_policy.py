@@ -219,7 +219,7 @@ def test_adjustments_however_they_are_saved(tmp_path, encoding, separator):
 
 def test_the_sample():
     points = [(each.id, each.points) for each in read_adjustments(SAMPLE)]
-    assert points == [("s009", 2), ("s007", 0), ("s012", 0), ("s012", -1.5)]
+    assert points == [("s009", 2), ("s007", 0), ("s012", 0), ("s012", -1.5), ("s011", 0)]
 
 
 @pytest.mark.parametrize(
