@@ -166,7 +166,7 @@ def _is_swollen(frame: FrameType) -> bool:
 
 
 def describe(value: Any) -> Note:
-    kind = next((kind for types, kind in KINDS if isinstance(value, types)), "other")
+    kind: Kind = next((kind for types, kind in KINDS if isinstance(value, types)), "other")
     if isinstance(value, np.ndarray | np.number | float | complex):
         numbers = np.asarray(value)
         return Note(

@@ -1,0 +1,66 @@
+"""Finds where a failing answer is wrong, by trying small changes to the student's own code.
+
+A change counts once it has passed the public checks on every case. The student is shown where it
+was made and never what it was. The search needs nothing from a kata's author, and alters no score.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from grader.checks.attempt import Attempt
+from grader.records import ExerciseResult
+from grader.search.finder import Finder, Found
+from grader.search.functions import Written, functions_in
+from grader.search.trials import Standing, Trials, TryEdit
+
+__all__ = ["TryEdit", "find_mistake"]
+
+MOST_FUNCTIONS = 12
+LONGEST_FUNCTION = 6_000  # characters
+
+
+def find_mistake(
+    result: ExerciseResult, attempt: Attempt, statements: Sequence[Written], try_edit: TryEdit
+) -> None:
+    """Fill in a failed result's `suspects`, and its `diagnosis` if it has none.
+
+    `statements` are those that the answer reaches, its own first. `try_edit` must lead to a
+    namespace that holds the answer, and that is thrown away afterwards.
+    """
+    sheet = attempt.sheet
+    failed = next((c for c in sheet.checks if not c.hidden and attempt.findings.get(c)), None)
+    accident = finding.accident if failed and (finding := attempt.findings[failed]) else None
+    if not failed or (accident and accident.kind not in ("raised", "timeout")):
+        return
+    exercises = sheet.suite.kata.exercises
+    functions = [
+        function
+        for function in functions_in(statements)
+        if len(function.source) <= LONGEST_FUNCTION
+        and (function.name == sheet.spec.name or function.name not in exercises)
+    ]
+    if not functions:
+        return
+    functions.sort(key=lambda function: function.name != sheet.spec.name)
+    earlier = list(exercises)[: list(exercises).index(sheet.spec.name)]
+    helpers = [name for name in [*earlier, *(f.name for f in functions)] if "." not in name]
+    finder = Finder(Trials(attempt, failed, try_edit), functions[:MOST_FUNCTIONS], helpers)
+    with np.errstate(all="ignore"):
+        found = finder.find()
+    if found and found.standing is Standing.PASSES:
+        suspects = {place.function.locate(place.span) for place in found.places}
+        result.suspects = sorted(suspects, key=lambda s: (s.cell or 0, s.line, s.column))
+    elif found:
+        result.diagnosis = " ".join(filter(None, [result.diagnosis, _one_of_several(found)]))
+
+
+def _one_of_several(found: Found) -> str:
+    places = (
+        f"`{place.function.quote(place.span)}` on line {place.function.locate(place.span).line}"
+        for place in found.places
+    )
+    return (
+        f"Look at {' and '.join(dict.fromkeys(places))}: a small change there passes this check, "
+        "though a later one still fails."
+    )

@@ -1,0 +1,142 @@
+"""Changes to whole statements: one left out, moved, or of another kind."""
+
+import ast
+from collections.abc import Iterator
+
+from grader.search.context import LIKELY, POSSIBLE, UNLIKELY, Context, splice
+from grader.search.functions import Change, Span
+from grader.search.operators import operator_between
+
+LOOPS = (ast.For, ast.While)
+BLOCKS = (ast.For, ast.While, ast.If)
+
+
+def statement_changes(node: ast.AST, context: Context) -> Iterator[Change]:
+    if not isinstance(node, ast.stmt):
+        return
+    if context.is_reached(node):
+        yield splice(context.function.span(node), "pass", LIKELY, heading(node, context))
+        yield from _other_kinds(node, context)
+    if context.function.indent(node) is not None:
+        yield from _moves(node, context)
+        yield from _additions(node, context)
+
+
+def heading(node: ast.stmt, context: Context) -> Span:
+    """A statement without the block that it governs."""
+    span = context.function.span
+    if isinstance(node, BLOCKS):
+        return Span(
+            span(node).start, span(node.iter if isinstance(node, ast.For) else node.test).end
+        )
+    return span(node)
+
+
+def _other_kinds(node: ast.stmt, context: Context) -> Iterator[Change]:
+    source, text, span = context.function.of, context.text, context.function.span(node)
+    match node:
+        case ast.AugAssign(target, _, value):
+            symbol, _ = operator_between(target, value, context)
+            name = source(target)
+            yield context.replace(node, f"{name} = {name} {symbol} {text(value)}", LIKELY)
+            yield context.replace(node, f"{name} = {text(value)}", LIKELY)
+            yield context.replace(node, f"{name}.append({text(value)})", POSSIBLE)
+        case ast.Assign([target], value):
+            for symbol in "+-*":
+                yield context.replace(node, f"{source(target)} {symbol}= {text(value)}", POSSIBLE)
+            if context.kind(value) == "other":  # as in `items = items.sort()`
+                yield context.replace(node, text(value), LIKELY)
+        case ast.Expr(value):
+            yield from _uses_of_a_value(node, value, context)
+        case ast.Return(ast.Call(ast.Attribute(owner)) as call) if context.kind(call) == "other":
+            yield context.replace(node, f"{source(call)}; return {source(owner)}", LIKELY)
+        case ast.Return(None):
+            for value_source in _results(node, context):
+                yield context.replace(node, f"return {value_source}", POSSIBLE)
+        case ast.Break() | ast.Continue() | ast.Pass():
+            yield from (context.replace(node, word, LIKELY) for word in ("break", "continue"))
+        case ast.If() | ast.While():
+            keyword = source(node).split()[0].partition("(")[0]
+            for other in ("if", "elif", "while"):
+                yield splice(Span(span.start, span.start + len(keyword)), other, POSSIBLE)
+
+
+def _uses_of_a_value(node: ast.stmt, value: ast.expr, context: Context) -> Iterator[Change]:
+    """A value that is worked out and thrown away may have been meant to be kept."""
+    source = context.function.of
+    yield context.replace(node, f"return {source(value)}", LIKELY)
+    match value:
+        case ast.Call(ast.Name("print"), [*_, last] as printed):
+            yield context.replace(node, f"return {source(last)}", LIKELY)
+            yield context.replace(node, f"return {', '.join(map(source, printed))}", LIKELY)
+        case ast.Compare(left, [ast.Eq()], [right]):
+            yield context.replace(node, f"{source(left)} = {source(right)}", LIKELY)
+        case ast.Attribute():
+            yield context.replace(node, f"{source(value)}()", LIKELY)
+        case _:
+            names = (part.id for part in ast.walk(value) if isinstance(part, ast.Name))
+            for name in (name for name in names if name in context.variables):
+                yield context.replace(node, f"{name} = {source(value)}", POSSIBLE)
+
+
+def _block_of(node: ast.stmt, context: Context) -> list[ast.stmt]:
+    parent = context.parents[node]
+    blocks = (getattr(parent, field, []) for field in ("body", "orelse", "finalbody"))
+    return next(block for block in blocks if node in block)
+
+
+def _moves(node: ast.stmt, context: Context) -> Iterator[Change]:
+    """A statement moved past a neighbour, into the block before it, or out of its own."""
+    block, parent = _block_of(node, context), context.parents[node]
+    position = block.index(node)
+    for neighbour in block[max(position - 2, 0) : position]:
+        yield _moved(node, neighbour, context, after=False)
+    for neighbour in block[position + 1 : position + 4]:
+        yield _moved(node, neighbour, context, after=True)
+    for neighbour in block[max(position - 1, 0) : position + 2]:
+        if isinstance(neighbour, BLOCKS) and neighbour is not node:
+            yield _moved(node, neighbour.body[-1], context, after=True)
+            yield _moved(node, neighbour.body[0], context, after=False)
+    while isinstance(parent, BLOCKS):
+        yield _moved(node, parent, context, after=True)
+        if isinstance(node, ast.Assign):
+            yield _moved(node, parent, context, after=False)
+        parent = context.parents[parent]
+
+
+def _moved(node: ast.stmt, beside: ast.stmt, context: Context, after: bool) -> Change:
+    function = context.function
+    old, new = function.indent(node) or "", function.indent(beside) or ""
+    source = function.of(node).replace(f"\n{old}", f"\n{new}")
+    start, end = function.span(beside)
+    arrival = (Span(end, end), f"\n{new}{source}")
+    if not after:
+        arrival = (Span(start, start), f"{source}\n{new}")
+    rank = LIKELY if isinstance(node, ast.Return) else POSSIBLE
+    return Change(((function.span(node), "pass"), arrival), (heading(node, context),), rank)
+
+
+def _additions(node: ast.stmt, context: Context) -> Iterator[Change]:
+    """A statement that may be missing at the end of a block."""
+    function, parent = context.function, context.parents[node]
+    if node is not _block_of(node, context)[-1] or isinstance(node, ast.Return):
+        return
+    end = function.span(node).end
+
+    def added(source: str, rank: int) -> Change:
+        text = f"\n{function.indent(node)}{source}"
+        return splice(Span(end, end), text, rank, heading(node, context))
+
+    if parent is function.node:
+        yield from (added(f"return {result}", POSSIBLE) for result in _results(node, context))
+    elif context.is_reached(node):
+        yield added("break", POSSIBLE)
+        if isinstance(parent, ast.While):
+            for name in context.variables_at(node):
+                yield from (added(f"{name} {sign}= 1", UNLIKELY) for sign in "+-")
+
+
+def _results(node: ast.stmt, context: Context) -> list[str]:
+    """What a function that returns nothing may have been meant to return."""
+    lengths = [f"len({name})" for name in context.function.parameters]
+    return [*context.variables_at(node), "self", "False", "True", "0", *lengths]

@@ -1,0 +1,189 @@
+"""Tries changes against an exercise's public checks, cheapest evidence first, on a budget."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from enum import IntEnum
+
+from grader.checks.attempt import Attempt, Finding
+from grader.checks.batch import Batch
+from grader.checks.claims import Claim
+from grader.checks.exercise import Check
+from grader.runtime.edits import Edit, Note, Tried
+from grader.runtime.replies import Reply
+from grader.search.functions import Change, Function
+
+TryEdit = Callable[[Edit, bytes], Tried]
+
+# The budget is counted in work, so that the same answer always gets the same advice. A unit of
+# work takes about a microsecond.
+BUDGET = 420_000
+WORK_OF_A_REQUEST = 300
+WORK_OF_A_CHARACTER = 0.5  # of source to compile
+WORK_OF_A_LINE = 2
+WORK_OF_A_CALL = 1.5
+
+LINES_OF_A_FIRST_RUN = 5_000
+LINES_OF_A_PROOF = 150_000
+SAMPLE = 8
+
+
+class Standing(IntEnum):
+    """How far a changed function gets."""
+
+    FAILS = 0
+    PASSES_ONE_CASE = 1
+    MENDS_ONE_FAULT = 2
+    """It passes every ordinary check and the one that failed, but not every separate part."""
+    PASSES = 3
+
+
+@dataclass
+class Probe:
+    """A quick way to fail most wrong changes: a few of a check's cases, or a whole plain test."""
+
+    check: Check
+    batch: Batch | None
+    most_lines: int = LINES_OF_A_FIRST_RUN
+
+    def run(self, attempt: Attempt) -> Finding | None:
+        if self.batch is None:
+            return attempt.settle(self.check)
+        finding = attempt.run(self.batch)
+        if not finding and self.check.of_inputs and attempt.changes_inputs:
+            return Finding()
+        return finding
+
+
+@dataclass
+class Outcome:
+    standing: Standing
+    finding: Finding | None
+    """How it failed the first probe, if it did."""
+    probes_passed: int = 0
+
+
+@dataclass
+class Run:
+    finding: Finding | None = None
+    lines: int = 0
+    notes: dict[int, Note] = field(default_factory=dict)
+
+
+class Trials:
+    def __init__(self, attempt: Attempt, failed: Check, try_edit: TryEdit) -> None:
+        self._attempt, self._failed, self._try_edit = attempt, failed, try_edit
+        self.probes: list[Probe] = []
+        self.work = 0.0
+
+    @property
+    def share_spent(self) -> float:
+        return self.work / BUDGET
+
+    def begin(self, function: Function) -> Run | None:
+        """Choose a case that the unchanged code fails here too. None if there is no such case."""
+        runs = []
+        for probe in self._probes_for(self._failed, self._attempt.findings[self._failed]):
+            if (run := self._run(probe, function, function.source_with(None))).finding:
+                runs.append((run, probe))
+        if not runs:
+            return None
+        # The cheapest case is often too simple to tell changes apart, and the dearest too slow.
+        run, probe = sorted(runs, key=lambda pair: pair[0].lines)[(len(runs) - 1) // 2]
+        self._add(probe, run.lines)
+        return run
+
+    def watch(self, function: Function) -> Run:
+        """Run a function on the first case that it fails, and note the value of every part."""
+        source = function.source_with_notes()
+        for probe in self.probes:
+            run = self._run(Probe(probe.check, probe.batch, 3 * probe.most_lines), function, source)
+            if run.finding:
+                break
+        return run
+
+    def judge(self, function: Function, change: Change) -> Outcome:
+        source = function.source_with(change)
+        for passed, probe in enumerate(self.probes):
+            if finding := self._run(probe, function, source).finding:
+                if not passed:
+                    return Outcome(Standing.FAILS, finding)
+                if probe.check is self._failed or not probe.check.points:
+                    return Outcome(Standing.PASSES_ONE_CASE, None, passed)
+        passed, standing = len(self.probes), self._prove(function, source)
+        if standing > Standing.PASSES_ONE_CASE and not self._still_fails(function):
+            standing = Standing.FAILS
+        return Outcome(standing, None, passed)
+
+    def _prove(self, function: Function, source: str) -> Standing:
+        """Run every public check. A case that fails becomes a probe for later changes."""
+        attempt = self._attempt_with(function, source, LINES_OF_A_PROOF, Run())
+        standing = Standing.PASSES
+        for check in self._attempt.sheet.checks:
+            if check.hidden or not (finding := attempt.settle(check)):
+                continue
+            had_passed = self._attempt.findings.get(check, finding) is None
+            is_decisive = check is self._failed or had_passed or not check.points
+            if is_decisive or not any(probe.check is check for probe in self.probes):
+                probe = self._probes_for(check, finding)[0]
+                self._add(probe, self._run(probe, function, source).lines)
+            if is_decisive:
+                return Standing.PASSES_ONE_CASE
+            standing = Standing.MENDS_ONE_FAULT
+        return standing
+
+    def _still_fails(self, function: Function) -> bool:
+        """A change proves nothing if earlier ones have filled a global table with right answers."""
+        return bool(self._run(self.probes[0], function, function.source_with(None)).finding)
+
+    def _add(self, probe: Probe, lines: int) -> None:
+        """Allow a changed function a few times the lines of a run that ended by itself."""
+        cases = len(probe.batch.claims) if probe.batch else 3
+        probe.most_lines = 300 * cases + (4 * lines if lines <= LINES_OF_A_FIRST_RUN else 700)
+        self.probes.append(probe)
+        if len(self.probes) == 1 and probe.batch and not probe.check.of_inputs:
+            batch = self._attempt.sheet.suite.batch(probe.check)
+            if len(batch.claims) > 4 * SAMPLE:
+                sample = batch.only(_spread(batch.claims[:-SAMPLE], SAMPLE))
+                self.probes.append(Probe(probe.check, sample, SAMPLE * probe.most_lines))
+
+    def _probes_for(self, check: Check, finding: Finding | None) -> list[Probe]:
+        """A few single cases on which a check failed, the smallest first."""
+        if check.live:
+            return [Probe(check, None)]
+        batch = self._attempt.sheet.suite.batch(check)
+        claims = batch.claims
+        if finding and finding.observations:
+            claims = [seen.claim for seen in finding.observations if not seen.holds]
+        elif finding and finding.call:
+            # An argument may have been changed during any of the checks.
+            sheet = self._attempt.sheet
+            public = (sheet.suite.batch(other) for other in sheet.checks if not other.hidden)
+            batch = next(
+                (other for other in [batch, *public] if finding.call in other.calls), batch
+            )
+            claims = [claim for claim in batch.claims if finding.call in claim.calls] or claims
+        return [Probe(check, batch.only([claim])) for claim in _spread(claims, 4)]
+
+    def _run(self, probe: Probe, function: Function, source: str) -> Run:
+        run = Run()
+        run.finding = probe.run(self._attempt_with(function, source, probe.most_lines, run))
+        return run
+
+    def _attempt_with(self, function: Function, source: str, most_lines: int, run: Run) -> Attempt:
+        self.work += WORK_OF_A_CHARACTER * len(source)
+
+        def ask(steps: bytes) -> Reply:
+            tried = self._try_edit(Edit(function.name, source, most_lines - run.lines), steps)
+            lines, calls = max(tried.lines, 0), max(tried.calls, 0)
+            self.work += WORK_OF_A_REQUEST + WORK_OF_A_LINE * lines + WORK_OF_A_CALL * calls
+            if tried.reply.accident and tried.reply.accident.kind in ("timeout", "crashed"):
+                self.work += BUDGET  # The worker is lost.
+            run.lines += lines
+            run.notes = tried.notes | run.notes
+            return tried.reply
+
+        return Attempt(self._attempt.sheet, ask)
+
+
+def _spread(claims: list[Claim], count: int) -> list[Claim]:
+    return claims[:: max(len(claims) // count, 1)][:count]

@@ -1,0 +1,135 @@
+"""Changes to one value: another variable in its place, or one more operation on it.
+
+Only what suits the kind of value that the failing call gave it is proposed, so that there are
+hundreds of changes to try and not thousands.
+"""
+
+import ast
+from collections.abc import Iterator
+
+from grader.runtime.edits import NUMPY, Kind, Note
+from grader.search.context import (
+    LIKELY,
+    NUMERIC,
+    POSSIBLE,
+    SCALARS,
+    UNLIKELY,
+    Context,
+    variable_name,
+)
+from grader.search.functions import Change, is_value
+
+# In these patterns `$` is the value, and `np` is NumPy under a name that no student has taken.
+ON_NUMBERS = {
+    POSSIBLE: ["-$", "$ * 2", "$ / 2", "$ ** 2", "1 - $"],
+    UNLIKELY: ["$ + 1", "$ - 1", "np.sqrt($)", "np.exp($)", "np.log($)", "abs($)", "1 / $"],
+}
+ON_SEQUENCES = {
+    POSSIBLE: ["$[:]", "$[::-1]", "$[1:]", "$[:-1]", "$[0]", "$[1]", "$[-1]", "len($)"],
+    UNLIKELY: ["sorted($)", "list($)", "tuple($)", "[$]", "range(len($))", "sum($)"],
+}
+OPERATIONS: dict[Kind | None, list[dict[int, list[str]]]] = {
+    "truth": [{LIKELY: ["not $"]}],
+    "integer": [
+        {LIKELY: ["$ + 1", "$ - 1"], POSSIBLE: ["$ * 2", "-$"]},
+        {UNLIKELY: ["$ / 2", "$ ** 2", "range($)", "[$]", "str($)"]},
+    ],
+    "number": [ON_NUMBERS, {UNLIKELY: ["int($)", "round($)", "[$]"]}],
+    "array": [
+        ON_NUMBERS,
+        {POSSIBLE: ["$.copy()", "$.sum()", "$.mean()", "$[1:]"]},
+        {UNLIKELY: ["$.astype(float)", "np.sign($)", "$[:-1]", "$[::-1]", "$[-1]", "len($)"]},
+    ],
+    "list": [ON_SEQUENCES, {POSSIBLE: ["np.array($)"]}],
+    "tuple": [ON_SEQUENCES],
+    "text": [{POSSIBLE: ["$.lower()", "$.strip()", "$.split()", "int($)", "$[::-1]", "[$]"]}],
+    "dict": [{POSSIBLE: ["$.copy()", "$.items()", "$.values()"]}],
+    "other": [{POSSIBLE: ["list($)", "sorted($)", "$.copy()"]}],
+}
+ON_VECTORS = {POSSIBLE: ["$[:, None]"], UNLIKELY: ["np.diag($)", "np.sort($)", "$.imag", "$.real"]}
+ON_MATRICES = {LIKELY: ["$.T"], POSSIBLE: ["$.ravel()", "$.sum(axis=0)", "$.sum(axis=1)"]}
+
+
+def value_changes(node: ast.AST, context: Context) -> Iterator[Change]:
+    if not isinstance(node, ast.expr) or context.kind(node) == "code":
+        return
+    parent = context.parents[node]
+    if getattr(parent, "func", None) is node or isinstance(parent, ast.Expr):
+        return
+    yield from _other_variables(node, context)
+    if is_value(node) and not isinstance(node, ast.Constant) and node in context.notes:
+        for rank, pattern in _operations(node, context):
+            source = pattern.replace("np.", f"{NUMPY}.").replace("$", context.text(node))
+            yield context.replace(node, f"({source})", rank)
+    if getattr(parent, "test", None) is node and context.kind(node) != "truth":
+        yield context.replace(node, f"(not {context.text(node)})", LIKELY)
+
+
+def _other_variables(node: ast.expr, context: Context) -> Iterator[Change]:
+    name, note = variable_name(node), context.notes.get(node)
+    variables = context.variables_at(node)
+    if name == "self":
+        return
+    if name:
+        note = note or variables.get(name)
+        for other, theirs in variables.items():
+            is_alike = not note or not theirs or _are_alike(note, theirs)
+            yield context.replace(node, other, LIKELY if is_alike else UNLIKELY)
+        if isinstance(node, ast.Attribute):
+            return
+        if "self" in context.function.parameters:
+            yield context.replace(node, f"self.{name}", POSSIBLE)
+        if not note and name in ("true", "false", "none"):
+            yield context.replace(node, name.title(), LIKELY)
+    elif note and is_value(node):
+        for other, theirs in variables.items():
+            if not theirs or _are_alike(note, theirs):
+                is_constant = isinstance(node, ast.Constant)
+                yield context.replace(node, other, POSSIBLE if is_constant else UNLIKELY)
+    is_returned = isinstance(context.parents[node], ast.Return)
+    if is_value(node) and (context.kind(node) == "integer" or (name and not note) or is_returned):
+        for size in _sizes(context):
+            yield context.replace(node, size, POSSIBLE)
+    if is_returned:
+        for constant in ("0", "True", "False", "[]"):
+            yield context.replace(node, constant, POSSIBLE)
+
+
+def _are_alike(a: Note, b: Note) -> bool:
+    if a.kind in SCALARS:
+        return b.kind in SCALARS
+    return a.kind == b.kind and len(a.shape) == len(b.shape)
+
+
+def _sizes(context: Context) -> list[str]:
+    """The source of each different length that an argument has."""
+    sizes: dict[object, str] = {}
+    for name in context.function.parameters:
+        if not (note := context.variables.get(name)):
+            continue
+        if note.kind in ("list", "tuple", "text", "dict"):
+            sizes[name] = f"len({name})"
+        for axis, length in enumerate(note.shape):
+            sizes.setdefault(length if axis == 0 else (name, axis), f"{name}.shape[{axis}]")
+    return list(sizes.values())
+
+
+def _operations(node: ast.expr, context: Context) -> Iterator[tuple[int, str]]:
+    note = context.notes[node]
+    tables = OPERATIONS.get(note.kind, [])
+    if note.shape:
+        tables = [*tables, ON_VECTORS if len(note.shape) == 1 else ON_MATRICES]
+    for table in tables:
+        yield from ((rank, pattern) for rank, patterns in table.items() for pattern in patterns)
+    if note.kind not in NUMERIC - {"integer"} and not isinstance(context.parents[node], ast.Return):
+        return
+    for size in _sizes(context)[:2]:
+        yield from ((POSSIBLE, f"$ / {size}"), (UNLIKELY, f"$ * {size}"))
+    for helper in context.helpers:
+        yield POSSIBLE, f"{helper}($)"
+    is_whole = isinstance(context.parents[node], ast.stmt)
+    for name, theirs in context.variables_at(node).items():
+        is_unused = name not in context.read_variables
+        if is_unused or (theirs and theirs.kind in (NUMERIC if is_whole else SCALARS)):
+            for symbol in "*/+-" if is_whole or is_unused else "*/":
+                yield (POSSIBLE if is_unused else UNLIKELY), f"$ {symbol} {name}"
