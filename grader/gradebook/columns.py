@@ -1,4 +1,4 @@
-"""Which platform a gradebook comes from, where its grades go, and what they are out of."""
+"""Which platform a gradebook comes from, and which of its columns is which."""
 
 import re
 
@@ -8,32 +8,51 @@ from grader.gradebook.table import Row, Table, plain
 GRADE_TITLES = {
     "Canvas": r"(.+) \(\d+\)",
     "Brightspace": r"(.+) Points Grade(?: <.*>)?",
-    "Blackboard": r"(.+?) \[Total Pts: .*",
+    "Blackboard": r"(.+?) \[Total Pts: (?!up to).*",  # "up to" marks a calculated column.
     "Moodle": r"(grade)",
-    "CSV": r"((?:final\W?)?(?:grade|score|mark|point)s?|total|result)(?:\W.*\d.*)?",
+    "CSV": r"((?:final\W?)?(?:grade|score|mark|point)s?|total|result)(?:\W.*[\d%].*)?",
 }
+SUM_TITLE = re.compile(r"total|final|result", re.I)
+ID_TITLES = (
+    "(sis|student|user|login|net|orgdefined|participant|sisuser|sislogin|s)?id(number|entifier)?"
+    "|(github)?(username|login)|student(number|no)?|email(address)?"
+)
 NAME_TITLES = "(full|student)?name|student"
-MAXIMUM_TITLES = "(max|maximum)(grade|score|points|marks?)?|outof|pointspossible"
-# What a platform adds to a title is believed before the name, which may be "Lab 2 out of 7".
-BEFORE_MAXIMUM = [r"MaxPoints:|Total Pts: (?:up to )?", r"out of |(?<![a-z])max\w*\W+|^\D*/ ?"]
-NUMBER = re.compile(r"\d+([.,]\d+)?")
+NAME_PART_TITLES = "(first|last|given|family|sur)name"
+TEAM_TITLES = "(group|team)(name)?"
+MAXIMUM_TITLES = "(max|maximum)(grade|score|points|marks?)?|outof|pointspossible|possiblepoints"
+ABOUT_THE_STUDENT = "|".join(
+    [ID_TITLES, NAME_TITLES, NAME_PART_TITLES, TEAM_TITLES, "section|comments?|notes?|feedback|"]
+)
+NUMBER = re.compile(r"[-+]?(\d+|\d*[.,]\d+)")
 
 
 def platform_of(table: Table, layout: str) -> str:
-    prefixes = {re.sub(r"\d+$", "#", row[0]) for row in table.rows}
-    if table.columns("id") and (table.columns("sisloginid") or points_possible(table)):
+    prefixes = {re.sub(r"\s*\d+$", "#", row[0]) for row in table.rows}
+    is_canvas_row = any("pointspossible" in map(plain, row.cells) for row in table.rows[:3])
+    if table.columns("id") and (table.columns("sisloginid") or is_canvas_row):
         return "Canvas"
     if table.columns("endoflineindicator|orgdefinedid"):
         return "Brightspace"
     if any("[total pts:" in title.lower() for title in table.header):
         return "Blackboard"
     numbered = len(prefixes) == 1 and len(min(prefixes)) > 2 and 0 not in table.columns(NAME_TITLES)
-    translated = layout == "Moodle" and numbered
-    return "Moodle" if translated or prefixes == {"Participant #"} else "CSV"
+    translated = layout == "Moodle" and numbered and 0 not in table.columns(TEAM_TITLES)
+    first_cells = (cell for row in table.rows[:3] for cell in row.cells)
+    is_moodle = any(re.fullmatch(r"Participant\s*\d+", cell, re.I) for cell in first_cells)
+    is_moodle = is_moodle and (bool(table.columns("identifier")) or len(prefixes) == 1)
+    return "Moodle" if translated or is_moodle else "CSV"
 
 
-def points_possible(table: Table) -> Row | None:
-    return next((r for r in table.rows[:3] if "pointspossible" in map(plain, r.cells)), None)
+def maximum_row(table: Table) -> Row | None:
+    """A row such as Canvas's `Points Possible`, which says what each column is out of."""
+    for row in table.rows[:3] + table.rows[-3:]:
+        label = plain(next(filter(None, row.cells)))
+        # Below the students, "Maximum" may be the best score. "Max" may be a student anywhere.
+        is_unsure = label == "max" or (label.startswith("max") and row not in table.rows[:3])
+        if re.fullmatch(MAXIMUM_TITLES, label) and (label.endswith("points") or not is_unsure):
+            return row
+    return None
 
 
 def choose(table: Table, columns: list[int], what: str) -> int:
@@ -50,17 +69,39 @@ def titled(table: Table, title: str) -> list[int]:
     return exact or table.columns(re.escape(plain(title)))
 
 
+def has_grade_column(sheet: str, header: list[str], title: str | None) -> bool:
+    """Whether a sheet of a workbook has the column that is meant."""
+    if title is None:
+        return any(re.fullmatch(GRADE_TITLES["CSV"], each, re.I) for each in header)
+    return title.startswith(f"{sheet}!") or plain(title) in map(plain, header)
+
+
 def grade_column(table: Table, platform: str, title: str | None) -> int:
     """`title` may leave out what the platform adds to an assignment's name."""
     matches = [re.fullmatch(GRADE_TITLES[platform], each, re.I) for each in table.header]
     names = {column: plain(match[1]) for column, match in enumerate(matches) if match}
     if title is not None:
+        title = title.removeprefix(f"{table.sheet.title}!")
         found = titled(table, title) or [i for i in names if names[i] == plain(title)]
     elif platform == "Moodle" and not names:
         found = [column - 1 for column in _moodle_maximum(table)]
     else:
         found = list(names)
-    return choose(table, found, "grade")
+    column = choose(table, found, "grade")
+    if title is None and platform == "CSV" and SUM_TITLE.match(table.header[column]):
+        _refuse_a_sum(table, column)
+    return column
+
+
+def _refuse_a_sum(table: Table, column: int) -> None:
+    """A `Total` is this assignment's only where there is nothing else for it to add up."""
+    known = {column, *table.columns(ABOUT_THE_STUDENT), *table.columns(MAXIMUM_TITLES)}
+    others = [repr(title) for i, title in enumerate(table.header) if i not in known]
+    if others:
+        raise UserError(
+            f"In {table.path}, {table.header[column]!r} may be the sum of other columns. "
+            f"Give --grade-column one of: {', '.join(others)}, {table.header[column]!r}."
+        )
 
 
 def _moodle_maximum(table: Table) -> list[int]:
@@ -72,21 +113,3 @@ def _moodle_maximum(table: Table) -> list[int]:
         and NUMBER.fullmatch(table.rows[0][column])
         and all(NUMBER.fullmatch(row[column - 1] or "0") for row in table.rows)
     ][-1:]
-
-
-def maximum(table: Table, platform: str, column: int, row: Row) -> float | None:
-    """What the file says this row's grade is out of."""
-    if top := points_possible(table):
-        return table.number(top, top[column]) if top[column] else None
-    for words in BEFORE_MAXIMUM:
-        if match := re.search(rf"(?:{words})(\d[\d.,]*)", table.header[column], re.I):
-            return table.number(row, match[1].rstrip(".,"))
-    beside = [column + 1] if platform == "Moodle" else table.columns(MAXIMUM_TITLES)
-    return table.number(row, row[beside[0]]) if len(beside) == 1 else None
-
-
-def decimal_mark(table: Table) -> str:
-    """That of the file's first fraction. With none, semicolons suggest a decimal comma."""
-    cells = (cell for row in table.rows for cell in row.cells)
-    fractions = (match[1] for cell in cells if (match := re.fullmatch(r"\d+([.,])\d+", cell)))
-    return next(fractions, "," if table.separator == ";" else ".")

@@ -1,143 +1,206 @@
 """Filling in the instructor's own gradebook."""
 
-import math
 import re
-from collections import Counter
+from collections import defaultdict
+from collections.abc import Mapping
+from functools import cached_property, partial
 from pathlib import Path
+from typing import NamedTuple
 
 from grader.errors import UserError
-from grader.files import write
-from grader.gradebook import columns
-from grader.gradebook.table import Row, Table, finder, plain
-from grader.records import Results, StudentResult
+from grader.gradebook import columns, worksheet
+from grader.gradebook.matching import Matching, Person, match, name_in
+from grader.gradebook.scale import Scale
+from grader.gradebook.table import Row, Table, plain
+from grader.records import Absentee, Results, StudentResult
 from grader.reports.text import number
 
-ID_TITLES = (
-    "(sis|student|user|login|net|orgdefined|participant|sisuser|sislogin)?id(number|entifier)?"
-    "|(github)?(username|login)|student(number|no)?"
-)
-OWN_KEYS = {"Canvas": "(user)?id", "Moodle": "(participant)?id", "Brightspace": "(user)?id"}
-"""These downloads' ids are internal numbers, which can equal another student's campus id."""
+EMPTY = {"", "needsgrading", "inprogress", "ungraded"}
+"""What platforms write in a cell with no grade, as `plain` leaves it. That covers `-` too."""
+YES = {"yes", "y", "true", "1", "x", "locked", "excused", "exempt"}
+NO_SCORE = "Need attention, so left as they were"
+UNMARKED = "Not yet marked, so left as they were"
 
-Pairs = list[tuple[Row, str, StudentResult | None]]
-"""Each row that names someone, how it names them, and who that is in the class."""
+
+class Filled(NamedTuple):
+    name: str
+    data: bytes
+    lines: list[str]
+    """What was done, to print."""
+    platform: str
+    absent: list[Absentee]
+    teams: dict[str, list[str]]
+    """In Moodle's worksheet for teams, each team's id and its members' participant ids."""
 
 
 def fill(
     results: Results,
     source: Path,
-    target: Path,
+    *,
     id_column: str | None = None,
     grade_column: str | None = None,
     max_points: float | None = None,
-) -> list[str]:
-    """Writes `source` to `target` with the grades in it, and returns lines to print."""
-    table = Table(source, plain(id_column or "") or ID_TITLES)
-    if target.exists() and target.samefile(source):
-        raise UserError(f"{target} is the gradebook itself. The grades go into a new file.")
+    before: Mapping[str, float | None] | None = None,
+) -> Filled:
+    """A copy of `source` with the grades in it. Nothing is written.
+
+    `before` has each student's score before this run. A cell that holds it is taken for our own.
+    Any other grade is replaced only in a column that the instructor named.
+    """
+    key = plain(id_column or "") or f"{columns.ID_TITLES}|{columns.TEAM_TITLES}"
+    table = Table(source, key, partial(columns.has_grade_column, title=grade_column))
     platform = columns.platform_of(table, results.layout)
     column = columns.grade_column(table, platform, grade_column)
-    key, pairs = _match(table, platform, results, id_column)
-    if key == table.header[column]:
+    matching = match(table, platform, results, id_column)
+    key = "name" if matching.column is None else table.header[matching.column]
+    if matching.column == column:
         raise UserError(f"{key!r} cannot be both the id column and the grade column.")
-    mark, filled, scales = columns.decimal_mark(table), 0, set()
-    remarks: dict[str, list[str]] = {}
-    for row, label, student in pairs:
-        remark = ""
-        if student is None:
-            remark = "Only in the gradebook, so left as they were"
-        elif student.score is None:
-            remark = "Need attention, so left as they were"
-        elif row[column].upper() == "EX":
-            remark = "Excused in the gradebook, so left as they were"
-        else:
-            top = _top(table, platform, column, row, max_points) or student.max_score
-            grade = round(student.score * top / student.max_score, 2)
-            if platform == "Moodle" and grade > top:
-                grade, remark = top, "Held to the maximum, since Moodle skips a higher grade"
-            elif row[column].replace(",", ".") not in ("", number(grade), f"{grade:.2f}"):
-                remark = "Had another grade, now replaced"
-            table.put(row, column, number(grade).replace(".", mark))
-            filled += 1
-            scales.add(number(top))
-        remarks.setdefault(remark, []).append(label)
-    found = {student.id for _, _, student in pairs if student}
-    absent = [f"{s.id} {s.name}".strip() for s in results.students if s.id not in found]
-    remarks["Handed in, but with no certain row in the gradebook"] = absent
-    try:
-        write(target, table.encode())
-    except OSError as error:
-        raise UserError(f"Cannot write {target}: {error.strerror}.") from error
-    scale = f", out of {' or '.join(sorted(scales))}" if scales else ""
-    return [
+
+    filler = _Filler(table, platform, column, max_points, before or {})
+    filler.fill(matching.people, may_replace=grade_column is not None)
+    found = {person.student.id for person in matching.people if person.student}
+    filler.remarks["Handed in, but with no certain row in the gradebook"] = [
+        f"{student.id} {student.name}".strip()
+        for student in results.students
+        if student.id not in found
+    ]
+    remarks = [
+        f"{why} ({len(who)}): {', '.join(who)}." for why, who in filler.remarks.items() if who
+    ]
+    if not (filler.filled or filler.remarks[NO_SCORE] or filler.remarks[UNMARKED]):
+        problem = f"No row of {source} could be filled, matching on {key!r}."
+        raise UserError(" ".join([problem, *(remark[:300] for remark in remarks)]))
+
+    name = source.stem + "-graded" + _suffix(table, platform)
+    scale = f", out of {' or '.join(sorted(filler.maxima))}" if filler.maxima else ""
+    lines = [
         f"{platform} gradebook: matched on {key!r}, grades under {table.header[column]!r}{scale}.",
-        f"Filled {filled} of {len(pairs)} rows in {target}.",
-        *(f"{why} ({len(who)}): {', '.join(who)}." for why, who in remarks.items() if why and who),
+        f"Filled {filler.filled} of {len(matching.people)} rows in {name}.",
+        *remarks,
     ]
+    absent = [Absentee(p.id, name_in(table, p.row)) for p in matching.people if not p.student]
+    teams = _members(matching) if platform == "Moodle" and matching.by_team else {}
+    return Filled(name, table.sheet.encode(), lines, platform, absent, teams)
 
 
-def _top(table: Table, platform: str, column: int, row: Row, given: float | None) -> float | None:
-    """None where a CSV of the instructor's own states no maximum, so points go in unscaled."""
-    top = columns.maximum(table, platform, column, row) if given is None else given
-    if (top is None and platform != "CSV") or (top is not None and not 0 < top < math.inf):
-        raise UserError(f"{table.header[column]!r} needs a maximum above 0. Give --max-points.")
-    return top
+def _suffix(table: Table, platform: str) -> str:
+    if platform == "Blackboard" and table.separator == "\t":
+        return ".xls"  # It reads tabs only from a file of that name.
+    return ".csv" if table.separator else ".xlsx"
 
 
-def _match(table: Table, platform: str, results: Results, title: str | None) -> tuple[str, Pairs]:
-    if title is not None and plain(title) == "name":
-        return "name", _by_name(table, results.students)
-    found = _id_columns(table, platform, results) if title is None else columns.titled(table, title)
-    column = columns.choose(table, found, "id")
-    return table.header[column], _by_id(table, platform, column, results)
+def _members(matching: Matching) -> dict[str, list[str]]:
+    members = defaultdict(list)
+    for person in matching.people:
+        if person.student:
+            members[person.student.id].append(re.sub(r"^\D*", "", person.id))
+    return dict(members)
 
 
-def _id_columns(table: Table, platform: str, results: Results) -> list[int]:
-    """Those that hold at least half of the ids that they could. Columns that agree count as one."""
-    named = table.columns(OWN_KEYS.get(results.layout, ID_TITLES))
-    if platform == results.layout == "Moodle":
-        named, names = [0], {student.name for student in results.students if student.name}
-        if any(names.intersection(row.cells[2:]) for row in table.rows):
-            raise UserError("This is a download of groups, whose ids are not in the worksheet.")
-    options: dict[frozenset[tuple[int, str]], int] = {}
-    for column in named:
-        pairs = _by_id(table, platform, column, results)
-        found = frozenset((row.line, student.id) for row, _, student in pairs if student)
-        if found and 2 * len(found) >= min(len(pairs), len(results.students)):
-            options.setdefault(found, column)
-    if not options:
-        sample = ", ".join(student.id for student in results.students[:3])
-        raise UserError(
-            f"No id column of {table.path} holds this {results.layout} download's ids ({sample}). "
-            f"Give --id-column one of: {', '.join(map(repr, table.header))}. Or, if the file "
-            "lists the whole class, `--id-column name` matches the full names that nobody shares."
-        )
-    return list(options.values())
+class _Filler:
+    def __init__(
+        self,
+        table: Table,
+        platform: str,
+        column: int,
+        max_points: float | None,
+        before: Mapping[str, float | None],
+    ) -> None:
+        self.table, self.platform, self.column, self.before = table, platform, column, before
+        self.title = table.header[column]
+        self.scale = Scale(table, platform, column, max_points)
+        self.guards = table.columns("(is)?(locked|excused|exempt)")
+        self.filled = 0
+        self.maxima: set[str] = set()
+        self.remarks: dict[str, list[str]] = defaultdict(list)
+
+    def fill(self, people: list[Person], *, may_replace: bool) -> None:
+        graded = []
+        for row, id, student in people:
+            if student and self.column in row.formulas:
+                raise self.table.error(
+                    row, f"{self.title!r} holds a formula. Give --grade-column another column"
+                )
+            if why := self.reason_to_leave(row, student):
+                self.remarks[why].append(id)
+            elif student:
+                graded.append((row, id, student))
+        for row, id, student in graded:
+            if self.holds_another_grade(row, student) and not may_replace:
+                raise self.table.error(
+                    row,
+                    f"{self.title!r} already holds {row[self.column]} for {id}, so it may be "
+                    f"another assignment's. Give --grade-column another column, or "
+                    f"{self.title!r} to replace its grades",
+                )
+        unscaled = [student for row, _, student in graded if self.scale.maximum(row) is None]
+        if unscaled:
+            others = [p.row[self.column] for p in people if self.is_foreign(p)]
+            self.scale.check_unscaled(unscaled[0].max_score, others)
+        for row, id, student in graded:
+            self.put(row, id, student)
+
+    def reason_to_leave(self, row: Row, student: StudentResult | None) -> str:
+        cell = row[self.column]
+        if student is None:
+            return "Only in the gradebook, so left as they were"
+        if student.score is None:
+            return UNMARKED if student.status == "unmarked" else NO_SCORE
+        if plain(cell) in ("ex", "excused", "exempt"):
+            return "Excused in the gradebook, so left as they were"
+        if (
+            self.table.sheet.is_locked(row, self.column)
+            or (self.platform == "Moodle" and worksheet.is_locked(self.table, row, self.column))
+            or any(plain(row[guard]) in YES for guard in self.guards)
+        ):
+            return "Locked or excused in the gradebook, so left as they were"
+        if plain(cell) not in EMPTY and _as_number(cell) is None:
+            return "Hold a word rather than a grade, so left as they were"
+        return ""
+
+    def grade(self, row: Row, student: StudentResult, score: float) -> float:
+        """`score` on the row's scale."""
+        top = self.scale.maximum(row)
+        if top is not None and not student.max_score:
+            raise UserError(f"The work is worth no points, so cannot be scaled to {top:g}.")
+        grade = round(score if top is None else score * top / student.max_score, 2)
+        return min(grade, top) if top and self.platform == "Moodle" else grade
+
+    def holds_another_grade(self, row: Row, student: StudentResult) -> bool:
+        held = _as_number(row[self.column])
+        scores = [
+            score for score in (student.score, self.before.get(student.id)) if score is not None
+        ]
+        return held is not None and held not in [self.grade(row, student, s) for s in scores]
+
+    def is_foreign(self, person: Person) -> bool:
+        """Whether the cell holds something that is none of our scores."""
+        row, _, student = person
+        if self.column in row.formulas or not row[self.column]:
+            return False
+        is_number = _as_number(row[self.column]) is not None
+        return not (student and is_number) or self.holds_another_grade(row, student)
+
+    @cached_property
+    def decimal_mark(self) -> str:
+        return self.scale.decimal_mark()
+
+    def put(self, row: Row, id: str, student: StudentResult) -> None:
+        assert student.score is not None
+        grade, top = self.grade(row, student, student.score), self.scale.maximum(row)
+        if self.platform == "Moodle" and student.score > student.max_score:
+            self.remarks["Held to the maximum, since Moodle skips a higher grade"].append(id)
+        if _as_number(row[self.column]) not in (None, grade):
+            change = f"{id} ({row[self.column]} to {number(grade)})"
+            self.remarks["Had another grade, now replaced"].append(change)
+        text = number(grade)
+        if "." in text:
+            text = text.replace(".", self.decimal_mark)
+        self.table.sheet.put(row, self.column, grade, text)
+        self.filled += 1
+        self.maxima.add(number(top or student.max_score))
 
 
-def _by_id(table: Table, platform: str, column: int, results: Results) -> Pairs:
-    """Brightspace writes # before an id, and Moodle its word for "Participant"."""
-    find, top = finder(results.students), columns.points_possible(table)
-    prefix = r"^\D*" if platform == "Moodle" and column == 0 else "^#"
-    return [
-        (row, row[column], find(row[column]) or find(re.sub(prefix, "", row[column])))
-        for row in table.rows
-        if row[column] and row is not top
-    ]
-
-
-def _by_name(table: Table, students: list[StudentResult]) -> Pairs:
-    def words(name: str) -> tuple[str, ...]:
-        return tuple(sorted(map(plain, name.replace(",", " ").split())))
-
-    parts = table.columns("(first|last|given|family|sur)name")
-    if len(parts) != 2:
-        parts = [columns.choose(table, table.columns(columns.NAME_TITLES), "id")]
-    rows = [(row, " ".join(row[column] for column in parts).strip()) for row in table.rows]
-    named = {words(student.name or student.id): student for student in students}
-    counts = [Counter(words(s.name or s.id) for s in students), Counter(words(n) for _, n in rows)]
-    return [
-        (row, name, named[words(name)] if all(c[words(name)] == 1 for c in counts) else None)
-        for row, name in rows
-        if name
-    ]
+def _as_number(cell: str) -> float | None:
+    digits = cell.removesuffix("%").strip()
+    return float(digits.replace(",", ".")) if columns.NUMBER.fullmatch(digits) else None

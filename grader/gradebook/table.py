@@ -1,27 +1,17 @@
-"""A CSV as a spreadsheet saved it, which can be written back with only some cells changed."""
+"""A table as a spreadsheet saved it: its header, its rows, and the ids and numbers in them."""
 
-import csv
-import io
 import re
-from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from collections import Counter
+from collections.abc import Callable, Iterable
 from itertools import islice
 from pathlib import Path
 from unicodedata import normalize
 
 from grader.errors import UserError
-from grader.files import decode
+from grader.gradebook.sheets import Row, Sheet, read_sheets
 from grader.records import StudentResult
 
-
-@dataclass
-class Row:
-    line: int
-    cells: list[str]
-    raw: str
-
-    def __getitem__(self, column: int) -> str:
-        return self.cells[column] if column < len(self.cells) else ""
+__all__ = ["Row", "Table", "finder", "loosely", "plain"]
 
 
 def plain(title: str) -> str:
@@ -29,53 +19,65 @@ def plain(title: str) -> str:
     return re.sub(r"[\W_]", "", normalize("NFC", title).casefold())
 
 
+def loosely(id: str) -> str:
+    """An id without what typists and spreadsheets change: `AB1` is `ab1`, and `007` is `7`."""
+    id = re.sub("[\u200b\ufeff]", "", normalize("NFC", id)).casefold()
+    digits = re.fullmatch(r"""(?:'|=")?0*(\d+)(?:\.0|")?""", id)
+    return digits[1] if digits else id
+
+
 def finder(students: Iterable[StudentResult]) -> Callable[[str], StudentResult | None]:
-    """Looks up an id as people type it. Letter case counts only where it tells two apart."""
+    """Looks up an id as people type it. Case and leading zeros count where they tell two apart."""
     exact = {student.id: student for student in students}
-    folded: dict[str, StudentResult | None] = {}
-    for id, student in exact.items():
-        folded[id.casefold()] = None if id.casefold() in folded else student
-    return lambda id: exact.get(id) or folded.get(normalize("NFC", id).casefold())
+    alike = Counter(map(loosely, exact))
+    loose = {loosely(id): student for id, student in exact.items() if alike[loosely(id)] == 1}
+    return lambda id: exact.get(normalize("NFC", id)) or loose.get(loosely(id))
 
 
 class Table:
-    """The header is the first row with a title like `key`, or else the fullest near the top."""
+    """The header is the first row with a title like `key`, or else the fullest near the top.
 
-    def __init__(self, path: Path, key: str) -> None:
-        def rank(row: Row) -> tuple[bool, int, int]:
-            filled = sum(map(bool, row.cells))
-            keyed = filled > 1 and any(re.fullmatch(key, plain(cell)) for cell in row.cells)
-            return keyed, -row.line * keyed, filled
+    Of a workbook's sheets that have such a header, the one is read that `is_wanted` accepts.
+    """
 
-        self.path = path
-        try:
-            self.data = path.read_bytes()
-        except OSError as error:
-            raise UserError(f"Cannot read {path}: {error.strerror}.") from error
-        self.source = decode(self.data)
-        if "\0" in self.source.text or not self.source.text.strip():
-            raise UserError(f"{path} is empty or is not text. Save it as CSV.")
-        tops = [(row, sep) for sep in ",;\t|" for row in islice(self._parse(sep), 20)]
-        header, self.separator = max(tops, key=lambda top: rank(top[0]))
-        self.header = header.cells
-        self._all = list(self._parse(self.separator))
-        self.rows = [row for row in self._all if row.line > header.line and any(row.cells)]
+    def __init__(
+        self, path: Path, key: str, is_wanted: Callable[[str, list[str]], bool] | None = None
+    ) -> None:
+        self.path, self._key = path, key
+        self.sheet, header = self._find_header(read_sheets(path), is_wanted)
+        self.header, self.separator = header.cells, self.sheet.separator
+        self.rows = [row for row in self.sheet.rows() if row.line > header.line and any(row.cells)]
         for row in self.rows:
             if any(row.cells[len(self.header) :]):
                 raise self.error(row, f"a cell with {self.separator!r} in it needs quotes")
             if "\n" in row.raw.strip() and row.raw.count('"') % 2:
                 raise self.error(row, "a quote is never closed")
 
-    def _parse(self, separator: str) -> Iterator[Row]:
-        lines = io.StringIO(self.source.text, newline="").readlines()
-        reader, start = csv.reader(lines, delimiter=separator, skipinitialspace=True), 0
-        try:
-            for cells in reader:
-                raw = "".join(lines[start : reader.line_num])
-                yield Row(start + 1, [cell.strip() for cell in cells], raw)
-                start = reader.line_num
-        except csv.Error as error:
-            raise UserError(f"{self.path}, line {start + 1}: {error}.") from error
+    def _find_header(
+        self, sheets: list[Sheet], is_wanted: Callable[[str, list[str]], bool] | None
+    ) -> tuple[Sheet, Row]:
+        tops = [(sheet, list(islice(sheet.rows(), 20))) for sheet in sheets]
+        headers = [(sheet, max(rows, key=self._rank)) for sheet, rows in tops if rows]
+        if not headers:
+            raise UserError(f"{self.path} is empty.")
+        tabs = [(sheet, row) for sheet, row in headers if sheet.title and self._has_key(row)]
+        if is_wanted:
+            tabs = [
+                (sheet, row) for sheet, row in tabs if is_wanted(sheet.title, row.cells)
+            ] or tabs
+        if len(tabs) > 1:
+            titles = ", ".join(repr(sheet.title) for sheet, _ in tabs)
+            fix = "Give --grade-column 'SHEET!COLUMN'" if is_wanted else "Save one on its own"
+            raise UserError(f"{self.path} has students on several sheets: {titles}. {fix}.")
+        return max(tabs or headers, key=lambda found: self._rank(found[1]))
+
+    def _has_key(self, row: Row) -> bool:
+        titles = [plain(cell) for cell in row.cells if cell]
+        return len(titles) > 1 and any(re.fullmatch(self._key, title) for title in titles)
+
+    def _rank(self, row: Row) -> tuple[bool, int, int]:
+        keyed = self._has_key(row)
+        return keyed, -row.line if keyed else 0, sum(map(bool, row.cells))
 
     def error(self, row: Row, problem: object) -> UserError:
         return UserError(f"{self.path}, line {row.line}: {str(problem).rstrip('.')}.")
@@ -87,22 +89,7 @@ class Table:
         digits = text.replace("−", "-")
         if not re.fullmatch(r"[-+]?(\d{1,9}|\d{0,9}[.,]\d+)([eE][-+]?0?\d)?", digits):
             raise self.error(row, f"{text!r} is not a number such as 2 or -1.5")
-        thousands = "," if self.separator == "," else ".,"
+        thousands = "," if self.separator in (",", "") else ".,"
         if re.fullmatch(rf"[-+]?[1-9]\d?\d?[{thousands}]\d\d\d", digits):
             raise self.error(row, f"{text!r} could be thousands. Write two decimals, or none")
         return float(digits.replace(",", "."))
-
-    def put(self, row: Row, column: int, text: str) -> None:
-        """Edits the row's own text, since writing it afresh would change how others are quoted."""
-        sep, body = self.separator, row.raw.rstrip("\r\n")
-        cells = re.findall(rf'[{sep}]((?: *"(?:[^"]|"")*")?[^{sep}]*)', sep + body)
-        cells += [""] * (column + 1 - len(cells))
-        cells[column] = f'"{text}"' if sep in text or cells[column].startswith('"') else text
-        row.raw = sep.join(cells) + row.raw[len(body) :]
-
-    def encode(self) -> bytes:
-        _, encoding, has_bom = self.source
-        bom = "\ufeff" * has_bom
-        if encoding in ("utf_16", "utf_32"):
-            encoding += "_le" if self.data.startswith(b"\xff\xfe") else "_be"
-        return (bom + "".join(row.raw for row in self._all)).encode(encoding)

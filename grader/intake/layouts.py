@@ -15,6 +15,7 @@ from grader.intake.part import Part
 from grader.intake.tree import UNREADABLE, Entry
 
 MOODLE = re.compile(r"(.*?)(?:_(\d+))?_assignsubmission_([a-z]+)_?(.*)")
+TEAM_NAME = re.compile(r"\b(team|groupe?|grupp?[eo]?|groep|[eé]quip[eo])(?![a-z]{2})", re.I)
 BLACKBOARD = re.compile(r"(.+?_.+?)_[^\W\d_]+_(\d{4}(?:-\d\d){5})(?:_(.+)|\.txt)")
 BRIGHTSPACE = re.compile(
     r"(?P<user>\d+)-(?P<folder>\d+) - (?P<name>.+?) ?- "

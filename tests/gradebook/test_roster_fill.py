@@ -1,13 +1,18 @@
 """Filling in gradebooks. In each sheet, <text> marks a cell that starts blank and gets `text`."""
 
+import io
 import re
+from datetime import datetime
 from pathlib import Path
 
+import openpyxl
 import pytest
+from openpyxl.styles import Protection
 
 from grader.errors import UserError
 from grader.gradebook.roster import fill
-from grader.records import Results, StudentResult
+from grader.gradebook.worksheet import worksheet_times
+from grader.records import Absentee, Results, StudentResult
 
 SAMPLE = Path(__file__).parents[2] / "examples" / "roster.csv"
 CLASS = [("011", "Élève Ü", 35), ("12", "Student 2", 40), ("13", "Student 3", None)]
@@ -39,11 +44,11 @@ def results_of(students, layout="plain"):
 @pytest.fixture
 def check(tmp_path):
     def check_sheet(sheet, layout="plain", students=CLASS, encoding="utf-8", **options):
-        source, target = tmp_path / "in.csv", tmp_path / "out.csv"
+        source = tmp_path / "in.csv"
         source.write_bytes(FILLED.sub("", sheet).encode(encoding))
-        lines = fill(results_of(students, layout), source, target, **options)
-        assert target.read_bytes() == FILLED.sub(r"\1", sheet).encode(encoding)
-        return "\n".join(lines)
+        filled = fill(results_of(students, layout), source, **options)
+        assert filled.data == FILLED.sub(r"\1", sheet).encode(encoding)
+        return "\n".join(filled.lines)
 
     return check_sheet
 
@@ -68,10 +73,51 @@ def test_moodle_in_another_language(check):
     check(sheet + 'Teilnehmer/in13,"Student 3",-,,"100,00",Ja\n', "Moodle")
 
 
-def test_moodle_group_ids_are_not_taken_for_participants(check):
-    sheet = "Identifier,Full name,Group,Grade,Maximum Grade\nParticipant 1,Student 1,Team B,,9\n"
-    with pytest.raises(UserError, match="groups"):
-        check(sheet, "Moodle", [("1", "Team A", 0), ("2", "Team B", 40)])
+TEAMS = [("11", "Team A", 40), ("12", "Team B", 36), ("Default group", "Default group", 20)]
+WORKSHEET = """Identifier,Full name,Group,Grade,Maximum Grade,Grade can be changed
+Participant 11,Student 11,Team_B,<18>,20.00,Yes
+Participant 12,Student 12,Team_A,<20>,20.00,Yes
+Participant 13,Student 13,Team_A,<20>,20.00,Yes
+Participant 14,Student 14,Team_A,,20.00,No
+Participant 15,Student 15,Team_C,,20.00,Yes
+Participant 16,Student 16,Default group,<10>,20.00,Yes
+"""
+
+
+@pytest.mark.parametrize("options", [{}, {"id_column": "Identifier"}, {"id_column": "Group"}])
+def test_every_member_of_a_moodle_team_gets_its_grade(check, options):
+    report = check(WORKSHEET, "Moodle", TEAMS, **options)
+    assert "Locked or excused in the gradebook, so left as they were (1): Participant 14" in report
+
+
+def test_teams_and_locks_in_another_language(check):
+    sheet = "ID,Vollständiger Name,Gruppe,Bewertung,Bestwertung,Änderbar\n"
+    rows = WORKSHEET.partition("\n")[2].replace("Participant ", "Teilnehmer/in")
+    check(sheet + rows.replace("Yes", "Ja").replace("No", "Nein"), "Moodle", TEAMS)
+
+
+@pytest.mark.parametrize(
+    ("sheet", "cause"),
+    [
+        (WORKSHEET.replace("Team_", "Pair ").replace("Default", "No"), "is not 'Student 11'"),
+        ("id,grade\n11,\n12,\n", "For teams, give this assignment's own worksheet"),
+        (WORKSHEET.replace("Team_C", "Team A"), "more than one team is called"),
+    ],
+)
+def test_a_teams_number_is_never_taken_for_a_participants(check, sheet, cause):
+    with pytest.raises(UserError, match=cause):
+        check(sheet, "Moodle", TEAMS)
+
+
+def test_teams_in_a_table_of_ones_own(check):
+    sheet = "id,team,grade\ns001,red,<30>\ns002,blue,<40>\ns003,red,<30>\n"
+    check(sheet, students=[("red", "", 30), ("blue", "", 40)])
+
+
+def test_brightspace_names_that_begin_with_the_campus_id(check):
+    students = [("501", "12 - Élève Ü", 35), ("502", "99 - Student 9", 1)]
+    assert "matched on 'OrgDefinedId'" in check(BRIGHTSPACE, "Brightspace", students)
+    check(BRIGHTSPACE, "Brightspace", students, id_column="name")
 
 
 def test_brightspace_matches_by_name_only_when_asked_and_never_namesakes(check):
@@ -79,7 +125,8 @@ def test_brightspace_matches_by_name_only_when_asked_and_never_namesakes(check):
         check(BRIGHTSPACE, "Brightspace")
     assert "12 Student 2" in check(BRIGHTSPACE, "Brightspace", id_column="name")
     twins = [("1", "Élève Ü", 1), ("2", "Élève Ü", 2)]
-    check(FILLED.sub("", BRIGHTSPACE), "Brightspace", twins, id_column="name")
+    with pytest.raises(UserError, match="No row"):
+        check(BRIGHTSPACE, "Brightspace", twins, id_column="name")
 
 
 def test_brightspace_with_campus_ids(check):
@@ -120,11 +167,81 @@ def test_named_columns_and_maximum(check):
     check(sheet, id_column="matrikel", grade_column="Note", max_points=20)
 
 
-def test_an_excused_grade_stays_and_a_replaced_one_is_reported(tmp_path):
-    (tmp_path / "a.csv").write_text("id,grade\n011,EX\n12,3\n")
-    lines = fill(results_of(CLASS), tmp_path / "a.csv", tmp_path / "b.csv")
-    assert (tmp_path / "b.csv").read_text() == "id,grade\n011,EX\n12,40\n"
-    assert "Had another grade, now replaced (1): 12." in lines
+@pytest.mark.parametrize("cell", ["EX", "Excused", "Incomplete", "n/a"])
+def test_a_word_in_a_cell_stays(check, cell):
+    assert "left as they were (1): 011." in check(f"id,grade\n011,{cell}\n12,<40>\n")
+
+
+def test_another_grade_is_replaced_only_in_a_named_column_or_if_it_was_ours(tmp_path):
+    source = tmp_path / "a.csv"
+    source.write_text("id,grade\n011,-\n12,33\n")
+    with pytest.raises(UserError, match="line 3: 'grade' already holds 33 for 12"):
+        fill(results_of(CLASS), source)
+    for options in ({"grade_column": "grade"}, {"before": {"12": 33}}):
+        filled = fill(results_of(CLASS), source, **options)
+        assert filled.data.split() == [b"id,grade", b"011,35", b"12,40"]
+        assert "Had another grade, now replaced (1): 12 (33 to 40)." in filled.lines
+
+
+@pytest.mark.parametrize(
+    ("title", "grade"),
+    [
+        ("Score (10 points)", 10),
+        ("Score [10 pts]", 10),
+        ("Grade /20", 20),
+        ("Grade (0-100)", 100),
+        ("Grade (%)", 100),
+        ("Marks (max marks: 15)", 15),
+        ("Score (40)", 40),
+        ("HW 2", 40),
+    ],
+)
+def test_the_scale_in_a_title(check, title, grade):
+    check(f"id,{title}\n12,<{grade}>\n", grade_column=title)
+
+
+@pytest.mark.parametrize(
+    "sheet",
+    [
+        "id,a,b\nMax points,5,10\n12,3,<10>\n",
+        "id,a,b\n12,3,<10>\nOut of,5,10\n",
+        "SID,a,a - Max Points,b,b - Max Points\n12,3,5,<10>,10\n",
+        "id,a,max,b,max\n12,3,5,<10>,10\n",
+    ],
+)
+def test_the_scale_in_a_row_or_a_column(check, sheet):
+    check(sheet, grade_column="b")
+
+
+@pytest.mark.parametrize(
+    "sheet",
+    [
+        'id,other,grade / 10\n011,"7,5",<"8,75">\n',
+        "id;other;grade / 10\n011;7.5;<8.75>\n",
+        "id;section;grade / 10\n011;1.2;<8,75>\n",
+        "id\tother\tgrade / 10\n011\t1.5\t<8,75>\n13\t\t2,5\n",
+    ],
+)
+def test_the_files_own_decimal_mark(check, sheet):
+    check(sheet, students=CLASS[:1])
+
+
+@pytest.mark.parametrize(
+    ("sheet", "students"),
+    [
+        ("id,grade\n71,<1>\n72.0,<2>\n", [("0071", "", 1), ("0072", "", 2)]),
+        ("id,grade\n0071,<1>\n71,\n", [("0071", "", 1)]),
+        (
+            "id,grade\n71,\n5,<3>\n6,<4>\n",
+            [("071", "", 1), ("0071", "", 2), ("5", "", 3), ("6", "", 4)],
+        ),
+        ("id,grade\nAB,<1>\n", [("ab", "", 1)]),
+        ("id,grade\nAB,\nab,<1>\n", [("ab", "", 1)]),
+        ("id,grade\nAB,<2>\nab,<1>\n", [("ab", "", 1), ("AB", "", 2)]),
+    ],
+)
+def test_case_and_leading_zeros_are_overlooked_only_where_that_is_safe(check, sheet, students):
+    check(sheet, students=students)
 
 
 @pytest.mark.parametrize(
@@ -135,22 +252,94 @@ def test_an_excused_grade_stays_and_a_replaced_one_is_reported(tmp_path):
         ("id,grade\n12,\n", {"id_column": "login"}, "no such id column"),
         ("id,grade\n12,\n", {"grade_column": "id"}, "cannot be both"),
         ("id,grade\n12,\n", {"max_points": 0}, "--max-points"),
-        ("id,grade\n10,\n11,\n12,\n", {}, "No id column"),
+        ("id,grade\n10,\n12,\n14,\n", {}, "No id column"),
+        ("id,grade\n10,\n", {"id_column": "id"}, "No row of .* could be filled"),
+        ("id,grade\n12,EX\n", {}, "No row of .* could be filled.*Excused"),
+        ("id,grade\n12,\n12,\n", {}, "line 3: '12' is on line 2 too"),
+        ("id,HW1,HW2,Total\n12,9,,\n", {}, "may be the sum.*'HW1', 'HW2'"),
+        ("id,HW1,Total\n12,9,=B2\n", {"grade_column": "Total"}, "holds a formula"),
+        ("id,Score (10)\n12,\n", {}, "Cannot tell what .* is out of"),
+        ("id,Score (10%)\n12,\n", {}, "Cannot tell what .* is out of"),
+        ("id,grade\n12,\n011,\n14,85\n", {}, "its best grade is 85"),
+        ("id,grade\n12,\n011,\n14,B+\n", {}, "it holds 'B\\+'"),
+        ("id;a;b;grade / 10\n011;1.5;1,5;\n", {}, "both as 1.5 and as 1,5"),
+        (CANVAS, {"grade_column": "Final Score", "id_column": "ID"}, "works out"),
+        ("Username,Total [Total Pts: up to 9 Score] |7\n12,\n", {}, "no such grade column"),
         ("Username,K Points Grade,End-of-Line Indicator\n#12,,#\n", {}, "--max-points"),
     ],
 )
-def test_doubt_is_a_question(check, tmp_path, sheet, options, message):
+def test_doubt_is_a_question(check, sheet, options, message):
     with pytest.raises(UserError, match=message):
         check(sheet, **options)
-    assert not (tmp_path / "out.csv").exists()
 
 
-def test_the_source_is_never_overwritten(tmp_path):
-    (tmp_path / "a.csv").write_text("id,grade\n12,\n")
-    with pytest.raises(UserError, match="new file"):
-        fill(results_of(CLASS), tmp_path / "a.csv", tmp_path / ".." / tmp_path.name / "a.csv")
+def test_the_sample():
+    filled = fill(results_of([("s020", "", 30)]), SAMPLE)
+    assert filled.data.decode().splitlines()[-1] == "s020,Student 020,B,75,100"
+    assert (filled.name, filled.absent[0]) == ("roster-graded.csv", Absentee("s001", "Student 001"))
 
 
-def test_the_sample(tmp_path):
-    fill(results_of([("s020", "", 30)]), SAMPLE, tmp_path / "out.csv")
-    assert (tmp_path / "out.csv").read_text().splitlines()[-1] == "s020,Student 020,B,75,100"
+def workbook(path, **sheets):
+    book = openpyxl.Workbook()
+    book.remove(book.active)
+    for title, rows in sheets.items():
+        sheet = book.create_sheet(title)
+        for row in rows:
+            sheet.append(row)
+    book.save(path)
+    return book
+
+
+def test_a_workbook_keeps_its_formulas_formats_and_other_sheets(tmp_path):
+    source = tmp_path / "term.xlsx"
+    rows = [["Spring"], ["ID", "HW (10 points)", "Total"], [11, None, "=B3*2"], ["12", None, None]]
+    book = workbook(source, About=[["Read me"]], Marks=rows)
+    book["Marks"]["B4"].number_format = "0%"
+    book.save(source)
+    filled = fill(results_of(CLASS), source, grade_column="HW (10 points)")
+    saved = openpyxl.load_workbook(io.BytesIO(filled.data))
+    assert (filled.name, saved["About"]["A1"].value) == ("term-graded.xlsx", "Read me")
+    assert list(saved["Marks"].values)[2:] == [(11, 8.75, "=B3*2"), ("12", 1, None)]
+    with pytest.raises(UserError, match="line 3: 'Total' holds a formula"):
+        fill(results_of(CLASS), source, grade_column="Total")
+
+
+def test_a_protected_cell_stays_and_a_sheet_is_never_guessed(tmp_path):
+    source, rows = tmp_path / "term.xlsx", [["id", "grade"], ["011"], ["12"]]
+    book = workbook(source, HW1=rows, HW2=rows)
+    book["HW2"].protection.sheet = True
+    book["HW2"]["B3"].protection = Protection(locked=False)
+    book.save(source)
+    with pytest.raises(UserError, match="several sheets: 'HW1', 'HW2'"):
+        fill(results_of(CLASS), source)
+    saved = openpyxl.load_workbook(
+        io.BytesIO(fill(results_of(CLASS), source, grade_column="HW2!grade").data)
+    )
+    assert [[row[1] for row in sheet.values] for sheet in saved] == [
+        ["grade", None, None],
+        ["grade", None, 40],
+    ]
+
+
+@pytest.mark.parametrize(
+    "data", [b"PK\3\4 cut short", b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1" + bytes(99)]
+)
+def test_a_damaged_or_old_workbook_is_refused(tmp_path, data):
+    (tmp_path / "a.xlsx").write_bytes(data)
+    with pytest.raises(UserError, match=r"Save it as CSV or \.xlsx"):
+        fill(results_of(CLASS), tmp_path / "a.xlsx")
+
+
+def test_the_times_in_a_worksheet(tmp_path):
+    (tmp_path / "a.csv").write_text(
+        "Identifier,Status,Grade,Maximum Grade,Last modified (submission),Last modified (grade)\n"
+        'Participant 11,Submitted,,20,"Monday, 1 March 2027, 12:05 AM",-\n'
+        'Participant 12,"Submitted - Extension granted until: Friday, 5 March 2027, 5:00 PM",,20,'
+        "01/03/2027 22:05,-\n"
+        "Participant 13,No submission,,20,-,-\n"
+    )
+    times = worksheet_times(results_of(CLASS, "Moodle"), tmp_path / "a.csv")
+    assert times.known == {"011": datetime(2027, 3, 1, 0, 5)}
+    assert times.unread == {"12": "01/03/2027 22:05"}
+    assert times.extensions == {"12": datetime(2027, 3, 5, 17)}
+    assert worksheet_times(results_of(CLASS), SAMPLE) == ({}, {}, {})

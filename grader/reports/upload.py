@@ -1,0 +1,97 @@
+"""The whole class's feedback in one zip, named as Canvas, Moodle or Brightspace takes it."""
+
+import io
+import json
+import re
+from collections.abc import Mapping
+from pathlib import PurePosixPath
+from textwrap import indent
+from typing import NamedTuple
+from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
+
+from grader.intake.layouts import TEAM_NAME, moodle_feedback_name
+from grader.intake.names import briefly
+from grader.records import Results, StudentResult
+from grader.reports.letter import letter
+from grader.reports.pages import feedback_page
+from grader.reports.text import label, plural
+
+NAME = "feedback-upload.zip"
+PLATFORMS = ("Canvas", "Moodle", "Brightspace")
+WORKSHEET_NEEDED = (
+    "Moodle takes feedback by participant, so for teams give its worksheet with --gradebook"
+)
+
+
+class Upload(NamedTuple):
+    data: bytes
+    line: str
+    """What it holds and lacks, to print."""
+
+
+def feedback_upload(results: Results, teams: Mapping[str, list[str]]) -> Upload | None:
+    """None for a class from no such platform. `teams` has each Moodle team's participant ids."""
+    if results.layout not in PLATFORMS:
+        return None
+    # A team's number may be some participant's too, who would then get the team's feedback.
+    named_as_teams = sum(bool(TEAM_NAME.search(student.name)) for student in results.students)
+    of_teams = results.layout == "Moodle" and (teams or 2 * named_as_teams > len(results.students))
+    buffer, left_out = io.BytesIO(), []
+    with ZipFile(buffer, "w") as archive:
+        for student in results.students:
+            names = [student.feedback_name]
+            if of_teams:
+                names = [moodle_feedback_name(student.name, id) for id in teams.get(student.id, [])]
+            content = _content(PurePosixPath(names[0]).suffix, results, student) if names else None
+            if content is None:
+                left_out.append(label(student))
+                continue
+            for name in names:
+                _add(archive, name, content)
+        line = f"{NAME} holds {plural(len(archive.namelist()), 'file')} for {results.layout}."
+    if of_teams and not teams:
+        line += f" {WORKSHEET_NEEDED}."
+    elif results.layout == "Moodle" and not (teams or results.assignment.gradebook.path):
+        line += f" If this is group work, do not upload it yet: {WORKSHEET_NEEDED}."
+    elif left_out:
+        line += f" Send these their pages yourself: {briefly(left_out, 20)}."
+    return Upload(buffer.getvalue(), line)
+
+
+def _content(suffix: str, results: Results, student: StudentResult) -> bytes | None:
+    """Canvas hands it to the student under their own file's name, so it must be of that type."""
+    match suffix.lower():
+        case ".html" | ".htm":
+            return feedback_page(results, student).encode()
+        case ".py":
+            lines = letter(results, student).splitlines()
+            # Python would take a `coding:` in the first two lines for the file's encoding.
+            return "".join(f"# {line}".rstrip() + "\n" for line in ["", "", *lines]).encode()
+        case ".ipynb":
+            return _notebook(letter(results, student))
+        case ".txt":
+            return letter(results, student).encode()
+        case ".md":
+            return indent(letter(results, student), "    ").encode()
+        case ".zip":
+            buffer = io.BytesIO()
+            with ZipFile(buffer, "w") as archive:
+                _add(archive, "feedback.html", feedback_page(results, student).encode())
+            return buffer.getvalue()
+    return None
+
+
+def _notebook(text: str) -> bytes:
+    """One Markdown cell, with a fence that nothing in the text can close."""
+    fence = "`" * (3 + max(map(len, re.findall("`+", text)), default=0))
+    source = f"{fence}text\n{text}{fence}".splitlines(keepends=True)
+    cell = {"cell_type": "markdown", "id": "feedback", "metadata": {}, "source": source}
+    notebook = {"cells": [cell], "metadata": {}, "nbformat": 4, "nbformat_minor": 5}
+    return json.dumps(notebook, indent=1).encode()
+
+
+def _add(archive: ZipFile, name: str, content: bytes) -> None:
+    """With no time of its own, so that the same feedback makes the same zip."""
+    info = ZipInfo(name)
+    info.external_attr = 0o644 << 16
+    archive.writestr(info, content, ZIP_DEFLATED)
