@@ -4,7 +4,7 @@ import copy
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, partial
 from types import ModuleType
 from typing import Any
 
@@ -75,12 +75,7 @@ class Batch:
         return self.only(claim for case in cases for claim in case)
 
     def _expect_the_solutions_results(self) -> None:
-        def run(solution: ModuleType) -> tuple[bytes, bytes, list[bool]]:
-            packer, reply = ExpectedPacker(), Reply()
-            Stepper(vars(solution)).take(self.payload, reply, packer)
-            return reply.layouts, reply.numbers, packer.whole
-
-        layouts, numbers, whole = consulting.ask(run)
+        layouts, numbers, whole = consulting.ask(partial(_run_solution, self.payload))
         results = dict(zip(self._sent, unpack(layouts, numbers), strict=True))
         is_whole = dict(zip(self._sent, whole, strict=True))
 
@@ -131,6 +126,13 @@ class Batch:
 
     def attributes(self) -> set[str]:
         return {call.name for call in self.calls if call.action is Action.ATTRIBUTE}
+
+
+@lru_cache(maxsize=1)  # Checks in a row often judge parts of the same calls.
+def _run_solution(payload: bytes, solution: ModuleType) -> tuple[bytes, bytes, list[bool]]:
+    packer, reply = ExpectedPacker(), Reply()
+    Stepper(vars(solution)).take(payload, reply, packer)
+    return reply.layouts, reply.numbers, packer.whole
 
 
 @contextmanager

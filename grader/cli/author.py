@@ -31,7 +31,7 @@ def new(name: str, course: Path | None) -> None:
 
 
 def stubs(kata: list[str], course: Path | None) -> None:
-    from grader.authoring.recorder import write_recording  # Hypothesis is slow to import.
+    from grader.checks.recorder import write_recording  # Hypothesis is slow to import.
 
     for chosen in instructors_course(course).select(kata):
         say(write_stubs(chosen))

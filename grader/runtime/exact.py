@@ -141,7 +141,7 @@ class Reader:
                 if np.dtype(dtype).kind not in NUMPY_KINDS:
                     raise Malformed("an array of an unknown kind")
                 array = np.frombuffer(data, dtype).reshape(_possible(shape)).copy()
-                return array if tag == "array" else array[()]
+                return _native(array) if tag == "array" else array[()]
             case [str(tag), list(items)] if tag in COLLECTIONS:
                 return COLLECTIONS[tag](self.each(items))
             case [str(tag), list(keys), list(values)] if tag in MAPPINGS:
@@ -177,6 +177,14 @@ class Reader:
 
                 return exact_pandas.read(parts, self.read)
         raise Malformed("an unknown kind of value")
+
+
+def _native(array: np.ndarray) -> np.ndarray:
+    """On a 32-bit machine such as a browser, NumPy refuses 64-bit integers as indices."""
+    if array.dtype != np.int64 or np.dtype(np.intp).itemsize == 8:
+        return array
+    narrow = array.astype(np.intp)
+    return narrow if (narrow == array).all() else array
 
 
 def _possible(shape: list[int]) -> list[int]:

@@ -6,7 +6,7 @@ import random
 import pytest
 from trial_course import answering, judge, kit_of, make_kata
 
-from grader.authoring.recorder import record, write_recording
+from grader.checks.recorder import record, write_recording
 from grader.checks.attempt import Attempt
 from grader.checks.suite import Suite
 from grader.errors import GraderFault, UserError
