@@ -7,6 +7,7 @@ from grader.course.bans import first_banned_use
 from grader.course.definitions import Kind
 from grader.course.model import keyed, load_course
 from grader.course.stubs import make_stub
+from grader.course.variants import with_answer
 from grader.errors import UserError
 
 SOLUTION = """\
@@ -128,3 +129,24 @@ def test_a_slip_in_the_settings_is_named(course, table, said):
 def test_a_ban_finds_real_uses_only(texts, found):
     use = first_banned_use(["sum", ".sort"], texts)
     assert (use and (use.name, use.text_index, use.line)) == found
+
+
+@pytest.mark.parametrize(
+    ("code", "value", "gone"),
+    [
+        ("def f(): return 5", 5 + 10, "return 1\n"),
+        ("f = lambda: 5", 5 + 10, "return 1\n"),
+        ("right = f\ndef f(): return right() + 1", 2 + 10, "def f():\n    return 1"),
+        ("class A:\n    def m(self): return self.k() * 3", 1 + 15, "* 2"),
+        ("x = 7", 7 + 10, "x = f()"),
+        ("x += 2", 3 + 10, "nothing"),
+    ],
+)
+def test_a_stored_answer_takes_the_place_of_what_it_defines(code, value, gone):
+    solution = (
+        "def f(): return 1\n"
+        "class A:\n    def k(self): return 5\n    def m(self): return self.k() * 2\n"
+        "x = f()\ntotal = x + A().m()"
+    )
+    exec(source := with_answer(solution, code), scope := {})
+    assert scope["total"] == value and gone not in source
