@@ -7,8 +7,7 @@ import jinja2
 
 from grader.errors import UserError
 from grader.files import write
-
-Files = dict[str, bytes]
+from grader.public import Files
 
 TEMPLATES = jinja2.Environment(
     loader=jinja2.PackageLoader("grader.authoring"),

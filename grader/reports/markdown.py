@@ -1,6 +1,6 @@
 """Markdown with `$...$` and `$$...$$` maths as HTML that needs no script.
 
-The text may be a student's, so nothing in it becomes markup of its own: HTML is shown as text.
+The text may be a student's, so by default nothing in it becomes markup: HTML is shown as text.
 """
 
 import html
@@ -33,13 +33,13 @@ def nowhere(_address: str) -> None:
 
 
 def to_html(
-    text: str, *, picture: Address = nowhere, link: Address = nowhere, anchors: bool = False
+    text: str, *, picture: Address = nowhere, link: Address = nowhere, trusted: bool = False
 ) -> str:
     """A picture or link that is given no address is shown as its words.
 
-    With `anchors`, each heading gets the id that GitHub would give it.
+    An instructor's text is `trusted`: its HTML is kept, and its headings get GitHub's ids.
     """
-    parser = MarkdownIt("commonmark", {"html": False}).enable(["table", "strikethrough"])
+    parser = MarkdownIt("commonmark", {"html": trusted}).enable(["table", "strikethrough"])
     parser.use(
         dollarmath_plugin,
         allow_labels=False,
@@ -48,7 +48,7 @@ def to_html(
         renderer=lambda latex, options: mathml(latex, block=options["display_mode"]),
     )
     parser.use(amsmath_plugin, renderer=lambda latex: mathml(latex, block=True))
-    if anchors:
+    if trusted:
         parser.use(anchors_plugin, max_level=3)
     tokens = parser.parse(text)
     for token in tokens:

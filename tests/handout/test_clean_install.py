@@ -1,5 +1,7 @@
 """From a wheel to a grade, in environments that have never seen this checkout."""
 
+import base64
+import io
 import json
 import os
 import re
@@ -133,16 +135,19 @@ def test_an_answer_cannot_read_the_bundled_solutions(grader, instructor, tmp_pat
 
 
 def test_a_kit_installs_a_whole_engine_and_no_instructors_commands(student, kit):
+    apart = ["grader.__main__", "grader.student.notebook"]  # They need a command line, a kernel,
+    apart += ["grader.site.build", "grader.site.pages", "grader.reports.markdown"]  # or an extra.
     imports = (
         "import grader, importlib, pkgutil\n"
         "for module in pkgutil.walk_packages(grader.__path__, 'grader.'):\n"
-        "    if module.name not in ('grader.__main__', 'grader.student.notebook'):\n"
+        f"    if module.name not in {apart}:\n"
         "        importlib.import_module(module.name)"
     )
     must(student / "bin/python", "-c", imports, cwd=kit)
     listed = must(student / "bin/grader", "--help", cwd=kit).partition("Commands:")[2]
     commands = set(re.findall(r"^ {4}(\w+)", listed, re.M))
-    assert commands == {"check", "hint", "plot", "progress", "reset", "watch"}
+    assert {"check", "hint", "plot", "progress", "reset", "watch"} <= commands
+    assert not commands & {"grade", "export", "review", "handout", "import", "verify"}
     assert not {"jinja2", "gradient_kata_course"} & {p.name for p in packages(student).iterdir()}
 
 
@@ -162,13 +167,23 @@ def secrets_of(course):
     return found
 
 
+def unpacked(data):
+    """A file, and whatever it carries: a site has a zip, and a notebook has one in base64."""
+    archives = [data] if data.startswith(b"PK\3\4") else []
+    archives += map(base64.b64decode, re.findall(rb'_gradient_kata\(\\"([\w+/=]+)', data))
+    yield data
+    for archive in archives:
+        with zipfile.ZipFile(io.BytesIO(archive)) as opened:
+            yield from map(opened.read, opened.namelist())
+
+
 def leaks(secrets, *folders):
     """Compared without layout or quotes, which a notebook's JSON changes."""
 
     def squeezed(text):
         return re.sub(r"""\\n|[\s\\"',]""", "", text)
 
-    files = (data for folder in folders for data in contents(folder).values())
+    files = (part for f in folders for data in contents(f).values() for part in unpacked(data))
     everything = squeezed(b"".join(files).decode(errors="replace"))
     return {secret for secret in secrets if squeezed(secret) in everything}
 

@@ -1,5 +1,6 @@
 """An instructor's own course: starting it, setting its rules, and handing it out."""
 
+import re
 import tomllib
 
 import pytest
@@ -111,7 +112,7 @@ def test_a_kit_holds_and_needs_only_what_its_katas_do(course, tmp_path):
     edit(course / "exercises/course.toml", "[]", '["yaml"]')
     runs = hand_out(course, tmp_path / "runs", "runs")
     assert not [name for name in runs if "stacks" in name]
-    assert "PyYAML" in needs(runs) and "scikit-learn" not in needs(runs)
+    assert "pyyaml" in needs(runs) and "scikit-learn" not in needs(runs)
     assert "scikit-learn" in needs(hand_out(course, tmp_path / "both"))
 
 
@@ -150,3 +151,20 @@ def test_nothing_is_overwritten(course, tmp_path, target):
 def test_a_fresh_clone_of_an_empty_repository_takes_a_kit(course, tmp_path):
     write_files(tmp_path / "clone", {".git/HEAD": "ref: refs/heads/main\n"})
     assert {".git/HEAD", "README.md"} <= hand_out(course, tmp_path / "clone").keys()
+
+
+def test_a_kit_holds_only_the_students_side_of_the_engine(course, tmp_path):
+    kit = hand_out(course, tmp_path / "kit")
+    packages = {name.split("/")[2] for name in kit if name.startswith(".engine/")}
+    assert {"student", "checks", "sandbox"} <= packages
+    assert not packages & {"authoring", "classroom", "desk"}
+    assert not [name for name in kit if "reports/templates" in name]
+    needs = " ".join(tomllib.loads(kit["pyproject.toml"].decode())["project"]["dependencies"])
+    assert "pyseccomp" in needs
+    assert not re.findall("flask|jinja2|markdown|openpyxl|scipy", needs)
+
+
+def test_a_katas_folder_opens_by_naming_the_file_to_edit(course, tmp_path):
+    lesson = hand_out(course, tmp_path / "kit")["exercises/01_runs/README.md"].decode()
+    assert "Edit only [`runs.py`](runs.py)" in lesson.split("\n")[1]
+    assert lesson.endswith((course / "exercises/01_runs/README.md").read_text("utf-8"))

@@ -1,0 +1,102 @@
+"""A course's files as students get them: lessons, clean stubs and the checks that they can see."""
+
+import ast
+import re
+
+from grader.checks.recorder import record
+from grader.course.definitions import Kind, definitions, parse
+from grader.course.model import Course, Kata
+from grader.course.stubs import make_stub
+from grader.errors import UserError
+from grader.files import files_in
+from grader.public import Files
+from grader.public.engine import declared_requirements
+from grader.public.imports import imported_by, libraries, package_name, packages_of
+
+BLANK = "__blank__"
+
+
+def course_files(course: Course, katas: list[Kata]) -> Files:
+    """Stubs and recordings are made afresh, since those on disk may be filled in or out of date."""
+    katas = with_earlier(course, katas)
+    other_katas = tuple(f"{kata.folder.name}/" for kata in course.katas if kata not in katas)
+    files = {
+        f"exercises/{name}": content
+        for name, content in files_in(course.root / "exercises").items()
+        if not name.startswith(other_katas)
+    }
+    stubs = {}
+    for kata in katas:
+        stub = stub_of(kata).encode()
+        stubs |= {path_of(kata, path.name): stub for path in (kata.stub, kata.clean_stub)}
+        files.pop(path_of(kata, f"{kata.name}.ipynb"), None)  # a kit's, which is worked in too
+    _refuse_answers(course, {name: files[name] for name in files.keys() - stubs.keys()})
+    recordings = {
+        path_of(kata, kata.recording.name): record(kata).as_bytes()
+        for kata in katas
+        if kata.solutions
+    }
+    return files | stubs | recordings
+
+
+def with_earlier(course: Course, katas: list[Kata]) -> list[Kata]:
+    """The katas, and the earlier ones that they import, in course order."""
+    needed = {each.name for kata in katas for each in [kata, *kata.uses]}
+    return [kata for kata in course.katas if kata.name in needed]
+
+
+def allowed_libraries(course: Course, katas: list[Kata], files: Files) -> set[str]:
+    """The third-party modules that an answer may import."""
+    allowed = [name for each in (course, *katas) for name in each.allowed_imports]
+    return libraries(allowed, files)
+
+
+def course_requirements(course: Course, katas: list[Kata], files: Files) -> dict[str, str]:
+    """What the course's `files` import and what an answer may, each by its package's name."""
+    allowed = allowed_libraries(course, katas, files)
+    if missing := [library for library in allowed if not packages_of(library)]:
+        raise UserError(
+            f"allowed_imports lists {min(missing)}. Install it, so the kit can name it."
+        )
+    used = allowed | libraries(imported_by(files), files)
+    packages = {package_name(package): package for each in used for package in packages_of(each)}
+    declared = declared_requirements()
+    return {name: declared.get(name, package) for name, package in packages.items()}
+
+
+def path_of(kata: Kata, name: str) -> str:
+    """The path, from the course's root, of a file in a kata's folder."""
+    return f"exercises/{kata.folder.name}/{name}"
+
+
+def stub_of(kata: Kata) -> str:
+    """A kit has no solutions, and keeps a clean copy of each stub instead."""
+    if not kata.solutions:
+        return kata.clean_stub.read_text("utf-8-sig")
+    stub = make_stub(kata)
+    if kata.notebook:
+        return stub
+    defined = definitions(parse(stub.replace("???", BLANK)))
+    for name in kata.exercises.keys() & defined.keys():
+        parts = ast.walk(defined[name].node)
+        has_blank = any(isinstance(part, ast.Name) and part.id == BLANK for part in parts)
+        if not has_blank and not kata.exercises[name].manual:
+            raise UserError(f"{name} in {kata.solution} needs its own BEGIN and END SOLUTION.")
+    return stub
+
+
+def _refuse_answers(course: Course, files: Files) -> None:
+    """A copy of somebody's work, left among the exercises, must not be handed out."""
+    specs = [spec for spec in course.exercises.values() if spec.kind is not Kind.QUESTION]
+    known = {name for spec in specs for name in [spec.global_name, *spec.also_called]}
+    if not known:
+        return
+    names = "|".join(map(re.escape, known))
+    defines = rf"(?:(?<=def )|(?<=class ))(?:{names})(?= *[(:])|\b(?:{names})(?= *= *lambda)"
+    definition = re.compile(defines.encode())
+    for name, content in sorted(files.items()):
+        if match := definition.search(content):
+            raise UserError(
+                f"{name} defines {match[0].decode()}, and may give the answer away. "
+                "Move it out of exercises/, or rename the function."
+            )
