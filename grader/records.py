@@ -312,6 +312,8 @@ class Assignment(Struct):
     platform_name: str = ""
     """What the first download called the assignment, if its layout tells."""
     gradebook: Gradebook = field(default_factory=Gradebook)
+    teams: dict[str, list[str]] = {}
+    """From Moodle's worksheet: each team's id, and its members' participant ids."""
     download_notes: dict[str, list[str]] = {}
     """For the path of each download that someone's work came in, what was left out of it."""
     written: list[str] = []

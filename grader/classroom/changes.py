@@ -11,6 +11,7 @@ from grader.gradebook.adjustments import describe, read_adjustments, row_digest
 from grader.gradebook.dates import parse_time
 from grader.gradebook.policy import Scorer
 from grader.gradebook.table import finder
+from grader.gradebook.worksheet import worksheet_times
 from grader.records import Adjustment, Decisions, Gradebook, Policy, Results, StudentResult
 from grader.reports.text import plural
 
@@ -72,8 +73,6 @@ class Changes:
         if self.gradebook and not self.names_gradebook:
             results.assignment.gradebook, results.absent = Gradebook(), []
         stored = results.assignment.gradebook
-        if self.gradebook and self.names_gradebook:
-            stored.path = str(self.gradebook.resolve())
         if self.id_column is not None:
             stored.id_column = self.id_column or None
         if self.grade_column is not None:
@@ -82,6 +81,14 @@ class Changes:
             stored.grade_column = self.grade_column or None
         if self.max_points is not None:
             stored.max_points = self.max_points
+        if self.gradebook and self.names_gradebook:
+            stored.path = str(self.gradebook.resolve())
+            times = worksheet_times(results, self.gradebook, stored.id_column)
+            policy = results.policy
+            for id in [*times.unread, *times.known]:
+                policy.times[id] = times.known.get(id)
+                policy.extensions.pop(id, None)
+            policy.extensions |= times.extensions
 
     def _earlier_self(self, policy: Policy, path: Path, rows: list[Adjustment]) -> str:
         """The source under which this file's rows are stored, though it may have been moved."""

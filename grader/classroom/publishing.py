@@ -5,8 +5,8 @@ All that can be refused is tried before anything is written, so a refusal change
 
 from collections import Counter
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from grader.classroom import history, marks
 from grader.classroom.changes import Changes
@@ -17,23 +17,15 @@ from grader.gradebook.dates import show_time
 from grader.gradebook.lateness import FLAGGING_LAYOUT, needs_zone
 from grader.gradebook.policy import Scorer
 from grader.gradebook.remarks import double_penalty, remarks
-from grader.gradebook.roster import fill
+from grader.gradebook.roster import Filled, fill
 from grader.gradebook.table import finder
-from grader.records import Absentee, Results, StudentResult
+from grader.records import Results, StudentResult
+from grader.reports import upload
 from grader.reports.folder import reports
 from grader.reports.text import number, plural
 
 ON_ROSTER = "roster"
 """The layout of a student who handed in nothing, and whom a person gave a score."""
-
-
-@dataclass
-class Filled:
-    name: str
-    data: bytes
-    lines: list[str]
-    absent: list[Absentee]
-    platform: str
 
 
 @dataclass
@@ -70,37 +62,51 @@ def publish(
     scorer = _score(results)
     filled, unfilled = _fill_gradebook(results, changes, before, outputs)
     if filled and filled.absent != results.absent:
-        results.absent = filled.absent
-        class_size = len(results.students)
+        # The gradebook may name someone for whom a score was waiting.
+        results.absent, class_size = filled.absent, len(results.students)
         scorer = _score(results)
         if len(results.students) != class_size:
             filled, unfilled = _fill_gradebook(results, changes, before, outputs)
-    extras = {filled.name: filled.data} if filled else {}
-    names = [*extras]
-    outputs.check([*report_names(student.id for student in results.students), *names])
+    lines += [*history.moved(before, results), *results.notes, *remarks(scorer)]
 
-    results.assignment.written = sorted({*results.assignment.written, *names})
+    extras = {}
+    if filled:
+        results.absent, results.assignment.teams = filled.absent, filled.teams
+        extras[filled.name] = filled.data
+        lines += filled.lines
+    elif unfilled:
+        lines.append(unfilled)
+    if results.layout == FLAGGING_LAYOUT or (filled and filled.platform == FLAGGING_LAYOUT):
+        lines += double_penalty(results)
+    if feedback := upload.feedback_upload(results, results.assignment.teams):
+        extras[upload.NAME] = feedback.data
+        lines.append(feedback.line)
+
+    lines += _write(store, outputs, results, extras)
+    return Published(results, lines, unfilled)
+
+
+def _write(store: Store, outputs: Outputs, results: Results, extras: dict[str, bytes]) -> list[str]:
+    """The record goes first: from it, the next run mends whatever a kill leaves undone."""
+    outputs.check([*report_names(student.id for student in results.students), *extras])
+    results.assignment.written = sorted({*results.assignment.written, *extras})
     if store.is_record_edited():
         outputs.set_aside(RESULTS)
     store.save(results)
-    for name, content in extras.items():
-        outputs.write(name, content)
-    for name, content in reports(results):
+    for name, content in chain(extras.items(), reports(results)):
         outputs.write(name, content)
 
-    lines += [*history.moved(before, results), *results.notes, *remarks(scorer)]
-    lines += filled.lines if filled else filter(None, [unfilled])
-    if results.layout == FLAGGING_LAYOUT or (filled and filled.platform == FLAGGING_LAYOUT):
-        lines += double_penalty(results)
-    for old in sorted(store.folder.glob("*-graded.*")):
-        if old.name not in extras and not old.name.startswith(("~", ".")):
-            lines.append(f"{old} was not updated. To fill it in again, give --gradebook.")
+    lines = [
+        f"{old} was not updated. To fill it in again, give --gradebook."
+        for old in sorted(store.folder.glob("[!~.]*-graded.*"))
+        if old.name not in extras
+    ]
     if outputs.copies:
         lines.append(
             f"{plural(outputs.copies, 'file')} may have been edited by hand, so the old versions "
             f"are kept in {store.folder / SET_ASIDE}."
         )
-    return Published(results, lines, unfilled)
+    return lines
 
 
 def settings_lines(results: Results) -> list[str]:
@@ -186,14 +192,14 @@ def _fill_gradebook(
     if not stored.path:
         return None, ""
     try:
-        with TemporaryDirectory() as scratch:
-            source = Path(stored.path)
-            target = Path(scratch, f"{source.stem}-graded.csv")
-            columns = stored.id_column, stored.grade_column, stored.max_points
-            lines = [
-                each.replace(f"{scratch}/", "") for each in fill(results, source, target, *columns)
-            ]
-            filled = Filled(target.name, target.read_bytes(), lines, [], "")
+        filled = fill(
+            results,
+            Path(stored.path),
+            id_column=stored.id_column,
+            grade_column=stored.grade_column,
+            max_points=stored.max_points,
+            before={id: standing.score for id, standing in before.items()},
+        )
         if objection := outputs.objection(filled.name):
             raise UserError(objection)
     except UserError as error:

@@ -50,6 +50,7 @@ class Arrival:
         student.gradable = student.status != "needs_attention"
         student.layout, student.download = self.layout, self.download
         student.work, student.started = self.work, sorted(self.reading.started)
+        student.feedback_name = self.reading.submission.feedback_name
         return student
 
 

@@ -1,6 +1,7 @@
 """One results folder is one assignment: its settings, and the downloads that join it."""
 
 import shutil
+from zipfile import ZipFile
 
 import pytest
 from instructor import BLANK, EIGHT, RIGHT, SIX, twin
@@ -177,6 +178,13 @@ def test_moodles_worksheet_gives_the_times(term):
     (term.folder / "sheet.csv").unlink()
     term.grade("class")
     assert term.scores() == {"11": 10, "12": 8}
+    with ZipFile(term.out / "feedback-upload.zip") as upload:
+        page = upload.read("S 12_12_assignsubmission_file_/feedback.html")
+    assert page == (term.out / "feedback/12.html").read_bytes()
+    rows[0] += ",Status"
+    rows[2] += ',"Submitted - Extension granted until: Sunday, 20 September 2026, 11:59 PM"'
+    term.write({"sheet.csv": "\n".join(rows)})
+    assert "12: 8 -> 9" in term.export("--gradebook sheet.csv")
 
 
 def test_gradescopes_times_need_a_deadline_with_a_zone(term):
