@@ -24,11 +24,12 @@ MAXIMUM_TITLES = "(max|maximum)(grade|score|points|marks?)?|outof|pointspossible
 ABOUT_THE_STUDENT = "|".join(
     [ID_TITLES, NAME_TITLES, NAME_PART_TITLES, TEAM_TITLES, "section|comments?|notes?|feedback|"]
 )
+FOOT_LABELS = "(class|grand)?(total|sum|mean|average|median|minimum|maximum|count)|"
 NUMBER = re.compile(r"[-+]?(\d+|\d*[.,]\d+)")
 
 
 def platform_of(table: Table, layout: str) -> str:
-    prefixes = {re.sub(r"\s*\d+$", "#", row[0]) for row in table.rows}
+    prefixes = {re.sub(r"\s*\d+$", "#", row[0]) for row in student_rows(table)}
     is_canvas_row = any("pointspossible" in map(plain, row.cells) for row in table.rows[:3])
     if table.columns("id") and (table.columns("sisloginid") or is_canvas_row):
         return "Canvas"
@@ -47,12 +48,21 @@ def platform_of(table: Table, layout: str) -> str:
 def maximum_row(table: Table) -> Row | None:
     """A row such as Canvas's `Points Possible`, which says what each column is out of."""
     for row in table.rows[:3] + table.rows[-3:]:
-        label = plain(next(filter(None, row.cells)))
-        # Below the students, "Maximum" may be the best score. "Max" may be a student anywhere.
-        is_unsure = label == "max" or (label.startswith("max") and row not in table.rows[:3])
-        if re.fullmatch(MAXIMUM_TITLES, label) and (label.endswith("points") or not is_unsure):
+        labels = {plain(cell) for cell in row.cells} - {"max"}  # That may be a student's name.
+        if row not in table.rows[:3]:  # Below the students, these may be the best that was scored.
+            labels -= {"maximum", "maxscore", "maxgrade", "maximumscore", "maximumgrade"}
+        if any(re.fullmatch(MAXIMUM_TITLES, label) for label in labels):
             return row
     return None
+
+
+def student_rows(table: Table) -> list[Row]:
+    """All but the maxima, and sums or a stray mark at the foot."""
+    rows = list(table.rows)
+    while rows and re.fullmatch(FOOT_LABELS, plain(next(filter(None, rows[-1].cells)))):
+        rows.pop()
+    maxima = maximum_row(table)
+    return [row for row in rows if row is not maxima]
 
 
 def choose(table: Table, columns: list[int], what: str) -> int:
@@ -106,10 +116,11 @@ def _refuse_a_sum(table: Table, column: int) -> None:
 
 def _moodle_maximum(table: Table) -> list[int]:
     """In any language, it is the same number in every row, just after the grades."""
+    rows = student_rows(table)
     return [
         column
         for column in range(2, len(table.header))
-        if len({row[column] for row in table.rows}) == 1
-        and NUMBER.fullmatch(table.rows[0][column])
-        and all(NUMBER.fullmatch(row[column - 1] or "0") for row in table.rows)
+        if len({row[column] for row in rows}) == 1
+        and NUMBER.fullmatch(rows[0][column])
+        and all(NUMBER.fullmatch(row[column - 1] or "0") for row in rows)
     ][-1:]

@@ -65,8 +65,7 @@ class _Matcher:
         self.table, self.platform, self.layout = table, platform, results.layout
         self.students = results.students
         self.find = finder(results.students)
-        maximum_row = columns.maximum_row(table)
-        self.rows = [row for row in table.rows if row is not maximum_row]
+        self.rows = columns.student_rows(table)
 
     def on(self, title: str) -> Matching:
         if plain(title) == "name":

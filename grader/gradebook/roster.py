@@ -29,8 +29,8 @@ class Filled(NamedTuple):
     """What was done, to print."""
     platform: str
     absent: list[Absentee]
-    teams: dict[str, list[str]]
-    """In Moodle's worksheet for teams, each team's id and its members' participant ids."""
+    teams: dict[str, list[str]] | None
+    """Each team's id and its members' participant ids. None unless this is Moodle's worksheet."""
 
 
 def fill(
@@ -79,7 +79,7 @@ def fill(
         *remarks,
     ]
     absent = [Absentee(p.id, name_in(table, p.row)) for p in matching.people if not p.student]
-    teams = _members(matching) if platform == "Moodle" and matching.by_team else {}
+    teams = _members(matching) if platform == "Moodle" else None
     return Filled(name, table.sheet.encode(), lines, platform, absent, teams)
 
 
@@ -92,7 +92,7 @@ def _suffix(table: Table, platform: str) -> str:
 def _members(matching: Matching) -> dict[str, list[str]]:
     members = defaultdict(list)
     for person in matching.people:
-        if person.student:
+        if person.student and matching.by_team:
             members[person.student.id].append(re.sub(r"^\D*", "", person.id))
     return dict(members)
 

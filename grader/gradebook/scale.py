@@ -41,7 +41,7 @@ class Scale:
             return 100
         top = self._stated(row) if self._given is None else self._given
         if (top is None and self._platform != "CSV") or not (top is None or 0 < top < math.inf):
-            raise UserError(f"{self._title!r} needs a maximum above 0. Give --max-points.")
+            raise self._unclear("no maximum above 0 is stated for it")
         return top
 
     def check_unscaled(self, ours: float, others: list[str]) -> None:
@@ -95,7 +95,11 @@ class Scale:
                 return table.number(row, match[1])
         if PERCENT.search(self._title):
             return 100
-        return None if self._beside is None else table.number(row, row[self._beside])
+        if self._beside is None:
+            return None
+        if not row[self._beside]:
+            raise self._unclear(f"line {row.line} has nothing under {table.header[self._beside]!r}")
+        return table.number(row, row[self._beside])
 
     def _stated_in_row(self) -> str:
         return self._maximum_row[self._column] if self._maximum_row else ""

@@ -29,8 +29,11 @@ class Upload(NamedTuple):
     """What it holds and lacks, to print."""
 
 
-def feedback_upload(results: Results, teams: Mapping[str, list[str]]) -> Upload | None:
-    """None for a class from no such platform. `teams` has each Moodle team's participant ids."""
+def feedback_upload(results: Results, teams: Mapping[str, list[str]] | None) -> Upload | None:
+    """None for a class from no such platform.
+
+    `teams` has each Moodle team's participant ids. It is None if no worksheet has been read.
+    """
     if results.layout not in PLATFORMS:
         return None
     # A team's number may be some participant's too, who would then get the team's feedback.
@@ -41,7 +44,8 @@ def feedback_upload(results: Results, teams: Mapping[str, list[str]]) -> Upload 
         for student in results.students:
             names = [student.feedback_name]
             if of_teams:
-                names = [moodle_feedback_name(student.name, id) for id in teams.get(student.id, [])]
+                members = teams.get(student.id, []) if teams else []
+                names = [moodle_feedback_name(student.name or "Participant", id) for id in members]
             content = _content(PurePosixPath(names[0]).suffix, results, student) if names else None
             if content is None:
                 left_out.append(label(student))
@@ -51,9 +55,9 @@ def feedback_upload(results: Results, teams: Mapping[str, list[str]]) -> Upload 
         line = f"{NAME} holds {plural(len(archive.namelist()), 'file')} for {results.layout}."
     if of_teams and not teams:
         line += f" {WORKSHEET_NEEDED}."
-    elif results.layout == "Moodle" and not (teams or results.assignment.gradebook.path):
+    elif results.layout == "Moodle" and teams is None:
         line += f" If this is group work, do not upload it yet: {WORKSHEET_NEEDED}."
-    elif left_out:
+    if left_out and (teams or not of_teams):
         line += f" Send these their pages yourself: {briefly(left_out, 20)}."
     return Upload(buffer.getvalue(), line)
 

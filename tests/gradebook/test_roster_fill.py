@@ -273,6 +273,10 @@ def test_doubt_is_a_question(check, sheet, options, message):
         check(sheet, **options)
 
 
+def test_a_row_of_sums_is_no_student(check):
+    assert "Filled 1 of 1 rows" in check("id,grade\n12,<40>\nTotal,=SUM(B2)\nMean,900\n")
+
+
 def test_the_sample():
     filled = fill(results_of([("s020", "", 30)]), SAMPLE)
     assert filled.data.decode().splitlines()[-1] == "s020,Student 020,B,75,100"

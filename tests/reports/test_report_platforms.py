@@ -5,10 +5,20 @@ from xml.etree import ElementTree
 
 import pytest
 from markdown_it import MarkdownIt
-from report_samples import DIAGNOSIS, failed, hostile, passed, results, student, to_do, ungraded
+from report_samples import (
+    DIAGNOSIS,
+    awaiting,
+    failed,
+    hostile,
+    passed,
+    results,
+    student,
+    to_do,
+    ungraded,
+)
 
 from grader.errors import UserError
-from grader.records import Location
+from grader.records import Location, Suspect
 from grader.reports.platforms import (
     classroom50,
     github_annotations,
@@ -121,3 +131,28 @@ def test_ungraded_work_is_neither_a_pass_nor_marked_out_of_anything_in_classroom
 def test_classroom50_names_what_its_runner_did_not_set():
     with pytest.raises(UserError, match="Not set: SUBMISSION_TAG"):
         classroom50(MIXED, ENVIRON | {"SUBMISSION_TAG": ""})
+
+
+def test_classroom50_gets_whole_numbers_in_the_same_proportion():
+    halves = {"a": passed(score=2.5, max_score=2.5), "b": failed(score=0.25, max_score=1)}
+    report = json.loads(classroom50(results(student("s001", halves)), ENVIRON))
+    points = [each[key] for each in (report, *report["tests"]) for key in ("score", "max-score")]
+    assert json.dumps(points) == "[275, 350, 250, 250, 25, 100]"
+
+
+def test_an_unmarked_answer_is_neither_a_failure_nor_hides_the_rest():
+    record = results(awaiting("s001"))
+    assert "4 of 9 points so far, with 5 still to be marked" in github_summary(record)
+    assert "::error" not in github_annotations(record, "")
+    suite = ElementTree.fromstring(junit(record)).find("testsuite")
+    assert [suite.get(key) for key in ("tests", "errors", "skipped")] == ["2", "0", "1"]
+    report = json.loads(gradescope(record))
+    assert (report["score"], [t.get("status") for t in report["tests"]]) == (4, ["passed", None])
+    report = json.loads(classroom50(record, ENVIRON))
+    assert (report["score"], report["max-score"]) == (4, 4)
+
+
+def test_an_annotation_underlines_the_suspect():
+    suspect = Suspect("classifier.py", 40, column=4, end_line=40, end_column=10)
+    record = results(student("s001", {"a": failed(suspects=[suspect])}))
+    assert ",line=40,endLine=40,col=5,endColumn=10::" in github_annotations(record, "")
