@@ -5,38 +5,128 @@ import shutil
 import pytest
 from support import ROOT, grader
 
+from grader.authoring import verify as verifying
+from grader.authoring.mutants import mutants
+from grader.checks.recorder import write_recording
+from grader.course.model import load_course
+from grader.course.stubs import write_stubs
+from grader.sandbox.sandboxes import can_confine
+
 CHECKS, SETTINGS = "exercises/01_runs/test_runs.py", "exercises/01_runs/kata.toml"
 SOLUTION, ANSWERS = "solutions/01_runs/runs.py", "solutions/01_runs/answers/answers.toml"
 LISTED = '[[equivalent]]\nmutant = "{}"\nreason = "none"\n[[right]]'
-FAULTS = {
-    "drift": (SOLUTION, "The length", "A length", "does not match the solution"),
-    "no hints": (SETTINGS, 'hints = ["`run', '# ["`run', "longest_run has no hints"),
-    "wrong solution": (SOLUTION, "default=0", "default=5", "the solution: longest_run does not"),
-    "weak check": (
-        CHECKS,
-        "longest_run(text), fits[-1]",
-        'longest_run("a"), 1',
-        '0 -> 1": it pass',
-    ),
-    "wrong passes": (ANSWERS, "text.strip()", "text", "strips the text first): it passes"),
-    "other diagnosis": (ANSWERS, "The function returns None", "sign", "should hold 'sign'"),
-    "right fails": (ANSWERS, "len(m[0])", "len(m[1])", "right answer 1"),
-    "not equivalent": (ANSWERS, "[[right]]", LISTED.format("longest_run: 0 -> 1"), "but fails"),
-    "no such mutant": (ANSWERS, "[[right]]", LISTED.format("x"), '"x" is not made'),
-}
 
 
-def test_the_example_course_is_sound():
-    done = grader("verify", cwd=ROOT / "examples/sequences")
-    assert (done.returncode, done.stdout[:11]) == (0, "runs: sound")
+@pytest.fixture
+def course(tmp_path):
+    ignored = shutil.ignore_patterns("__pycache__")
+    return shutil.copytree(ROOT / "examples/sequences", tmp_path / "course", ignore=ignored)
 
 
-@pytest.mark.parametrize("fault", FAULTS)
-def test_a_fault_is_found(fault, tmp_path):
-    file, old, new, said = FAULTS[fault]
-    course = shutil.copytree(ROOT / "examples/sequences", tmp_path / "course")
+def edit(course, file, old, new):
     text = (course / file).read_text("utf-8")
     assert old in text
     (course / file).write_text(text.replace(old, new), "utf-8")
+
+
+def verify(root):
+    course = load_course(root)
+    return verifying.verify(course, course.katas[0], 0, 1, confined=can_confine())
+
+
+def test_a_course_in_the_first_releases_style_is_sound(course):
+    done = grader("verify", cwd=course)
+    assert (done.returncode, done.stdout[:11]) == (0, "runs: sound")
+    assert "advice" not in done.stdout
+
+
+def test_each_fault_is_found(course):
+    edit(course, SOLUTION, "The length", "A length")
+    edit(course, CHECKS, "longest_run(text), fits[-1]", 'longest_run("a"), 1')
+    edit(course, ANSWERS, "text.strip()", "text")
+    edit(course, ANSWERS, "The function returns None", "sign")
+    edit(course, ANSWERS, "len(m[0])", "len(m[1])")
+    problems = "\n".join(verify(course).problems)
+    assert "runs.stub does not match the solution" in problems
+    assert '0 -> 1": it passes' in problems
+    assert "strips the text first): it passes" in problems
+    assert "should hold 'sign'" in problems
+    assert "right answer 1" in problems
+
+
+def test_a_mutant_that_fails_is_not_equivalent(course):
+    edit(course, ANSWERS, "[[right]]", LISTED.format("longest_run: 0 -> 1"))
     done = grader("verify", "--course", course, "--jobs", 1)
-    assert (done.returncode, said in done.stdout) == (1, True), done.stdout
+    assert done.returncode == 1 and "NOT SOUND" in done.stdout and "but fails" in done.stdout
+
+
+def test_a_solution_that_fails_is_the_only_thing_tried(course):
+    edit(course, SOLUTION, "default=0", "default=5")
+    [problem] = verify(course).problems
+    assert problem.startswith("the solution: longest_run does not pass")
+
+
+def test_what_only_helps_students_is_advice(course):
+    edit(course, SETTINGS, 'hints = ["`run', '# ["`run')
+    (course / ANSWERS).write_text('[[equivalent]]\nmutant = "x"\nreason = "none"')
+    report = verify(course)
+    assert report.problems == []
+    assert report.advice == [
+        "longest_run has no hints",
+        "run_lengths, longest_run have no stored wrong answer",
+        'the listed mutant "x" is not made',
+    ]
+
+
+def test_a_recording_must_follow_the_checks_and_the_solution(course):
+    def drift():
+        return [problem for problem in verify(course).problems if "recorded_runs" in problem]
+
+    edit(course, CHECKS, "longest_run(text), fits[-1]", "longest_run(text)")
+    assert "is missing" in drift()[0]
+    write_recording(load_course(course).katas[0])
+    edit(course, SOLUTION, "default=0", "default=5")
+    assert "does not match the solution in test_longest_run" in drift()[0]
+    edit(course, CHECKS, "max_size=12", "max_size=11")
+    assert "older than the checks" in drift()[0]
+
+
+def test_only_what_an_edit_could_change_is_graded_again(course, monkeypatch):
+    graded = set()
+
+    def spread(function, tasks, jobs, real=verifying.spread):
+        graded.update(name for _, names in tasks.values() for name in names)
+        return real(function, tasks, jobs)
+
+    verify(course)
+    monkeypatch.setattr(verifying, "spread", spread)
+    assert verify(course).problems == [] and not graded
+    edit(course, CHECKS, "longest_run(text), fits[-1]", 'longest_run("a"), 1')
+    assert verify(course).problems and graded == {"longest_run"}
+
+
+def test_mutants_spare_printing_and_given_code_but_every_exercise_gets_some(course):
+    (course / SOLUTION).write_text("""
+def run_lengths(text):
+    given = len(text) + 1
+    # BEGIN SOLUTION
+    percent = 100 * given
+    if given % 10 == 0:
+        print(percent / 2)
+    return text.split()
+    # END SOLUTION
+
+# BEGIN SOLUTION
+longest_run = -max([])
+# END SOLUTION
+""")
+    [kata] = load_course(course).katas
+    write_stubs(kata)
+    assert [mutant.label for mutant in mutants(kata, kata.solution.read_text())] == [
+        "run_lengths: only returns None",
+        "run_lengths: only returns 0",
+        "run_lengths: only returns text",
+        "longest_run: -max([]) -> max([])",
+        "longest_run: is always None",
+        "longest_run: is always 0",
+    ]

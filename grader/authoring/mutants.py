@@ -4,6 +4,11 @@ import ast
 import copy
 from collections import Counter
 from collections.abc import Iterator
+from dataclasses import dataclass
+
+from grader.course.definitions import Function, Kind, definitions, variables
+from grader.course.model import ExerciseSpec, Kata
+from grader.course.stubs import REGION
 
 OPERATORS: dict[type, type] = {
     ast.Add: ast.Sub,
@@ -23,30 +28,116 @@ OPERATORS: dict[type, type] = {
 }
 NAMES = {"sum": "mean", "mean": "sum", "min": "max", "max": "min", "argmax": "argmin"}
 NAMES |= {"std": "var", "imag": "real", "ones": "zeros", "zeros": "ones"}
+REPORTERS = {"print", "pprint", "display", "logging", "logger", "warnings", "plt"}
 
 
-def mutants(source: str, exercise: str) -> Iterator[tuple[str, str]]:
-    """Each mutant's label, and a definition to append to the solution."""
-    function = next(
-        node
-        for node in ast.parse(source).body
-        if isinstance(node, ast.FunctionDef) and node.name == exercise
-    )
-    seen: Counter[str] = Counter()
-    for node in _expressions(function.body):
-        for changed in _changes(node):
-            label = f"{exercise}: {ast.unparse(node)} -> {ast.unparse(changed)}"
-            seen[label] += 1
-            # Seeding the memo makes the copy hold the change in the node's place.
-            mutant = copy.deepcopy(function, {id(node): changed})
-            yield label + (f" #{seen[label]}" if seen[label] > 1 else ""), ast.unparse(mutant)
+@dataclass(frozen=True)
+class Mutant:
+    exercise: str
+    label: str
+    source: str
+    """The whole solution, with the change."""
+    is_idle: bool = False
+    """Whether it does no work at all: it gives None, 0 or its first argument."""
 
 
-def _expressions(body: list[ast.stmt]) -> list[ast.AST]:
-    nodes = [node for statement in body for node in ast.walk(statement)]
-    annotations = (node.annotation for node in nodes if isinstance(node, ast.AnnAssign))
-    skipped = {part for annotation in annotations for part in ast.walk(annotation)}
-    return [node for node in nodes if node not in skipped]
+def mutants(kata: Kata, solution: str) -> Iterator[Mutant]:
+    """Only what students write is changed, and nothing that is only printed."""
+    module = ast.parse(solution)
+    blank = _lines_to_write(solution)
+    for spec in kata.exercises.values():
+        if spec.manual:
+            continue
+        seen: Counter[str] = Counter()
+        code = _code_of(spec, kata, module, blank)
+        reports = _reporting(code)
+        for node in (node for statement in code for node in ast.walk(statement)):
+            is_written = getattr(node, "lineno", 0) in blank and node not in reports
+            for changed in _changes(node) if is_written else ():
+                label = f"{spec.name}: {ast.unparse(node)} -> {ast.unparse(changed)}"
+                seen[label] += 1
+                label += f" #{seen[label]}" if seen[label] > 1 else ""
+                yield Mutant(spec.name, label, _with(module, {node: changed}))
+        yield from _idle(spec, module, code)
+
+
+def _with(module: ast.Module, changes: dict[ast.AST, ast.AST]) -> str:
+    """Seeding the memo makes the copy hold each change in its node's place."""
+    memo = {id(node): changed for node, changed in changes.items()}
+    return ast.unparse(ast.fix_missing_locations(copy.deepcopy(module, memo))) + "\n"
+
+
+def _regions(solution: str) -> list[range]:
+    starts = [(solution.count("\n", 0, r.start()) + 1, r[0]) for r in REGION.finditer(solution)]
+    return [range(first, first + text.count("\n")) for first, text in starts]
+
+
+def _lines_to_write(solution: str) -> dict[int, range]:
+    """For each line between two SOLUTION markers, all of the lines between them."""
+    return {line: region for region in _regions(solution) for line in region}
+
+
+def _code_of(
+    spec: ExerciseSpec, kata: Kata, module: ast.Module, blank: dict[int, range]
+) -> list[ast.stmt]:
+    """The statements that answer an exercise."""
+    node = definitions(module)[spec.name].node
+    if isinstance(node, Function):
+        return node.body
+    if isinstance(node, ast.ClassDef):
+        methods = (method for method in node.body if isinstance(method, Function))
+        own = (m for m in methods if f"{spec.name}.{m.name}" not in kata.exercises)
+        return [statement for method in own for statement in method.body]
+    places = [variable.lineno for variable in variables(module) if variable.id == spec.name]
+    lines = {line for place in places for line in blank.get(place, ())}
+    others = kata.exercises.keys() - {spec.name}
+    return [
+        statement
+        for statement in module.body
+        if lines.intersection(range(statement.lineno, (statement.end_lineno or 0) + 1))
+        and (spec.name in (sets := {v.id for v in variables(statement)}) or not sets & others)
+    ]
+
+
+def _idle(spec: ExerciseSpec, module: ast.Module, code: list[ast.stmt]) -> Iterator[Mutant]:
+    """Answers that anyone could give without solving anything."""
+    results = ["None", "0", *(spec.parameters[:1] if spec.kind is not Kind.CLASS else [])]
+    for result in results if code else ():
+        if spec.kind is Kind.VARIABLE:
+            last = code[-1]
+            blanked = ast.parse(f"{ast.unparse(last)}\n{spec.name} = {result}")
+            source = _with(module, {last: blanked})
+            yield Mutant(spec.name, f"{spec.name}: is always {result}", source, is_idle=True)
+        elif ast.unparse(code[-1]) != f"return {result}" or len(code) > 1 + _has_docstring(code):
+            source = _with(module, dict.fromkeys(code, ast.parse(f"return {result}").body[0]))
+            yield Mutant(spec.name, f"{spec.name}: only returns {result}", source, is_idle=True)
+
+
+def _has_docstring(body: list[ast.stmt]) -> bool:
+    return isinstance(body[0], ast.Expr) and isinstance(body[0].value, ast.Constant)
+
+
+def _reporting(code: list[ast.stmt]) -> set[ast.AST]:
+    """The nodes that bear on no result: annotations, messages and what serves only printing."""
+    nodes = [node for statement in code for node in ast.walk(statement)]
+    roots: list[ast.AST] = [n for n in nodes if isinstance(n, ast.stmt) and _only_reports(n)]
+    roots += [node.annotation for node in nodes if isinstance(node, ast.AnnAssign)]
+    roots += [node.exc for node in nodes if isinstance(node, ast.Raise) and node.exc]
+    roots += [node for node in nodes if isinstance(node, ast.Assert)]
+    found = {part for root in roots for part in ast.walk(root)}
+    reads = [n for n in nodes if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Load)]
+    printed = {n.id for n in reads if n in found} - {n.id for n in reads if n not in found}
+    for node in nodes:
+        if isinstance(node, ast.Assign) and set(map(ast.unparse, node.targets)) <= printed:
+            found.update(ast.walk(node))
+    return found
+
+
+def _only_reports(statement: ast.stmt) -> bool:
+    if isinstance(statement, ast.If | ast.For):
+        return all(map(_only_reports, statement.body + statement.orelse))
+    is_call = isinstance(statement, ast.Expr) and isinstance(statement.value, ast.Call)
+    return is_call and ast.unparse(statement).partition("(")[0].partition(".")[0] in REPORTERS
 
 
 def _changes(node: ast.AST) -> Iterator[ast.AST]:

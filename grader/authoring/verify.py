@@ -1,118 +1,145 @@
 """Proves a kata sound, by grading its stub, its solution, its stored answers and its mutants."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import closing
+from dataclasses import dataclass
 from functools import partial
 
-import msgspec
-
-from grader.authoring.mutants import mutants
-from grader.authoring.stored import Stored, Wrong, stored_answers
+from grader.authoring.grading import grade_source
+from grader.authoring.memory import Memory
+from grader.authoring.mutants import Mutant, mutants
+from grader.authoring.stored import Stored, stored_answers
+from grader.authoring.trials import Demand, Trial, Trials
+from grader.checks.calls import Action
+from grader.checks.recorder import drift
+from grader.checks.suite import Suite
 from grader.classroom.pool import spread
-from grader.course.model import Course, Kata
+from grader.course.definitions import Kind
+from grader.course.model import Course, Kata, total
 from grader.course.stubs import make_stub
-from grader.grading.judge import Scheme, mark
+from grader.grading.judge import Scheme
 from grader.records import Exercises
 from grader.sandbox.sandboxes import Sandboxes
-from grader.source.answers import Sources
 
-Verdict = Callable[[Exercises], str | None]
+SURVIVORS = (
+    "A mutant that passes is a wrong answer with full marks. Add a case that catches it or, if it "
+    "cannot change a result, list it under [[equivalent]] in answers/*.toml."
+)
 
 
-def verify(
-    course: Course, kata: Kata, seed: int, jobs: int, *, confined: bool
-) -> tuple[str, list[str]]:
-    """What was tried, and each problem found."""
+@dataclass
+class Report:
+    summary: str
+    """What was tried."""
+    problems: list[str]
+    """Each makes the kata unsound."""
+    advice: list[str]
+
+
+def verify(course: Course, kata: Kata, seed: int, jobs: int, *, confined: bool) -> Report:
     scheme, stored = Scheme(course, [kata], seed), stored_answers(kata)
-    problems = list(_paper_checks(kata, scheme, stored))
-    solution = kata.solution.read_text("utf-8-sig")
-    equivalent = {entry.mutant for entry in stored.equivalent}
-    trials: dict[str, tuple[str, str | None, Verdict]] = {
-        "the stub": (make_stub(kata), None, _earns_nothing),
-        "the solution": (solution, None, _passes),
-    }
-    for n, right in enumerate(stored.right, 1):
-        trials[f"right answer {n} ({right.name})"] = f"{solution}\n{right.code}", None, _passes
-    for n, wrong in enumerate(stored.wrong, 1):
-        label = f"wrong answer {n} ({wrong.exercise}: {wrong.name})"
-        trials[label] = f"{solution}\n{wrong.code}", None, partial(_is_caught, wrong)
-    made = {label: (n, code) for n in kata.exercises for label, code in mutants(solution, n)}
-    for label, (name, code) in made.items():
-        verdict = partial(_is_killed, name, label in equivalent)
-        trials[f'mutant "{label}"'] = f"{solution}\n{code}", name, verdict
-    problems += [f'the listed mutant "{m}" is not made' for m in equivalent - made.keys()]
-
+    [suite] = scheme.suites
+    trials, memory = Trials(suite), Memory(course, suite, confined)
+    problems = [*_stale_files(suite), *_unknown_exercises(suite, stored)]
+    advice = list(_advice(suite, stored))
     with closing(Sandboxes(course.limits, confined)) as sandboxes:
-        tasks = {label: trial[:2] for label, trial in trials.items()}
-        outcomes = dict(spread(partial(_grade, scheme, sandboxes), tasks, jobs))
-    for label, (_, _, judge) in trials.items():
-        outcome = outcomes[label]
-        if problem := str(outcome) if isinstance(outcome, BaseException) else judge(outcome):
-            problems.append(f"{label}: {problem}")
+        run = partial(_run, scheme, sandboxes, memory, jobs)
+        if failed := run([trials.solution()]):  # Nothing else means much until it passes.
+            return Report("only the solution was tried", problems + failed, advice)
+        made = list(mutants(kata, kata.solution.read_text("utf-8-sig")))
+        listed = {entry.mutant for entry in stored.equivalent}
+        problems += run([trials.stub(), *trials.stored(stored)])
+        survivors = run([trials.mutant(mutant, mutant.label in listed) for mutant in made])
+    memory.save()
+    problems += survivors + list(_untried(suite, made))
+    advice += [SURVIVORS] if survivors else []
+    advice += [f'the listed mutant "{m}" is not made' for m in listed - {m.label for m in made}]
     named = sum(bool(wrong.diagnosis) for wrong in stored.wrong)
     summary = (
         f"{len(stored.wrong)} wrong answers ({named} diagnosed), {len(stored.right)} right "
-        f"answers, {len(made)} mutants ({len(equivalent)} equivalent)"
+        f"answers, {len(made)} mutants ({len(listed)} equivalent)"
     )
-    return summary, problems
+    return Report(summary, problems, advice)
 
 
-def _grade(scheme: Scheme, sandboxes: Sandboxes, trial: tuple[str, str | None]) -> Exercises:
-    (source, only), [kata] = trial, scheme.katas
-    answers = Sources({kata.stub.name: source.encode()}, scheme.course).answers([kata])
-    if only:
-        answers = {only: msgspec.structs.replace(answers[only], second_try=None)}
-    return mark(scheme, sandboxes, answers).exercises
+def _run(
+    scheme: Scheme, sandboxes: Sandboxes, memory: Memory, jobs: int, trials: list[Trial]
+) -> list[str]:
+    """The first problem of each trial. What was proved before is not graded again."""
+    unproved: dict[str, dict[str, Demand]] = {}
+    for trial in trials:
+        known = (d for d in trial.demands if d.exercise in scheme.suites[0].sheets)
+        keyed = {memory.key(trial.identity, d.exercise, d.rests_on_checks): d for d in known}
+        unproved[trial.label] = {key: d for key, d in keyed.items() if not memory.recalls(key)}
+    tasks = {
+        trial.label: (trial.source(), {demand.exercise for demand in demands.values()})
+        for trial in trials
+        if (demands := unproved[trial.label])
+    }
+    outcomes = dict(spread(partial(_grade, scheme, sandboxes), tasks, jobs))
+    problems = []
+    for label in tasks:
+        if isinstance(outcome := outcomes[label], BaseException):
+            problems.append(f"{label}: {outcome}")
+            continue
+        for key, demand in unproved[label].items():
+            if problem := demand.test(outcome[demand.exercise]):
+                problems.append(f"{label}: {problem}")
+                break
+            memory.add(key)
+    return problems
 
 
-def _paper_checks(kata: Kata, scheme: Scheme, stored: Stored) -> Iterator[str]:
+def _grade(scheme: Scheme, sandboxes: Sandboxes, task: tuple[str, set[str]]) -> Exercises:
+    return grade_source(scheme, sandboxes, *task)
+
+
+def _stale_files(suite: Suite) -> Iterator[str]:
+    kata = suite.kata
     for path in (kata.stub, kata.clean_stub):
         if not path.exists() or path.read_text("utf-8") != make_stub(kata):
             yield f"{path.name} does not match the solution; `grader stubs` writes it again"
-    if not (kata.folder / "README.md").exists():
+    if reason := drift(suite):
+        yield f"{kata.recording.name} {reason}"
+
+
+def _unknown_exercises(suite: Suite, stored: Stored) -> Iterator[str]:
+    for wrong in stored.wrong:
+        if wrong.exercise not in suite.sheets:
+            yield f"the wrong answer {wrong.name!r} is to {wrong.exercise}, which has no checks"
+
+
+def _untried(suite: Suite, made: list[Mutant]) -> Iterator[str]:
+    if suite.sheets and not made:
+        yield "no mutant could be made, so nothing shows that the checks can fail"
+
+
+def _advice(suite: Suite, stored: Stored) -> Iterator[str]:
+    """What would make a sound kata better."""
+    sheets, answered = suite.sheets, {wrong.exercise for wrong in stored.wrong}
+    if not (suite.kata.folder / "README.md").exists():
         yield "there is no lesson, README.md"
-    names = list(kata.exercises)
-    for index, (name, spec) in enumerate(kata.exercises.items()):
-        if not spec.hints:
-            yield f"{name} has no hints"
-        if not any(wrong.exercise == name for wrong in stored.wrong):
-            yield f"{name} has no stored wrong answer"
-        program = scheme.solutions[name].program
-        bound = {bind for piece in program.pieces() for bind in piece.binds} if program else set()
-        if later := bound & set(names[index + 1 :]):
-            yield f"the solution to {name} uses {later.pop()}, which a second try would give away"
-        extremes = (c.points for c in scheme.suites[0].sheets[name].checks if c.is_extreme)
-        if 4 * sum(extremes) > spec.points:
+    lacks = {
+        "no hints": [name for name, sheet in sheets.items() if not sheet.spec.hints],
+        "no stored wrong answer": [name for name in sheets if name not in answered],
+        "only fixed examples, whose results a student can copy; add a strategy or an "
+        "instructor-only check": [name for name in sheets if _can_be_copied(name, suite)],
+    }
+    for lack, names in lacks.items():
+        if names:
+            yield f"{', '.join(names)} {'has' if len(names) == 1 else 'have'} {lack}"
+    for name, sheet in sheets.items():
+        if (
+            4 * total(check.points for check in sheet.checks if check.is_extreme)
+            > sheet.spec.points
+        ):
             yield f"the † checks of {name} are worth more than a quarter of it"
 
 
-def _earns_nothing(results: Exercises) -> str | None:
-    begun = [name for name, result in results.items() if result.status != "not_started"]
-    return f"{', '.join(begun)} has no marked region" if begun else None
-
-
-def _passes(results: Exercises) -> str | None:
-    for name, result in results.items():
-        if result.status != "passed" or result.carried:
-            return f"{name} does not pass: {result.message}"
-    return None
-
-
-def _is_caught(wrong: Wrong, results: Exercises) -> str | None:
-    if not (result := results.get(wrong.exercise)):
-        return "there is no such exercise"
-    if result.status == "passed":
-        return "it passes"
-    others = [n for n, r in results.items() if r.status != "passed" and n != wrong.exercise]
-    if others:
-        return f"it also costs {others[0]}: {results[others[0]].message}"
-    diagnosis = result.diagnosis or ""
-    if wrong.diagnosis not in diagnosis or (diagnosis and not wrong.diagnosis):
-        return f"the diagnosis should hold {wrong.diagnosis!r}, and is {result.diagnosis!r}"
-    return None
-
-
-def _is_killed(name: str, equivalent: bool, results: Exercises) -> str | None:
-    if (results[name].status == "passed") == equivalent:
-        return None
-    return "it is listed as equivalent, but fails" if equivalent else "it passes"
+def _can_be_copied(name: str, suite: Suite) -> bool:
+    sheet = suite.sheets[name]
+    if any(check.is_drawn or check.hidden or check.live for check in sheet.checks):
+        return False
+    calls = (call for check in sheet.checks for call in suite.batch(check).calls)
+    has_inputs = any(call.action is Action.CALL and (call.args or call.kwargs) for call in calls)
+    return has_inputs and sheet.spec.kind is not Kind.VARIABLE

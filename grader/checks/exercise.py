@@ -2,6 +2,7 @@
 
 import inspect
 import itertools
+import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -44,6 +45,8 @@ class Check:
     """What its claims count as equal, unless they say otherwise."""
     returns: tuple[str, ...] = ()
     """The names of the types that the exercise may return, if that matters."""
+    declared_at: tuple[str, int] | None = None
+    """The file and line of a one-line check."""
     order: int = field(default_factory=itertools.count().__next__)
 
     @property
@@ -225,7 +228,11 @@ class Exercise(Result):
             number = sum(check.exercise == self.name for check in declared.checks) + 1
             body.__doc__ = title
             body.__name__ = f"{declared.prefix}_{self.name}_{number}_{kind}".replace(".", "_")
-            declared.checks.append(self.check(strategy, cases=cases)(body))
+            caller = sys._getframe(2)
+            place = caller.f_code.co_filename, caller.f_lineno
+            declared.checks.append(
+                replace(self.check(strategy, cases=cases)(body), declared_at=place)
+            )
 
     def mistake(
         self, diagnosis: str, *, on: str | None = None

@@ -1,5 +1,7 @@
 """Records the solution's results for the kit, which then needs no solution to check an answer."""
 
+from msgspec.structs import replace
+
 from grader.checks.exercise import Check
 from grader.checks.recording import Entry, Recording, digest_of_checks, read_recording
 from grader.checks.suite import Suite
@@ -7,6 +9,8 @@ from grader.course.model import Kata
 from grader.errors import UserError
 from grader.files import write
 from grader.runtime import exact
+from grader.runtime.replies import Reply
+from grader.runtime.steps import Stepper
 
 KIT_SEED = 0
 FOR_MISTAKES = 30
@@ -25,8 +29,7 @@ def record(kata: Kata) -> Recording:
     suite = Suite(kata, KIT_SEED, {name: old.cases(name) for name in kept} if old else {})
     recording.at_load = recording.store(suite.answers_at_load)
     for check in _public(suite):
-        suite.batch(check)
-        needs_solution = bool(suite.answers[check]) or check.strategy in suite.draws_with_solution
+        needs_solution = _needs_solution(check, suite)
         needs_solution |= check.name in kept and kept[check.name].needs_solution
         cases = suite.cases[check.name][: None if needs_solution else FOR_MISTAKES]
         try:
@@ -41,6 +44,42 @@ def record(kata: Kata) -> Recording:
         answers = recording.store(suite.answers[check])
         recording.checks[check.name] = Entry(recording.store(written), answers, needs_solution)
     return recording
+
+
+def drift(suite: Suite) -> str | None:
+    """What is wrong with the kata's recording, if anything. `suite` has the solution at hand."""
+    kata, recording, again = suite.kata, suite.recording, "`grader stubs` writes it again"
+    if recording is None:
+        is_needed = suite.answers_at_load or any(_needs_solution(c, suite) for c in _public(suite))
+        return "is missing; `grader stubs` writes it" if is_needed else None
+    if recording.digest != digest_of_checks(kata):
+        return f"is older than the checks; {again}"
+    kit = Suite(replace(kata, solutions=None), KIT_SEED)
+    for check in _public(kit):
+        if check.recorded and not _solution_passes(check, kit, suite):
+            return (
+                f"does not match the solution in {check.name}; {again}. If the solution draws "
+                "random numbers, call seed(...) in the check"
+            )
+    return None
+
+
+def _solution_passes(check: Check, kit: Suite, suite: Suite) -> bool:
+    """This allows for rounding, which differs between the machine that recorded and this one."""
+    assert suite.reference is not None
+    reply = Reply()
+    try:
+        batch = kit.batch(check)
+        with suite.reference.running() as solution:
+            Stepper(vars(solution)).take(batch.payload, reply)
+    except Exception:
+        return False
+    return batch.passes_outright(reply) or all(seen.holds for seen in batch.observe(reply)[0])
+
+
+def _needs_solution(check: Check, suite: Suite) -> bool:
+    suite.batch(check)
+    return bool(suite.answers[check]) or check.strategy in suite.draws_with_solution
 
 
 def _public(suite: Suite) -> list[Check]:

@@ -38,7 +38,7 @@ class Suite:
 
     def __post_init__(self) -> None:
         kata = self.kata
-        self._reference = Reference(kata) if kata.solutions else None
+        self.reference = Reference(kata) if kata.solutions else None
         self._batches: dict[Check, Batch] = {}
         self._samples: dict[Check, Batch] = {}
         self._recorded: dict[Check, Batch] = {}
@@ -65,13 +65,13 @@ class Suite:
     @cached_property
     def is_stale(self) -> bool:
         """Whether this is a kit whose checks were edited after the solution was recorded."""
-        recording = None if self._reference else self.recording
+        recording = None if self.reference else self.recording
         return recording is not None and recording.digest != digest_of_checks(self.kata)
 
     def _load(self) -> list[Check]:
-        kata, recording = self.kata, None if self._reference else self.recording
+        kata, recording = self.kata, None if self.reference else self.recording
         loading = Consultation(
-            self._reference or (recording.at(recording.at_load) if recording else [])
+            self.reference or (recording.at(recording.at_load) if recording else [])
         )
         with loading.open():
             checks = checks_in(kata, kata.support("test"))
@@ -118,7 +118,7 @@ class Suite:
     def _fresh(self, check: Check) -> Batch:
         if check.name not in self.cases:
             self.cases[check.name] = self._draw(check)
-        consultation = Consultation(self._reference or [])
+        consultation = Consultation(self.reference or [])
         with consultation.open():
             batch = Batch(check, [*check.examples, *self.cases[check.name]])
         self.answers[check] = consultation.answers
@@ -138,7 +138,7 @@ class Suite:
         if check.strategy is None:
             return []
         drawn = self._draws.setdefault((check.strategy, check.cases), [])
-        consultation = Consultation(self._reference or [])
+        consultation = Consultation(self.reference or [])
         try:
             if not drawn:
                 with consultation.open():

@@ -43,9 +43,9 @@ def verify(kata: list[str], course: Path | None, seed: int | None, jobs: int) ->
 
     chosen, confined, code = instructors_course(course), can_confine(), 0
     for each in chosen.select(kata):
-        summary, problems = verify(chosen, each, seed or 0, jobs, confined=confined)
-        say(f"{each.name}: {'NOT SOUND' if problems else 'sound'}; {summary}")
-        for problem in problems:
-            say("  " + problem.replace("\n", "\n    "))
-            code = 1
+        report = verify(chosen, each, seed or 0, jobs, confined=confined)
+        say(f"{each.name}: {'NOT SOUND' if report.problems else 'sound'}; {report.summary}")
+        for line in [*report.problems, *(f"advice: {advice}" for advice in report.advice)]:
+            say("  " + line.replace("\n", "\n    "))
+        code |= bool(report.problems)
     return code

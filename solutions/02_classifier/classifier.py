@@ -34,7 +34,8 @@ def loss(X: np.ndarray, w: np.ndarray, y: np.ndarray) -> float:
     """The number J = ‖σ(Xw) − y‖² / (4N)."""
     # BEGIN SOLUTION
     residual = sigmoid(X @ w) - y
-    return float(residual @ residual / (4 * len(y)))
+    value: float = residual @ residual / (4 * len(y))
+    return value
     # END SOLUTION
 
 

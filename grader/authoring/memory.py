@@ -1,0 +1,94 @@
+"""What an earlier `verify` proved, so that an edit to one exercise's checks reruns only those."""
+
+import ast
+import hashlib
+import sys
+from collections.abc import Iterable
+from contextlib import suppress
+from pathlib import Path
+
+import hypothesis
+import numpy as np
+
+import grader
+from grader.checks.suite import Suite
+from grader.course.model import Course
+from grader.files import files_in, write
+
+
+class Memory:
+    """A set of digests. Each covers a demand that was met, and all that its outcome rests on."""
+
+    def __init__(self, course: Course, suite: Suite, confined: bool) -> None:
+        kata = suite.kata
+        self._path = kata.solution.parent / "__pycache__" / "verified.txt"
+        self._known: set[str] = set()
+        with suppress(OSError, ValueError):
+            self._known = set(self._path.read_text("ascii").split())
+        self._proved: set[str] = set()
+        settings = sys.version, np.__version__, hypothesis.__version__, suite.seed, confined
+        self._base = _digest([settings, *_engine(), *_all_but_checks(course, suite)])
+        self._checks = {name: _checks_of(name, suite) for name in suite.sheets}
+
+    def key(self, identity: str, exercise: str, rests_on_checks: bool) -> str:
+        checks = self._checks[exercise] if rests_on_checks else ""
+        return _digest([self._base, identity, exercise, checks])
+
+    def recalls(self, key: str) -> bool:
+        if key in self._known:
+            self._proved.add(key)
+        return key in self._known
+
+    def add(self, key: str) -> None:
+        self._proved.add(key)
+
+    def save(self) -> None:
+        with suppress(OSError):  # An installed course may be read-only.
+            write(self._path, "\n".join(sorted(self._proved)))
+
+
+def _digest(parts: Iterable[object]) -> str:
+    digest = hashlib.sha256()
+    for part in parts:
+        data = part if isinstance(part, bytes) else repr(part).encode()
+        digest.update(len(data).to_bytes(8) + data)
+    return digest.hexdigest()[:24]
+
+
+def _engine() -> Iterable[bytes]:
+    return files_in(Path(grader.__file__).parent, lambda path: path.suffix == ".py").values()
+
+
+def _all_but_checks(course: Course, suite: Suite) -> Iterable[object]:
+    """The course's shared files, and those of this kata and of the ones that it uses."""
+    kata, root = suite.kata, course.root / "exercises"
+    others = [other.folder for other in course.katas if other not in [kata, *kata.uses]]
+    passed_over = {kata.support("test"), kata.recording, kata.stub, kata.folder / "README.md"}
+
+    def matters(path: Path) -> bool:
+        return path not in passed_over and not any(map(path.is_relative_to, others))
+
+    yield from (part for item in files_in(root, matters).items() for part in item)
+    for each in [kata, *kata.uses]:
+        yield each.solution.read_bytes()
+
+
+def _checks_of(name: str, suite: Suite) -> str:
+    """A digest of the files of checks, less what only declares another exercise's."""
+    kata = suite.kata
+    others = [s for other, s in suite.sheets.items() if other != name]
+    theirs = {check.name for sheet in others for check in sheet.checks}
+    their_lines = {check.declared_at for sheet in others for check in sheet.checks}
+    their_lines -= {check.declared_at for check in suite.sheets[name].checks}
+    kept = []
+    for path in [kata.support("test"), *sorted(kata.solution.parent.glob("test_*.py"))]:
+        module = ast.parse(path.read_bytes() if path.exists() else "")
+        mentioned = {node.id for node in ast.walk(module) if isinstance(node, ast.Name)}
+        for statement in module.body:
+            is_function = getattr(statement, "name", None) in theirs - mentioned
+            is_one_line = (
+                isinstance(statement, ast.Expr) and (str(path), statement.lineno) in their_lines
+            )
+            if not is_function and not is_one_line:
+                kept.append(ast.dump(statement))
+    return _digest(kept)

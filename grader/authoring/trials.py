@@ -1,0 +1,149 @@
+"""What `verify` grades: the stub, the solution, stored answers and mutants, each with its test."""
+
+import ast
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import partial
+
+from grader.authoring.mutants import Mutant
+from grader.authoring.stored import Stored, Wrong
+from grader.checks.suite import Suite
+from grader.course.definitions import Kind, definitions
+from grader.course.reach import reached
+from grader.course.stubs import make_stub
+from grader.course.variants import with_answer
+from grader.records import ExerciseResult
+
+Test = Callable[[ExerciseResult], str | None]
+
+
+@dataclass(frozen=True)
+class Demand:
+    """What must be true of one exercise's result."""
+
+    exercise: str
+    test: Test
+    """Gives the problem, if there is one."""
+    rests_on_checks: bool = True
+    """False if it holds under any checks that the solution passes."""
+
+
+@dataclass(frozen=True)
+class Trial:
+    label: str
+    identity: str
+    """Given the solution, this says all that is graded and demanded."""
+    source: Callable[[], str]
+    demands: list[Demand]
+
+
+class Trials:
+    def __init__(self, suite: Suite) -> None:
+        self._suite, self._kata = suite, suite.kata
+        self._solution = suite.kata.solution.read_text("utf-8-sig")
+        self._reach = {} if suite.kata.notebook else reached(ast.parse(self._solution))
+
+    def stub(self) -> Trial:
+        demands = [Demand(name, partial(_is_blank, name), False) for name in self._suite.sheets]
+        return Trial("the stub", "stub", partial(make_stub, self._kata), demands)
+
+    def solution(self) -> Trial:
+        demands = [Demand(name, partial(_passes, name)) for name in self._suite.sheets]
+        return Trial("the solution", "solution", lambda: self._solution, demands)
+
+    def stored(self, stored: Stored) -> Iterator[Trial]:
+        for number, right in enumerate(stored.right, 1):
+            demands = [Demand(n, partial(_passes, n)) for n in self._touched_by(right.code)]
+            source = partial(with_answer, self._solution, right.code)
+            yield Trial(f"right answer {number} ({right.name})", repr(right), source, demands)
+        for number, wrong in enumerate(stored.wrong, 1):
+            demands = [Demand(wrong.exercise, partial(_is_caught, wrong))]
+            for name in self._touched_by(wrong.code):
+                if name != wrong.exercise and self._is_carried(name, wrong.exercise):
+                    demands.append(Demand(name, partial(_costs_nothing, name), False))
+            label = f"wrong answer {number} ({wrong.exercise}: {wrong.name})"
+            yield Trial(
+                label, repr(wrong), partial(with_answer, self._solution, wrong.code), demands
+            )
+
+    def mutant(self, mutant: Mutant, is_listed: bool) -> Trial:
+        sheet = self._suite.sheets[mutant.exercise]
+        if is_listed:
+            test: Test = _is_equivalent
+        else:
+            test = partial(
+                _is_killed, mutant, lambda: is_checked_whole(sheet.spec.name, self._suite)
+            )
+        identity = f"{mutant.source}{is_listed}"
+        demands = [Demand(mutant.exercise, test)]
+        return Trial(f'mutant "{mutant.label}"', identity, lambda: mutant.source, demands)
+
+    def _touched_by(self, code: str) -> list[str]:
+        """The exercises that may run what `code` defines. Any other is as in the solution."""
+        names = list(self._suite.sheets)
+        try:
+            module = ast.parse(code)
+        except SyntaxError:
+            return names
+        harmless = ast.FunctionDef | ast.ClassDef | ast.Import | ast.ImportFrom
+        changed = set(definitions(module))
+        is_plain = all(isinstance(statement, harmless) for statement in module.body)
+        if not is_plain or changed.isdisjoint(names):
+            return names
+        return [name for name in names if changed & self._runs(name)]
+
+    def _runs(self, name: str) -> set[str]:
+        used = [name, *self._suite.sheets[name].uses]
+        return set().union(*(self._reach.get(each, {each}) for each in used))
+
+    def _is_carried(self, name: str, wrong: str) -> bool:
+        """Credit is carried past an earlier mistake, and never past a later one."""
+        order = list(self._kata.exercises)
+        is_later = wrong in order and order.index(name) > order.index(wrong)
+        return is_later or wrong not in self._runs(name)
+
+
+def is_checked_whole(name: str, suite: Suite) -> bool:
+    """Whether it is a variable with one right value, so that any code which passes is right."""
+    sheet = suite.sheets[name]
+    claims = (claim for check in sheet.checks for claim in suite.batch(check).claims)
+    return sheet.spec.kind is Kind.VARIABLE and any(
+        claim.is_direct and claim.got.source.is_of(name) and not claim.got.steps for claim in claims
+    )
+
+
+def _is_blank(name: str, result: ExerciseResult) -> str | None:
+    if result.status == "not_started":
+        return None
+    return f"{name} is not left blank: it needs its own BEGIN SOLUTION and END SOLUTION"
+
+
+def _passes(name: str, result: ExerciseResult) -> str | None:
+    if result.status == "passed" and not result.carried:
+        return None
+    return f"{name} does not pass: {result.message}"
+
+
+def _costs_nothing(name: str, result: ExerciseResult) -> str | None:
+    return None if result.status == "passed" else f"it also costs {name}: {result.message}"
+
+
+def _is_caught(wrong: Wrong, result: ExerciseResult) -> str | None:
+    if result.status == "passed":
+        return "it passes"
+    diagnosis = result.diagnosis or ""
+    if wrong.diagnosis not in diagnosis or (diagnosis and not wrong.diagnosis):
+        return f"the diagnosis should hold {wrong.diagnosis!r}, and is {result.diagnosis!r}"
+    return None
+
+
+def _is_equivalent(result: ExerciseResult) -> str | None:
+    return None if result.status == "passed" else "it is listed as equivalent, but fails"
+
+
+def _is_killed(mutant: Mutant, is_whole: Callable[[], bool], result: ExerciseResult) -> str | None:
+    if result.status == "passed":
+        return None if is_whole() else "it passes"
+    if mutant.is_idle and result.score:
+        return f"it earns {result.score} of {result.max_score} points; add an ordinary check"
+    return None
