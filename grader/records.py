@@ -134,6 +134,9 @@ class ExerciseResult(Struct, omit_defaults=True):
     written: Written | None = None
     flag: str = ""
     """Why a person should look: the sandbox, and not the answer, may have cost the points."""
+    note: str = ""
+    """What else the student should know: which of several answers counted, or a leftover blank.
+    It also ends `message`."""
     mark: Mark | None = None
     """Present if a person has had a say. `status` and `score` then include it."""
 
@@ -312,8 +315,8 @@ class Assignment(Struct):
     platform_name: str = ""
     """What the first download called the assignment, if its layout tells."""
     gradebook: Gradebook = field(default_factory=Gradebook)
-    teams: dict[str, list[str]] = {}
-    """From Moodle's worksheet: each team's id, and its members' participant ids."""
+    teams: dict[str, list[str]] | None = None
+    """Each Moodle team's id and its members' participant ids. None until a worksheet is read."""
     download_notes: dict[str, list[str]] = {}
     """For the path of each download that someone's work came in, what was left out of it."""
     written: list[str] = []
