@@ -9,9 +9,20 @@ class Wrong(Struct, forbid_unknown_fields=True):
     name: str
     exercise: str
     code: str
-    """Appended to the solution, so that its definitions win."""
-    diagnosis: str
+    """It takes the place of the solution's definitions of the same names."""
+    sentence: str = ""
+    """Makes it a known mistake: this is said to every student whose answer behaves like it."""
+    diagnosis: str | None = None
     """Words that the diagnosis must hold. Empty if there must be none."""
+
+    def problem_with(self, diagnosis: str | None) -> str | None:
+        """For `verify`: how the diagnosis that it got differs from the one that is due."""
+        if self.sentence and diagnosis != self.sentence:
+            return f"it should be told its own sentence, and is told {diagnosis!r}"
+        words = self.diagnosis
+        if words is not None and (words not in (diagnosis or "") or (diagnosis and not words)):
+            return f"the diagnosis should hold {words!r}, and is {diagnosis!r}"
+        return None
 
 
 class Right(Struct, forbid_unknown_fields=True):

@@ -58,7 +58,7 @@ class Attempt:
         self._change: Finding | None = None
 
     def run(self, batch: Batch) -> Finding | None:
-        reply = self._reply(batch)
+        reply = self.ask(batch.payload)
         if reply.changed and not self._change:
             self._change = _change_in(batch, *reply.changed)
         if batch.passes_outright(reply):
@@ -138,7 +138,7 @@ class Attempt:
 
     def first_failure(self) -> Failure | None:
         """The first rule that failed and its call. It holds nothing that the answer returned."""
-        if not (first := self._first_failed()):
+        if not (first := self.first_failed()):
             return None
         check, finding = first
         calls = self._shortest(finding).claim.calls if finding.observations else finding.calls
@@ -146,8 +146,8 @@ class Attempt:
 
     def explain(self, result: ExerciseResult, unused: Sequence[str], blame: bool = True) -> None:
         """Add the first failure and, if it is to blame, the cause. Hidden checks stay hidden."""
-        result.behaviour = self._behaviour()
-        if not (first := self._first_failed()):
+        result.behaviour = self.behaviour()
+        if not (first := self.first_failed()):
             return
         check, finding = first
         kata, rule = self.sheet.suite.kata, check.title
@@ -156,7 +156,8 @@ class Attempt:
         if accident := finding.accident:
             result.location, result.flag = accident.location, accident.blocked
             result.failure = finding.failure or _accident_failure(accident, rule, call)
-            result.diagnosis = diagnose_accident(accident, unused)
+            cause = diagnose_accident(accident, unused)
+            result.diagnosis = cause and str(cause)
         elif finding.call and finding.changed is not None:
             name = _argument_name(finding.call, finding.changed, parameters_of(finding.call, kata))
             result.failure = Failure(rule, call, detail=f"`{name}` is different after the call")
@@ -171,10 +172,9 @@ class Attempt:
             elif blame and seen.claim.otherwise:
                 result.diagnosis = seen.claim.otherwise
             elif blame:
-                evidence = finding.observations + finding.evidence + self._more_evidence(check)
-                result.diagnosis = diagnose(evidence, seen, self.sheet, unused)
+                result.diagnosis = diagnose(self, check, seen, unused)
 
-    def _first_failed(self) -> tuple[Check, Finding] | None:
+    def first_failed(self) -> tuple[Check, Finding] | None:
         public = (check for check in self.sheet.checks if not check.hidden)
         return next(((c, found) for c in public if (found := self.findings.get(c))), None)
 
@@ -183,7 +183,7 @@ class Attempt:
         wrong = [seen for seen in finding.observations if not seen.holds][:12]
         return min(wrong, key=lambda seen: len(as_python(seen.claim.calls, self.sheet.suite.kata)))
 
-    def _behaviour(self) -> str:
+    def behaviour(self) -> str:
         """From the checks that failed and, unless they are hidden, how."""
         shown: list[Any] = []
         for check in self.sheet.checks:
@@ -200,20 +200,18 @@ class Attempt:
                 break
         return digest(shown) if shown else ""
 
-    def _more_evidence(self, failed: Check) -> list[Observation]:
-        """A few worked examples fit too many explanations, so add the witness's many cases."""
-        batch = self.sheet.suite.batch(self.sheet.witness)
-        if failed.points or failed is batch.check or batch.check.live:
-            return []
+    def observe(self, batch: Batch) -> list[Observation]:
+        """How each claim turns out, up to any accident. It bears on no verdict."""
         try:
-            return batch.observe(self._reply(batch))[0]
+            return batch.observe(self.ask(batch.payload))[0]
         except Malformed:
             return []
 
-    def _reply(self, batch: Batch) -> Reply:
-        if batch.payload not in self._replies:
-            self._replies[batch.payload] = self._answerer(batch.payload)
-        return self._replies[batch.payload]
+    def ask(self, payload: bytes) -> Reply:
+        """The answer's reply to a request, which is sent only once."""
+        if payload not in self._replies:
+            self._replies[payload] = self._answerer(payload)
+        return self._replies[payload]
 
 
 def _finding_of(verdict: Verdict | None) -> Finding | None:

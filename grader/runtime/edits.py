@@ -8,6 +8,7 @@ import inspect
 import sys
 import warnings
 from collections.abc import Callable, Iterator, MutableMapping
+from contextlib import contextmanager
 from functools import lru_cache
 from types import CodeType, FrameType, FunctionType, ModuleType
 from typing import Any, Literal
@@ -83,14 +84,11 @@ class Editor:
             function.__code__ = _compile(edit.source, edit.name)
         except (LookupError, SyntaxError, ValueError) as error:
             return Tried(Reply(accident=Accident("syntax", f"The edit does not fit: {error}")))
-        meter = _Meter(function.__globals__, edit.most_lines)
-        function.__globals__.update({NUMPY: np, NOTE: meter.note})
-        earlier_tracer = sys.gettrace()
-        sys.settrace(meter.on_call)
         try:
-            reply = request()
+            with metered(function.__globals__, edit.most_lines) as meter:
+                function.__globals__.update({NUMPY: np, NOTE: meter.note})
+                reply = request()
         finally:
-            sys.settrace(earlier_tracer)
             function.__code__ = original
         return Tried(reply, meter.lines, meter.calls, meter.notes)
 
@@ -126,7 +124,18 @@ def _compile(source: str, name: str) -> CodeType:
     return code
 
 
-class _Meter:
+@contextmanager
+def metered(scope: dict[str, Any], most_lines: int) -> Iterator["Meter"]:
+    """Meanwhile, code whose globals are `scope` is stopped once it has run that many lines."""
+    meter, earlier_tracer = Meter(scope, most_lines), sys.gettrace()
+    sys.settrace(meter.on_call)
+    try:
+        yield meter
+    finally:
+        sys.settrace(earlier_tracer)
+
+
+class Meter:
     """A trace function that counts the work done by the code of one module."""
 
     def __init__(self, scope: dict[str, Any], most_lines: int) -> None:

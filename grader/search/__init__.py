@@ -12,6 +12,7 @@ from grader.checks.attempt import Attempt
 from grader.records import ExerciseResult
 from grader.search.finder import Finder, Found
 from grader.search.functions import Written, functions_in
+from grader.search.progress import right_steps
 from grader.search.trials import Standing, Trials, TryEdit
 
 __all__ = ["TryEdit", "find_mistake"]
@@ -29,9 +30,10 @@ def find_mistake(
     namespace that holds the answer, and that is thrown away afterwards.
     """
     sheet = attempt.sheet
-    failed = next((c for c in sheet.checks if not c.hidden and attempt.findings.get(c)), None)
-    accident = finding.accident if failed and (finding := attempt.findings[failed]) else None
-    if not failed or (accident and accident.kind not in ("raised", "timeout")):
+    if not (first := attempt.first_failed()):
+        return
+    failed, finding = first
+    if finding.accident and finding.accident.kind not in ("raised", "timeout"):
         return
     exercises = sheet.suite.kata.exercises
     functions = [
@@ -45,14 +47,16 @@ def find_mistake(
     functions.sort(key=lambda function: function.name != sheet.spec.name)
     earlier = list(exercises)[: list(exercises).index(sheet.spec.name)]
     helpers = [name for name in [*earlier, *(f.name for f in functions)] if "." not in name]
-    finder = Finder(Trials(attempt, failed, try_edit), functions[:MOST_FUNCTIONS], helpers)
+    trials = Trials(attempt, failed, try_edit)
     with np.errstate(all="ignore"):
-        found = finder.find()
+        found = Finder(trials, functions[:MOST_FUNCTIONS], helpers).find()
     if found and found.standing is Standing.PASSES:
         suspects = {place.function.locate(place.span) for place in found.places}
         result.suspects = sorted(suspects, key=lambda s: (s.cell or 0, s.line, s.column))
     elif found:
         result.diagnosis = " ".join(filter(None, [result.diagnosis, _one_of_several(found)]))
+    elif not result.diagnosis and finding.observations and not failed.points:
+        result.diagnosis = right_steps(functions[0], trials, sheet)
 
 
 def _one_of_several(found: Found) -> str:

@@ -9,7 +9,7 @@ from grader.checks.batch import Batch
 from grader.checks.claims import Claim
 from grader.checks.exercise import Check
 from grader.runtime.edits import Edit, Note, Tried
-from grader.runtime.replies import Reply
+from grader.runtime.replies import GARBLED, Reply
 from grader.search.functions import Change, Function
 
 TryEdit = Callable[[Edit, bytes], Tried]
@@ -74,10 +74,11 @@ class Trials:
         self._attempt, self._failed, self._try_edit = attempt, failed, try_edit
         self.probes: list[Probe] = []
         self.work = 0.0
+        self._is_worker_lost = False
 
     @property
     def share_spent(self) -> float:
-        return self.work / BUDGET
+        return 1 if self._is_worker_lost else self.work / BUDGET
 
     def begin(self, function: Function) -> Run | None:
         """Choose a case that the unchanged code fails here too. None if there is no such case."""
@@ -100,6 +101,10 @@ class Trials:
             if run.finding:
                 break
         return run
+
+    def notes_on(self, function: Function, batch: Batch) -> dict[int, Note]:
+        """The value of every part of a function on these cases, whether it passes them or not."""
+        return self._run(Probe(batch.check, batch), function, function.source_with_notes()).notes
 
     def judge(self, function: Function, change: Change) -> Outcome:
         source = function.source_with(change)
@@ -133,7 +138,8 @@ class Trials:
 
     def _still_fails(self, function: Function) -> bool:
         """A change proves nothing if earlier ones have filled a global table with right answers."""
-        return bool(self._run(self.probes[0], function, function.source_with(None)).finding)
+        finding = self._run(self.probes[0], function, function.source_with(None)).finding
+        return bool(finding) and not self._is_worker_lost
 
     def _add(self, probe: Probe, lines: int) -> None:
         """Allow a changed function a few times the lines of a run that ended by itself."""
@@ -173,11 +179,13 @@ class Trials:
         self.work += WORK_OF_A_CHARACTER * len(source)
 
         def ask(steps: bytes) -> Reply:
+            if self._is_worker_lost:
+                return Reply(accident=GARBLED)
             tried = self._try_edit(Edit(function.name, source, most_lines - run.lines), steps)
             lines, calls = max(tried.lines, 0), max(tried.calls, 0)
             self.work += WORK_OF_A_REQUEST + WORK_OF_A_LINE * lines + WORK_OF_A_CALL * calls
             if tried.reply.accident and tried.reply.accident.kind in ("timeout", "crashed"):
-                self.work += BUDGET  # The worker is lost.
+                self._is_worker_lost = True
             run.lines += lines
             run.notes = tried.notes | run.notes
             return tried.reply

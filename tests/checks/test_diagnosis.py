@@ -5,8 +5,9 @@ import pytest
 from support import grade, solution_with
 
 from grader.checks.diagnosis import diagnose_accident
-from grader.checks.diagnosis.relations import Sample, diagnose_values
-from grader.runtime.calls import Accident
+from grader.checks.diagnosis.relations import diagnose_values
+from grader.checks.diagnosis.samples import Sample
+from grader.runtime.replies import Accident
 
 NOISE = {
     "sigmoid": "(x): return noise(x.shape)",
@@ -50,8 +51,9 @@ def test_single_entries_say_nothing_about_places():
     assert diagnosis(lambda v: np.sin(v) if len(v) == 1 else v, (1, 1, 1, 1, 1, 3, 4)) is None
 
 
-def test_a_few_cases_prove_no_relation():
-    assert diagnosis(lambda v: 3 * v, (4, 5, 6)) is None
+def test_a_few_numbers_prove_no_relation():
+    assert diagnosis(lambda v: 3 * v, (1, 1, 1)) is None
+    assert "3 times too large" in diagnosis(lambda v: 3 * v, (7,))
     assert "3 times too large" in diagnosis(lambda v: 3 * v)
 
 

@@ -1,9 +1,11 @@
 """What Python's and NumPy's error messages mean in a kata."""
 
+import difflib
 import re
 from collections.abc import Sequence
 
-from grader.runtime.calls import Accident
+from grader.checks.diagnosis.sentences import Quoting
+from grader.runtime.replies import Accident
 
 MEANINGS = {
     r"only (?:length-1|size-1|0-dimensional) arrays can be converted": (
@@ -15,12 +17,12 @@ MEANINGS = {
         "NumPy has versions that choose entry by entry, such as `np.where` and `(a) & (b)`."
     ),
     r"matmul: Input operand|shapes .* not aligned": (
-        "The shapes in a matrix product do not fit. Write down each shape: is a transpose "
-        "missing, the order reversed (here or in a call's arguments), or `@` used for `*`?"
+        "The shapes in a matrix product do not fit. The left side's last length must be the right "
+        "side's first. Write down each shape, and find the line that made the wrong one."
     ),
     r"could not be broadcast together|non-broadcastable output": (
-        "An entry-by-entry operation met arrays of different shapes. Write down each shape: is "
-        "`*` used where `@` is meant, or has a sum or mean lost or taken the wrong axis?"
+        "An entry-by-entry operation met arrays of different shapes. Write down each shape, and "
+        "find the line that made the wrong one."
     ),
     r"inhomogeneous shape": "Things of different lengths are being made into one array.",
     r"could not broadcast input array|setting an array element with a sequence": (
@@ -46,7 +48,15 @@ MEANINGS = {
     ),
     r"operand type.*'list'|multiply sequence by non-int": "A list is used as if it were an array.",
     r"'([\w.]+)' object is not (?:iterable|subscriptable)": "One \\1 is used as a sequence.",
-    r"NameError: name '(np|numpy|math|scipy|sp)'": "`\\1` is used but never imported.",
+    r"NameError: name '(np|numpy|math|scipy|sp|pd|pandas|random|heapq|itertools)'": (
+        "`\\1` is used but never imported."
+    ),
+    r"NameError: name 'e'": (
+        "`e` is not defined. If it stands for the number e, write e^(−x) as `np.exp(-x)`."
+    ),
+    r"NameError: name '(true|false|none|null)'": (
+        "`\\1` is not defined. Python writes True, False and None with a capital letter."
+    ),
     r"NameError.*while setting up `(\w+)`": (
         "It reads the global `\\1`, and the line that sets that fails. Can it be worked out from "
         "the arguments instead?"
@@ -60,9 +70,44 @@ MEANINGS = {
     r"'(?:builtin_function_or_method|function|method)'": (
         "A function is used as if it were its result. Are the brackets of a call missing?"
     ),
-    r"'NoneType'": "A value is None. Does a function that you call lack a `return`?",
+    r"'NoneType'|NoneType and|object of type NoneType": (
+        "A value is None. Is a placeholder still there, does a function that you call lack a "
+        "`return`, or is it the result of a method such as `sort` or `append`?"
+    ),
+    r"'(tuple|str)' object (?:does not support item|doesn't support item)": (
+        "A \\1 cannot be changed. Build a new one, or work on a list."
+    ),
+    r"can only concatenate (list|tuple|str) \(not \"(\w+)\"\)": (
+        "`+` joins a \\1 only to another \\1, and here it meets a value of type \\2."
+    ),
+    r"'[<>]=?' not supported between instances of '(\w+)' and '(\w+)'": (
+        "A value of type \\1 is compared with one of type \\2. Is one of them a whole sequence "
+        "where an item is meant, or the reverse?"
+    ),
+    r"'(list|tuple|str)' object cannot be interpreted as an integer": (
+        "A \\1 is given where a whole number is due, as to `range`. Is `len` missing?"
+    ),
+    r"'(?:numpy\.)?float(?:64)?' object cannot be interpreted as an integer": (
+        "A float is given where a whole number is due. `/` always gives a float: `//` does not."
+    ),
+    r"indices must be integers.* not .*(tuple|list|str)": (
+        "A \\1 is used as an index. Is an item used where its position is meant?"
+    ),
+    r"arg is an empty sequence|iterable argument is empty|from empty list|zero-size array": (
+        "It takes an item, such as the largest, from a sequence that is empty at that point."
+    ),
+    r"list.remove\(x\)|is not in list|not in tuple": "It looks for an item that is not there.",
+    r"changed size during iteration": "A dict or set is changed while a loop runs through it.",
+    r"unhashable type: '([\w.]+)'": "A \\1 cannot be a dict's key or a set's item. A tuple can.",
     r"(not enough|too many) values to unpack": "There are \\1 values for the names left of `=`.",
-    r"tuple index out of range": "An index runs past the end of a tuple. Has a shape fewer axes?",
+    r"tuple index out of range": (
+        "An index runs past the end of a tuple. In the call shown, is it empty, or a shape with "
+        "fewer axes?"
+    ),
+    r"(?:list|string|pop|assignment) index out of range": (
+        "An index runs past the end of a sequence. In the call shown, how long is the sequence "
+        "at that point, and what is the index?"
+    ),
     r"array split does not result": "`np.split` makes only equal pieces, and these must differ.",
     r"LinAlgError: (?:Last 2 dimensions|1-dimensional)": (
         "A matrix that is not square is being inverted or solved. Which product is square?"
@@ -81,11 +126,20 @@ MEANINGS = {
     ),
     r"'numpy.ndarray' object has no attribute 'append'": "An array cannot `append`: a list can.",
     r"^ZeroDivisionError": "It divides by zero. Which divisor is 0 in the call shown?",
-    r"(?:takes|missing) .*positional argument": (
-        "A function is called with another number of arguments than it takes. Compare its "
-        "signature with the stub's."
+    r"module '(\w+)' has no attribute 'ln'": "`\\1` calls the natural logarithm `log`, not `ln`.",
+    r"module '(\w+)' has no attribute '(\w+)'.*\s.*deprecated alias": (
+        "`\\1` has nothing called `\\2` in this version."
     ),
-    r"module '(\w+)' has no attribute '(\w+)'": "`\\1` has nothing called `\\2` in this version.",
+    r"`([\w.]+)` was removed in": "`\\1` has been removed from this version of the library.",
+    r"module '([\w.]+)' has no attribute '(\w+)'": (
+        "`\\1` has nothing called `\\2`. Look up its name in the library's reference."
+    ),
+    r"'(list|tuple|str|dict|set|int|float)' object has no attribute '(\w+)'": (
+        "A value of type \\1 has nothing called `\\2`. Is that misspelt, or meant for another type?"
+    ),
+    r"'([\w.]+)' object has no attribute '(\w+)'": (
+        "The \\1 has nothing called `\\2` at that point. Is it misspelt, or not set yet?"
+    ),
     r"zip\(\) argument \d is (?:shorter|longer)": "The sequences being paired differ in length.",
     r"^RecursionError": "The function calls itself too deeply. A loop has no such limit.",
     r"^MemoryError": "It ran out of memory. Is an array far larger than meant, or growing forever?",
@@ -95,19 +149,74 @@ MEANINGS = {
 }
 
 
+TYPESET = {
+    "−": "-",
+    "–": "-",
+    "×": "*",
+    "·": "*",
+    "⋅": "*",
+    "÷": "/",
+    "²": "**2",
+    "≤": "<=",
+    "≥": ">=",
+}
+ARGUMENT_COUNT = re.compile(
+    r"(\w+)\(\) (?:takes|missing|got an unexpected keyword|got multiple values) .*argument"
+)
+
+
 def diagnose_accident(accident: Accident, unused: Sequence[str]) -> str | None:
+    """`unused` are the parameters that the answer never reads."""
+    text = accident.text[:600]
     if accident.kind == "not_allowed":
         return "It uses a library that this course does not allow, or a file not handed in."
     if accident.kind == "syntax":
-        return f"Python cannot read the marked line: {accident.text.partition(': ')[2]}"
+        return Quoting(_unreadable(text))
     if accident.kind != "raised":
         return None
-    if unused and re.search(r"^NameError|while setting up", accident.text):
+    if unused and "while setting up" in text:
         return never_used(unused)
+    if found := _misspelt_argument(text, unused) or _wrong_arguments(accident):
+        return found
     for pattern, meaning in MEANINGS.items():
-        if match := re.search(pattern, accident.text[:600]):
-            return match.expand(meaning)
+        if match := re.search(pattern, text):
+            sentence = match.expand(meaning)
+            return sentence if sentence == meaning else Quoting(sentence)
     return None
+
+
+def _unreadable(text: str) -> str:
+    sentence = f"Python cannot read the marked line: {text.partition(': ')[2]}"
+    for typeset, typed in TYPESET.items():
+        if f"invalid character '{typeset}'" in text:
+            return f"{sentence}. That sign is from a printed formula: type `{typed}` in its place."
+    return sentence
+
+
+def _misspelt_argument(text: str, unused: Sequence[str]) -> str | None:
+    if not (match := re.match(r"NameError: name '(\w+)'", text)):
+        return None
+    spellings = {name.lower(): name for name in unused}
+    if close := difflib.get_close_matches(match[1].lower(), spellings, n=1):
+        return Quoting(
+            f"`{match[1]}` is not defined. Is the argument `{spellings[close[0]]}` meant?"
+        )
+    return None
+
+
+def _wrong_arguments(accident: Accident) -> str | None:
+    """An error that passed through none of the student's lines came from the check's own call."""
+    if not (match := ARGUMENT_COUNT.search(accident.text[:600])):
+        return None
+    if accident.location is None:
+        return (
+            "The function does not take the arguments that it is called with. Compare its "
+            "signature with the stub's."
+        )
+    return Quoting(
+        f"The marked line calls `{match[1]}` with other arguments than it takes. Compare the call "
+        "with that function's parameters."
+    )
 
 
 def diagnose_change(parameter: str) -> str:

@@ -1,14 +1,14 @@
 """Results of the wrong form: another shape, order or kind of thing."""
 
 from collections.abc import Callable
-from itertools import permutations
 from typing import Any
 
 import numpy as np
 
 from grader.checks.batch import Observation
-from grader.checks.claims import items
-from grader.runtime.values import Other, Stream
+from grader.checks.comparing import parts_of
+from grader.checks.diagnosis.sentences import Quoting
+from grader.runtime.values import Other, Raised, Stream, Table
 
 Test = Callable[[np.ndarray, np.ndarray], Any]
 
@@ -65,21 +65,45 @@ SHAPES: dict[str, Test] = {
 def diagnose_form(wrong: list[Observation]) -> str | None:
     first = wrong[0]
     if isinstance(first.got, Other) and first.got.text.startswith("an object of type"):
-        return f"The function returns {first.got.text:.60}, not the plain values asked for."
+        return Quoting(
+            f"The function returns {first.got.text:.60}, not the plain values asked for."
+        )
     if isinstance(first.got, Stream) and not isinstance(first.expected, Stream):
         kind = f"an object of type {first.got.type_name:.40}"
-        return f"The function returns {kind}, not the plain values asked for."
-    if isinstance(first.got, str) and not isinstance(first.claim.expected, str):
+        return Quoting(f"The function returns {kind}, not the plain values asked for.")
+    if isinstance(first.expected, Raised):
+        is_quiet = not any(isinstance(seen.got, Raised) for seen in wrong)
+        return "The function returns a value where it should `raise`." if is_quiet else None
+    if isinstance(first.got, str) and not isinstance(first.expected, str):
         return "The function returns text. Return the value itself, not a printed form of it."
     if first.wanted_parts:
         return f"The function must return exactly {first.wanted_form}."
     if isinstance(first.expected, dict):
         return _of_dicts(wrong)
-    if isinstance(first.expected, list):
-        return _of_tuples(wrong)
+    if isinstance(first.expected, Table):
+        return _of_tables(wrong)
     if not all(isinstance(v, np.ndarray) for seen in wrong for v in (seen.got, seen.expected)):
         return None
-    return _of_shapes(wrong)
+    return _of_shapes(wrong) if _is_about_arrays(first) else _of_plain_shapes(wrong)
+
+
+def _is_about_arrays(seen: Observation) -> bool:
+    """Lists of numbers arrive as arrays too, and to their writer advice on axes means nothing."""
+    arguments = [
+        value for call in seen.claim.calls for value in (*call.args, *call.kwargs.values())
+    ]
+    parts = (part for argument in arguments for part in parts_of(argument))
+    return not arguments or any(hasattr(part, "shape") for part in parts)
+
+
+def _of_plain_shapes(wrong: list[Any]) -> str | None:
+    if all(seen.got.ndim > 0 == seen.expected.ndim for seen in wrong):
+        return "The result is a list or tuple where one value is asked for."
+    if all(seen.got.ndim == 0 < seen.expected.ndim for seen in wrong):
+        return "The result is one value where a list of them is asked for."
+    if all(seen.got.ndim > seen.expected.ndim for seen in wrong):
+        return "The result is nested too deeply: its items are lists, and should not be."
+    return None
 
 
 def _of_shapes(wrong: list[Any]) -> str | None:
@@ -117,13 +141,16 @@ def _of_dicts(wrong: list[Observation]) -> str | None:
     return None
 
 
-def _of_tuples(wrong: list[Observation]) -> str | None:
-    count = len(wrong[0].expected)
-    if count > 5 or any(len(items(seen.expected)) != count for seen in wrong):
-        return None
-    if all(len(items(seen.got)) != count for seen in wrong):
-        return f"The function must return {count} things, in the order that the docstring gives."
-    for order in permutations(range(count)):
-        if all(s.claim.accepts(s.got, [s.expected[i] for i in order]) for s in wrong):
-            return "The right things are returned, but in another order than the docstring gives."
+def _of_tables(wrong: list[Observation]) -> str | None:
+    got, want = wrong[0].got, wrong[0].expected
+    if not isinstance(got, Table) or (got.columns is None) != (want.columns is None):
+        return f"The result must be a {'Series' if want.columns is None else 'DataFrame'}."
+    pairs = {"columns": (got.columns or [], want.columns or []), "rows": (got.index, want.index)}
+    for noun, (ours, theirs) in pairs.items():
+        if len(ours) != len(theirs):
+            return f"The result has too {'few' if len(ours) < len(theirs) else 'many'} {noun}."
+        if ours != theirs and set(ours) == set(theirs):
+            return f"The result has the right {noun}, but in another order."
+        if ours != theirs:
+            return f"The result has the right number of {noun}, but they have other labels."
     return None

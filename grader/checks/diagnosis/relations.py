@@ -1,64 +1,14 @@
 """Results of the right shape with wrong values: how do they relate to the right ones?"""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
-from fractions import Fraction
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
-from grader.checks.batch import Observation
-from grader.checks.claims import near
-
-FEWEST = 4  # failing cases, below which a relation may be a coincidence
-
-
-@dataclass
-class Sample:
-    got: np.ndarray
-    want: np.ndarray
-    arguments: dict[str, Any]
-    holds: bool
-    atol: float
-
-    @classmethod
-    def of(cls, seen: Observation, parameters: list[str]) -> "Sample | None":
-        got, want = seen.got, seen.expected
-        if isinstance(got, dict) and isinstance(want, dict) and got.keys() == want.keys():
-            numbers = [(got[key], want[key]) for key in want]
-            if not all(isinstance(n, np.ndarray) and n.ndim == 0 for p in numbers for n in p):
-                return None
-            got, want = np.array(numbers).reshape(-1, 2).T
-        if not isinstance(got, np.ndarray) or not isinstance(want, np.ndarray):
-            return None
-        if got.shape != want.shape and not got.size == want.size == 1:
-            return None
-        arguments = seen.claim.got.call.named(parameters)
-        return cls(got.reshape(want.shape), want, arguments, seen.holds, seen.claim.atol)
-
-    def near(self, value: Any, part: Any = ...) -> np.ndarray:
-        return np.asarray(near(self.got[part], value, self.atol, 1e-7))
-
-    def equals(self, value: Any) -> bool:
-        return np.shape(value) in ((), self.got.shape) and bool(self.near(value).all())
-
-    def wrong_only_at(self, index: Any) -> bool:
-        right = self.near(self.want)
-        right[index] = True
-        return bool(right.all())
-
-    def sizes(self) -> dict[str, float]:
-        """The quantities that a result is commonly scaled by in error."""
-        sizes: dict[str, float] = {}
-        for name, value in self.arguments.items():
-            if isinstance(value, np.ndarray) and value.ndim and "N" not in sizes:
-                sizes["N"] = len(value)
-            if isinstance(value, np.ndarray) and value.ndim == 2:
-                sizes[f"(the number of columns of {name})"] = value.shape[1]
-            elif isinstance(value, int | float) and value:
-                sizes[name] = value
-        return sizes
-
+from grader.checks.diagnosis.factors import diagnose_factor
+from grader.checks.diagnosis.samples import FEWEST, Sample, is_varied
+from grader.checks.diagnosis.sentences import Quoting
 
 PATTERNS: dict[str, Callable[[Sample], Any]] = {
     "The result is always zero. Is it ever filled in, is `//` used, or do equal things cancel?": (
@@ -121,6 +71,17 @@ PLACES: dict[str, Callable[[Sample], Any]] = {
 }
 
 
+REGIONS: dict[str, Callable[[np.ndarray], np.ndarray]] = {
+    "The values are wrong only where the input is 0. Do your branches leave that case out?": (
+        lambda x: x == 0
+    ),
+    "The values are wrong only where the input is negative.": lambda x: x < 0,
+    "The values are wrong only where the input is positive.": lambda x: x > 0,
+    "The values are wrong only where the input is far from 0. Is something clipped, or a wrong "
+    "value put in for an overflow?": lambda x: abs(x) > 3,
+}
+
+
 def diagnose_values(samples: list[Sample]) -> str | None:
     wrong = [sample for sample in samples if not sample.holds]
     if all((s.near(s.want) | ~np.isfinite(s.got)).all() for s in wrong) and (
@@ -130,13 +91,31 @@ def diagnose_values(samples: list[Sample]) -> str | None:
             "The result is right except where it is NaN or infinite. Look for an exponential "
             "that overflows, the log of 0, or a division by 0."
         )
-    if len(wrong) < FEWEST or not all(np.isfinite(sample.got).all() for sample in samples):
+    if not all(np.isfinite(sample.got).all() for sample in samples):
+        return None
+    if found := _of_truths(samples, wrong):
+        return found
+    # A few cases may fit a relation by chance, unless they hold many different numbers.
+    numbers = np.concatenate([sample.want.ravel() for sample in wrong])
+    if len(wrong) < FEWEST and not (len(wrong) == len(samples) and is_varied(numbers)):
         return None
     return next(_relations(samples, wrong), None)
 
 
+def _of_truths(samples: list[Sample], wrong: list[Sample]) -> str | None:
+    """For a function that answers yes or no."""
+    is_truth = len(samples) >= FEWEST and all(sample.is_truth() for sample in samples)
+    if not is_truth or len({bool(sample.want) for sample in samples}) < 2:
+        return None
+    if len(wrong) == len(samples):
+        return "The result is always the opposite of the right one. Is a condition turned round?"
+    if len({bool(sample.got) for sample in samples}) == 1:
+        return f"The result is {bool(wrong[0].got)} whatever the input. Can the other be reached?"
+    return None
+
+
 def _relations(samples: list[Sample], wrong: list[Sample]) -> Iterator[str]:
-    if factor := _factor(samples):
+    if factor := diagnose_factor(samples):
         yield factor
     # Any result of a single entry fits "only the first is wrong", and the like.
     has_places = all(s.got.ndim for s in samples) and any(len(s.got) > 1 for s in wrong)
@@ -145,15 +124,16 @@ def _relations(samples: list[Sample], wrong: list[Sample]) -> Iterator[str]:
     got = np.concatenate([sample.got.real.ravel() for sample in samples])
     want = np.concatenate([sample.want.real.ravel() for sample in samples])
     if np.ptp(got) == 0:
-        yield f"The result is {got[0]:.6g} whatever the input."
+        yield Quoting(f"The result is {got[0]:.6g} whatever the input.")
     if len(np.unique(want.round(6))) > FEWEST:
         slope, offset = np.linalg.lstsq(np.c_[want, np.ones_like(want)], got)[0]
         if abs(offset) > 1e-6 and all(s.equals(slope * s.want + offset) for s in samples):
             times = "" if abs(slope - 1) < 1e-6 else f" times {slope:.6g},"
-            yield (
+            yield Quoting(
                 f"The result is always the right one{times} {'plus' if offset > 0 else 'minus'} "
                 f"{abs(offset):.6g}. Check the constants, their signs and the brackets."
             )
+    yield from (text for text, region in REGIONS.items() if _is_wrong_only(region, samples))
     if len(wrong) > len(samples) / 2 and np.allclose(got, want, 1e-3, 1e-4):
         yield (
             "The result is close, but right to only a few digits. Is a constant typed in short, "
@@ -161,68 +141,11 @@ def _relations(samples: list[Sample], wrong: list[Sample]) -> Iterator[str]:
         )
 
 
-def _factor(samples: list[Sample]) -> str | None:
-    """A result that is always c times the right one, or c times a power of some size."""
-    usable = [sample for sample in samples if abs(sample.want).max(initial=0) > 1e-3]
-    ratios = np.array([(np.vdot(s.want, s.got) / np.vdot(s.want, s.want)).real for s in usable])
-    if len(usable) < FEWEST or not ratios.all():
-        return None
-    if not all(s.equals(ratio * s.want) for s, ratio in zip(usable, ratios, strict=True)):
-        return None
-    if (constant := _steady(ratios)) is not None:
-        return _constant_factor(constant) if abs(constant - 1) > 1e-3 else None
-    every = [sample.sizes() for sample in usable]
-    for name in every[0]:
-        size = np.array([sizes.get(name, np.nan) for sizes in every], float)
-        for power in (1, -1, 2, -2, 0.5, -0.5):
-            if (constant := _steady(ratios / size**power)) is not None:
-                return _size_factor(constant, name, power)
-            if name == "N" and _steady(np.append(ratios / (1 - 1 / size) ** power, 1)):
-                return "The result is off by just what N − 1 in place of N gives. Divide by N."
-    return None
-
-
-def _steady(ratios: np.ndarray) -> float | None:
-    middle = float(np.median(ratios))
-    return middle if np.allclose(ratios, middle, 1e-4, 0) else None
-
-
-def _number(value: float) -> str:
-    simple = Fraction(value).limit_denominator(16)
-    return str(simple) if abs(simple - value) < 1e-5 * abs(value) else f"{value:.4g}"
-
-
-def _constant_factor(factor: float) -> str:
-    if _number(factor) == "-1":
-        return "The result has the wrong sign throughout. Is a minus lost or a difference reversed?"
-    if _number(factor) == "100":
-        return "The result is 100 times too large. Did you return a percentage for a fraction?"
-    if abs(factor * np.log(10) - 1) < 1e-5 or abs(factor * np.log(2) - 1) < 1e-5:
-        return "The result is off by what another base of logarithm gives. Use the natural log."
-    size = f"{_number(abs(factor))} times too large"
-    size = size if abs(factor) > 1 else f"{_number(1 / abs(factor))} times too small"
-    sign = " and has the wrong sign" if factor < 0 else ""
-    return f"The result is {size} on every input{sign}. Check the formula's constant factors."
-
-
-def _size_factor(constant: float, name: str, power: float) -> str:
-    scale = abs(constant) ** np.sign(power)
-    size = {1: name, 2: f"{name}²", 0.5: f"√{name}"}[abs(power)]
-    size = size if _number(scale) == "1" else f"{_number(scale)} · {size}"
-    sign = " and has the wrong sign" if constant < 0 else ""
-    if name == "N" and abs(power) == 1 and scale < 0.03:
-        return "The result is scaled as if N, the number of rows, were a fixed number."
-    if name == "N" or name.startswith("("):
-        causes = {
-            1: "Did you sum where the formula averages?",
-            -1: "Did you average where the formula sums, or divide twice?",
-        }
-        if name == "N" and scale < 0.4:  # as 1/3 · N, from a table of three rows
-            causes[1] += " Or is N a fixed number or a global variable?"
-        seen = f"The result is {size} times too {'large' if power > 0 else 'small'}{sign}"
-        seen += ", where N is the number of rows" if name == "N" else ""
-    else:
-        causes = {1: f"Is a division by {name} missing?", -1: f"Is a factor {name} missing?"}
-        seen = f"The result is the right one {'times' if power > 0 else 'divided by'} {size}{sign}"
-    causes[2] = f"Does {name} multiply where it should divide? `a / b * c` means `(a / b) * c`."
-    return f"{seen}. {causes.get(int(power), f'Check where {name} enters the formula.')}"
+def _is_wrong_only(region: Callable[[np.ndarray], np.ndarray], samples: list[Sample]) -> bool:
+    """For a function that works entry by entry on its first argument."""
+    inputs = [next(iter(sample.arguments.values()), None) for sample in samples]
+    pairs = [(x, s) for x, s in zip(inputs, samples, strict=True) if isinstance(x, np.ndarray)]
+    if len(pairs) < len(samples) or any(x.shape != sample.got.shape for x, sample in pairs):
+        return False
+    elsewhere = np.concatenate([sample.near(sample.want)[~region(x)] for x, sample in pairs])
+    return len(elsewhere) > 2 * FEWEST and bool(elsewhere.all())

@@ -1,0 +1,162 @@
+"""Records what a kata's stored answers do, so that students' answers can be compared with them."""
+
+import ast
+import hashlib
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import partial
+from typing import Any
+
+import msgspec
+
+from grader.authoring.stored import Stored, Wrong, stored_answers
+from grader.checks.attempt import Attempt
+from grader.checks.batch import Observation
+from grader.checks.diagnosis.known import (
+    Catalogue,
+    Known,
+    Steps,
+    catalogue_path,
+    digest_of_cases,
+    fingerprint,
+    read_catalogue,
+)
+from grader.checks.diagnosis.rules import broken_rules
+from grader.checks.loading import describe_slip
+from grader.checks.reference import Reference
+from grader.checks.sheet import Sheet
+from grader.checks.suite import Suite
+from grader.course.model import Kata
+from grader.course.variants import with_answer
+from grader.errors import UserError
+from grader.files import write
+from grader.records import Excerpt, Location
+from grader.runtime.edits import Edit, Editor, Note, OutOfWork, metered
+from grader.runtime.replies import Accident, Reply
+from grader.runtime.steps import Stepper
+from grader.search.functions import functions_in
+from grader.search.progress import steps_of
+
+MOST_LINES = 2_000_000
+STEPS_CASE = 0.4
+"""How far along a check's cases, from the smallest, the values of right answers are taken."""
+
+
+def write_catalogue(kata: Kata) -> str:
+    """The kata's recording must be written first, since its cases are used."""
+    suite, stored, path = Suite(kata, seed=0), stored_answers(kata), catalogue_path(kata)
+    catalogue = _blank(suite, stored)
+    if _is_current(kata, catalogue):
+        return f"{path} is up to date"
+    solution = kata.solution.read_text("utf-8-sig")
+    for sheet in suite.sheets.values():
+        for check in sheet.checks:
+            suite.recorded_batch(check)
+    with Reference(kata).running() as module:
+        for name, sheet in suite.sheets.items():
+            wrongs = [wrong for wrong in stored.wrong if wrong.exercise == name and wrong.sentence]
+            catalogue.mistakes[name] = [_known(wrong, solution, sheet) for wrong in wrongs]
+            if steps := _steps(sheet, [solution, *(r.code for r in stored.right)], vars(module)):
+                catalogue.steps[name] = steps
+    write(path, catalogue.as_bytes())
+    return f"Wrote {path}"
+
+
+def catalogue_problems(suite: Suite, stored: Stored) -> Iterator[str]:
+    """For `verify`: fingerprints that are out of date, and `@mistake` rules that cannot work."""
+    path = catalogue_path(suite.kata)
+    is_needed = path.exists() or any(wrong.sentence for wrong in stored.wrong)
+    if is_needed and not _is_current(suite.kata, _blank(suite, stored)):
+        yield f"{path.name} does not match the stored answers; `grader stubs` writes it again"
+    for sheet in suite.sheets.values():
+        batches = (suite.batch(check) for check in sheet.checks if sheet.mistakes)
+        claims = (claim for batch in batches for claim in batch.claims if claim.is_direct)
+        right = [Observation(c, c.expected, c.expected, c.expected, holds=True) for c in claims]
+        yield from broken_rules(sheet, right)
+
+
+def _blank(suite: Suite, stored: Stored) -> Catalogue:
+    """An empty catalogue, with the digests of what it would be recorded from."""
+    mistakes = [(w.exercise, w.code, w.sentence) for w in stored.wrong if w.sentence]
+    sources = [suite.kata.solution.read_text("utf-8-sig"), mistakes, [r.code for r in stored.right]]
+    return Catalogue(
+        cases=digest_of_cases(suite.recording) if suite.recording else "",
+        sources=hashlib.sha256(msgspec.msgpack.encode(sources)).hexdigest()[:16],
+    )
+
+
+def _is_current(kata: Kata, blank: Catalogue) -> bool:
+    old = read_catalogue(kata)
+    return (old.cases, old.sources) == (blank.cases, blank.sources)
+
+
+def _known(wrong: Wrong, solution: str, sheet: Sheet) -> Known:
+    scope = _run(with_answer(solution, wrong.code), f"the wrong answer {wrong.name!r}")
+    stepper = Stepper(scope)
+
+    def ask(steps: bytes) -> Reply:
+        with metered(scope, MOST_LINES):
+            return _ask(stepper, steps)
+
+    attempt, fingerprints, fails_a_gate = Attempt(sheet, ask), {}, False
+    for check in sheet.checks:
+        batch = sheet.suite.recorded_batch(check)
+        if check.points and fails_a_gate:  # A student's separate parts would not be run.
+            break
+        if batch and (found := fingerprint(attempt.observe(batch))):
+            fingerprints[check.name] = found
+            fails_a_gate |= not check.points
+    if not fingerprints:
+        raise UserError(
+            f"The wrong answer {wrong.name!r} to {wrong.exercise} has a sentence, but returns "
+            "nothing wrong on the recorded cases, so it cannot be recognised. Add an example "
+            "that shows it to a public check with expect(...), or remove its sentence."
+        )
+    return Known(wrong.sentence, fingerprints)
+
+
+def _run(source: str, title: str) -> dict[str, Any]:
+    scope: dict[str, Any] = {"__name__": "answer", "__file__": "answer.py"}
+    try:
+        with metered(scope, MOST_LINES):
+            exec(source, scope)
+    except (Exception, SystemExit, OutOfWork) as error:
+        raise UserError(f"{title.capitalize()} does not run: {describe_slip(error)}") from error
+    return scope
+
+
+def _ask(stepper: Stepper, steps: bytes) -> Reply:
+    reply = Reply()
+    try:
+        stepper.take(steps, reply)
+    except (Exception, SystemExit, OutOfWork) as error:
+        reply.accident = Accident("raised", describe_slip(error))
+    return reply
+
+
+def _steps(sheet: Sheet, sources: list[str], solution: dict[str, Any]) -> Steps | None:
+    """The values that the right answers to a function work out on one small case."""
+    batch = sheet.suite.recorded_batch(sheet.witness)
+    if not batch or not batch.claims:
+        return None
+    index = int(len(batch.claims) * STEPS_CASE)
+    payload, values = batch.only([batch.claims[index]]).payload, list[Note]()
+    for source in sources:
+        scope = solution if source is sources[0] else _with_definitions(solution, source)
+        for function in functions_in([Excerpt(Location("", 1), source)]):
+            if function.name == sheet.spec.name:
+                edit = Edit(function.name, function.source_with_notes(), MOST_LINES)
+                tried = Editor(scope).run(edit, partial(_ask, Stepper(scope), payload))
+                values += (note for _, note in steps_of(function, tried.notes))
+    rounded = {Note(n.kind, n.shape, float(f"{n.checksum:.7g}")): None for n in values}
+    return Steps(sheet.witness.name, index, list(rounded))
+
+
+def _with_definitions(solution: dict[str, Any], source: str) -> dict[str, Any]:
+    """The solution's globals, with a right answer's functions. Nothing else of it is run."""
+    scope = dict(solution)
+    with suppress(Exception):  # `verify` reports a right answer that does not work.
+        kinds = ast.FunctionDef | ast.Import | ast.ImportFrom
+        body: list[ast.stmt] = [node for node in ast.parse(source).body if isinstance(node, kinds)]
+        exec(compile(ast.Module(body, []), "<answer>", "exec"), scope)
+    return scope

@@ -1,0 +1,94 @@
+"""Would the answer be right if one of its numeric arguments were a little different?
+
+A gradient that is summed for averaged is lost to sight after a few steps of descent. But the same
+function gives just the expected result when its step size is divided by N, and that shows it.
+"""
+
+from collections.abc import Callable, Iterator
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from grader.checks.batch import Observation
+from grader.checks.calls import Action
+from grader.checks.results import WrongForm
+from grader.runtime import steps
+from grader.runtime.steps import Kept, Send
+from grader.runtime.values import unpack
+
+if TYPE_CHECKING:
+    from grader.checks.attempt import Attempt
+
+Adjustment = Callable[[Any, int], Any]
+"""Gives an argument's new value from its old one and N, the number of rows."""
+
+CASES = 6
+OF_COUNTS: dict[str, Adjustment] = {
+    "The result is what `{name}` − 1 should give. Is a loop one round short, or the value taken "
+    "before the last update?": lambda count, rows: count + 1,
+    "The result is what `{name}` + 1 should give. Does a loop go one round too far, or is the "
+    "value taken after one update too many?": lambda count, rows: count - 1,
+}
+OF_AMOUNTS: dict[str, Adjustment] = {
+    "The result is as if `{name}` were twice as large. Check the constant factors of what it "
+    "multiplies.": lambda amount, rows: amount / 2,
+    "The result is as if `{name}` were half as large. Check the constant factors of what it "
+    "multiplies.": lambda amount, rows: amount * 2,
+    "The result is as if `{name}` were N times as large, where N is the number of rows. Is what "
+    "it multiplies summed where the formula averages?": lambda amount, rows: amount / rows,
+    "The result is as if `{name}` were N times smaller, where N is the number of rows. Is what it "
+    "multiplies divided by N once too often?": lambda amount, rows: amount * rows,
+}
+
+
+def diagnose_arguments(attempt: "Attempt", alike: list[Observation]) -> str | None:
+    spec = attempt.sheet.spec
+    wrong = [s for s in alike if not s.holds and not s.wanted_form and _is_plain_call(s, spec.name)]
+    if len(wrong) < 3 or len(wrong) < len(alike) / 2:
+        return None
+    cases = wrong[:: max(len(wrong) // (2 * CASES), 1)][:CASES]
+    for position, name in enumerate(spec.parameters):
+        for sentence, adjust in _adjustments(cases, position):
+            # One case rules out most of them, at a sixth of the cost.
+            trials = (cases[-1:], cases)
+            if all(_is_right_with(attempt, some, position, adjust) for some in trials):
+                return sentence.format(name=name)
+    return None
+
+
+def _is_plain_call(seen: Observation, name: str) -> bool:
+    call = seen.claim.got.source
+    is_alone = len(seen.claim.calls) == 2 and not call.kwargs  # the look-up, and the call
+    return call.action is Action.CALL and call.is_of(name) and is_alone
+
+
+def _adjustments(cases: list[Observation], position: int) -> Iterator[tuple[str, Adjustment]]:
+    calls = [seen.claim.got.call for seen in cases]
+    values = [call.args[position] if position < len(call.args) else None for call in calls]
+    if all(type(value) is int and value >= 0 for value in values):
+        yield from OF_COUNTS.items()
+    elif all(isinstance(value, int | float) and type(value) is not bool for value in values):
+        yield from OF_AMOUNTS.items()
+
+
+def _is_right_with(
+    attempt: "Attempt", cases: list[Observation], position: int, adjust: Adjustment
+) -> bool:
+    function = Kept(0)
+    calls = {}
+    for index, seen in enumerate(cases):
+        args = list(seen.claim.got.call.args)
+        rows = next((len(a) for a in args if isinstance(a, np.ndarray) and a.ndim), 1)
+        args[position] = adjust(args[position], rows or 1)
+        if args[position] > 0:  # Nothing says that the function must end for any other.
+            calls[index] = steps.call(function, args, send=Send.VALUE, catch=True)
+    if len(calls) < len(cases) / 2:
+        return False
+    look_up = steps.get(attempt.sheet.spec.name, keep=function)
+    reply = attempt.ask(steps.encode([look_up, *calls.values()]))
+    try:
+        results = dict(zip(calls, unpack(reply.layouts, reply.numbers), strict=True))
+        claims = ((cases[index].claim, result) for index, result in results.items())
+        return all(c.accepts(c.got.among({c.got.source: r}), c.expected) for c, r in claims)
+    except (ValueError, WrongForm):  # The reply is cut short or malformed.
+        return False

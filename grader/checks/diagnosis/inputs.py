@@ -1,0 +1,100 @@
+"""An answer that is right on some cases: what do the inputs of the others have in common?"""
+
+import math
+from collections.abc import Callable, Iterator
+from itertools import permutations
+from typing import Any
+
+import numpy as np
+
+from grader.checks.batch import Observation
+
+Arguments = dict[str, Any]
+Feature = Callable[[Arguments], bool]
+SEQUENCES = (list, tuple, str, np.ndarray)
+CHANCE = 0.02
+"""The most that a feature's fit with the failing cases may owe to chance."""
+
+
+def diagnose_inputs(alike: list[Observation], parameters: list[str]) -> str | None:
+    cases = [(seen.claim.got.call.named(parameters), seen.holds) for seen in alike]
+    wrong = [arguments for arguments, holds in cases if not holds]
+    right = [arguments for arguments, holds in cases if holds]
+    if len(right) < 3:
+        return None
+    for name in wrong[0]:
+        if all(_length(case.get(name)) == 0 for case in wrong):
+            return (
+                f"It fails only when `{name}` is empty. What does your code do when there is no "
+                "item to look at?"
+            )
+    for sentence, has in _features(list(wrong[0])):
+        if all(map(has, wrong)):
+            having = len(wrong) + sum(map(has, right))
+            if math.comb(having, len(wrong)) / math.comb(len(cases), len(wrong)) <= CHANCE:
+                return sentence
+    return None
+
+
+def _features(names: list[str]) -> Iterator[tuple[str, Feature]]:
+    for one, many in permutations(names, 2):
+        yield (
+            f"It fails only when `{one}` equals an entry of `{many}`. Check what each comparison "
+            "does with equal values: `>` is not `>=`.",
+            _on(_is_entry, one, many),
+        )
+        yield (
+            f"It fails only when `{one}` equals `{many}`. Check what each comparison does with "
+            "equal values: `>` is not `>=`.",
+            _on(lambda a, b: _is_number(a) and _is_number(b) and a == b, one, many),
+        )
+        yield (
+            f"It fails only when `{one}` is larger than every entry of `{many}`.",
+            _on(lambda a, b: _is_number(a) and all(a > entry for entry in _numbers(b)), one, many),
+        )
+    for name in names:
+        for words, has in SINGLE.items():
+            yield f"It fails only when `{name}` {words}", _on(has, name)
+
+
+def _on(test: Callable[..., Any], *names: str) -> Feature:
+    return lambda arguments: bool(test(*(arguments.get(name) for name in names)))
+
+
+def _length(value: Any) -> int | None:
+    has_length = isinstance(value, (*SEQUENCES, dict, set)) and getattr(value, "ndim", 1) != 0
+    return len(value) if has_length else None
+
+
+def _is_number(value: Any) -> bool:
+    return isinstance(value, int | float | np.integer | np.floating)
+
+
+def _numbers(value: Any) -> list[Any]:
+    """The entries of a list or array of numbers. Anything else counts as one NaN."""
+    entries = value.ravel().tolist() if isinstance(value, np.ndarray) else value
+    is_plain = isinstance(entries, list | tuple) and all(map(_is_number, entries))
+    return list(entries) if is_plain else [math.nan]
+
+
+def _is_entry(one: Any, many: Any) -> bool:
+    return _is_number(one) and one in _numbers(many)
+
+
+def _has_repeats(value: Any) -> bool:
+    is_flat = isinstance(value, SEQUENCES) and getattr(value, "ndim", 1) == 1
+    return is_flat and len(set(map(repr, value))) < len(value)
+
+
+SINGLE: dict[str, Callable[[Any], Any]] = {
+    "is 0.": lambda value: _is_number(value) and value == 0,
+    "is negative.": lambda value: _is_number(value) and value < 0,
+    "has just one item or row. Is an axis of length 1 lost, or a loop never entered?": (
+        lambda value: _length(value) == 1
+    ),
+    "holds the same value more than once. What does your code do with equal values?": _has_repeats,
+    "holds a 0.": lambda value: 0 in _numbers(value),
+    "holds a negative number.": lambda value: any(entry < 0 for entry in _numbers(value)),
+    "has an even number of items.": lambda value: (_length(value) or 1) % 2 == 0,
+    "has an odd number of items.": lambda value: (_length(value) or 0) % 2 == 1,
+}
