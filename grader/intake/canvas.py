@@ -7,6 +7,8 @@ from typing import NamedTuple
 from grader.errors import UserError
 from grader.intake.names import code_name, is_tar, is_zip
 from grader.intake.part import Part
+from grader.intake.plain import holds_code
+from grader.intake.rivals import are_rivals
 from grader.intake.tree import Entry
 
 IDS = re.compile(r"(?=_(\d+)_(?:([1-9]\d*)_(.+)|((?:text|link)\.html)$))")
@@ -19,7 +21,7 @@ COURSEWORK = re.compile(
     r"[\W_]*(\d*|[a-z])",
     re.I,
 )
-SECTION_OR_YEAR = re.compile(r"0?\d|20[2-4]\d")
+YEAR = re.compile(r"20[2-4]\d")
 
 
 class _Upload(NamedTuple):
@@ -90,26 +92,33 @@ def _consistent(uploads: list[_Upload]) -> list[Part]:
 
 def _only_looks_alike(parts: list[Part]) -> bool:
     """In `sec_1_1001_hw.py` the "user" is a section, and the "attachment" is the student."""
-    if len(parts) < 2 or any(part.late for part in parts):
+    if len(parts) < 2 or any(part.late or re.search(UUID, part.file) for part in parts):
         return False
     copies = Counter((part.id, part.file) for part in parts)
     with_copies = {id for (id, _), count in copies.items() if count > 1}
     if 2 * len(with_copies) > len({part.id for part in parts}):
         return True  # Canvas gives no two of a user's files one name.
-    signs = [
-        bool(with_copies),
-        len({part.name for part in parts}) == 1,
-        all(COURSEWORK.fullmatch(part.name) for part in parts),
-        all(SECTION_OR_YEAR.fullmatch(part.id) for part in parts),
-    ]
-    if sum(signs) < 2:
-        return False
-    if with_copies:
+    users = defaultdict(list)
+    for part in parts:
+        if holds_code(part.entry):
+            users[part.id].append(part)
+    has_one_name = len({part.name for part in parts}) == 1
+    has_small_ids = all(int(part.id) < 10 for part in parts)
+    is_coursework = all(COURSEWORK.fullmatch(p.name) or YEAR.fullmatch(p.id) for p in parts)
+    is_odd = has_one_name or has_small_ids
+    if with_copies and (is_odd or is_coursework):
         return True
+    if sum(map(len, users.values())) < 3:  # These may well be two versions of one's work.
+        may_be_several = False
+    else:
+        rivalries = (are_rivals(files) for files in users.values())
+        may_be_several = any(rivalries) if is_odd else len(users) > 1 and all(rivalries)
+    if not (may_be_several or (is_odd and is_coursework)):
+        return False
     raise UserError(
         f"Cannot tell whose {parts[0].entry.name} is: it is named like a file of Canvas's user "
-        f"{parts[0].id}, but the names do not look like people's. Name each student's file or "
-        "folder by their id alone."
+        f"{parts[0].id}, but that may be a number that several students share. Name each "
+        "student's file or folder by their id alone."
     )
 
 

@@ -8,15 +8,14 @@ import re
 from collections import Counter
 from contextlib import suppress
 from dataclasses import dataclass
-from pathlib import Path
 
-from grader.course.limits import MB
 from grader.errors import UserError
 from grader.intake.gradescope import METADATA
 from grader.intake.layouts import recognise
 from grader.intake.names import briefly, code_name, is_zip
 from grader.intake.part import Part
 from grader.intake.plain import ID_LIKE, holds_code, is_work, names_in, whole
+from grader.intake.rivals import VERSION_NAME, are_rivals
 from grader.intake.tree import UNREADABLE, Entry, class_zip
 
 CLASS_NAME = re.compile(r"(?<![a-z])(class|submissions|students)(?![a-z])", re.I)
@@ -24,8 +23,11 @@ SECTION_NAME = re.compile(
     r"(section|sec(?![a-z]{2})|cohort|tutorial|recitation|submissions|students)(\w{0,3}|[\W_].*)",
     re.I,
 )
-FUNCTION = re.compile(rb"\bdef (\w+)\(")
-VERSION_NAME = re.compile(r"old|new|final|draft|backup|copy|attempt|version|^v\d|part|src", re.I)
+OTHER_GROUPING = re.compile(
+    r"(lab|tut|group|class|period|hw|homework|assignment|late|emailed|morning|afternoon|evening"
+    r"|(mon|tues|wednes|thurs|fri)day)[\W_]*\w{0,2}",
+    re.I,
+)
 
 
 def unwrap(root: Entry) -> tuple[list[Entry], list[str]]:
@@ -62,21 +64,6 @@ def _are_alike(parts: list[Part]) -> bool:
     held = Counter(name for part in parts for name in names_in(part.entry))
     counts = [count for name, count in held.items() if name == ".git" or code_name(name)]
     return 2 * max(counts, default=0) > len(parts) > 1
-
-
-def _are_rival_answers(parts: list[Part]) -> bool:
-    """Whether most of these are files with unrelated names, which define one same function."""
-    files = [part for part in parts if code_name(part.file) and not part.entry.refusal]
-    if len({part.id[:4].lower() for part in files}) < 2:
-        return False
-    if len(files) == 2 and len({Path(part.file).suffix for part in files}) == 2:
-        return False  # A notebook, and the script that was made from it.
-    defined: Counter[bytes] = Counter()
-    for part in files:
-        with suppress(*UNREADABLE):
-            defined.update(set(FUNCTION.findall(part.entry.read(MB))) - {b"main", b"__init__"})
-    most = max(defined.values(), default=0)
-    return most > 1 and 3 * most > 2 * len(parts)
 
 
 def _inside(entry: Entry) -> list[Entry]:
@@ -119,17 +106,22 @@ class _Folder:
             return bool(self.inner)
         if re.search(r"\d{3}", self.part.id):
             return False
-        return sum(_shape(id) in series for id in self.numbered()) > 1
+        enough = 1 if OTHER_GROUPING.fullmatch(self.part.id) else 2
+        return sum(_shape(id) in series for id in self.numbered()) >= enough
+
+    def is_hardly_one_student(self) -> bool:
+        """Of a folder that may be a section. Two files alone may be two versions of one's work."""
+        return len(self.members) > 2 or bool(OTHER_GROUPING.fullmatch(self.part.id))
 
     def may_be_section(self, everywhere: Counter[str]) -> bool:
         """`everywhere` counts the folders that hold each name. Students' own files share names."""
         if len(self.numbered()) > 1:
             return True
-        if re.search(r"\d{3}", self.part.id) or ID_LIKE.fullmatch(self.part.id):
+        if ID_LIKE.fullmatch(self.part.id):
             return False
         if any(everywhere[m.id] > 1 or VERSION_NAME.search(m.id) for m in self.members):
             return False
-        return _are_alike(self.members) or _are_rival_answers(self.members)
+        return _are_alike(self.members) or are_rivals(self.members)
 
 
 def find_sections(loose: list[Part]) -> tuple[dict[str, list[Entry]], list[str]]:
@@ -143,10 +135,14 @@ def find_sections(loose: list[Part]) -> tuple[dict[str, list[Entry]], list[str]]
 
     everywhere = Counter(id for folder in folders for id in {m.id for m in folder.members})
     unclear = [f for f in others if f.may_be_section(everywhere) or (sections and f.numbered())]
-    if len(loose) == 1:  # Two versions of one student's work are likelier than a class of two.
-        unclear = [folder for folder in unclear if len(folder.members) > 2]
-    if unclear and (sections or 2 * len(unclear) > len(loose)):
-        first = unclear[0]
+    if len(loose) == 1:
+        unclear = [folder for folder in unclear if folder.is_hardly_one_student()]
+    # Students often send two files that overlap, and seldom two folders.
+    at_stake = sum(1 if all(m.file for m in f.members) else len(f.members) for f in unclear)
+    is_much = at_stake > len(loose) - len(unclear)
+    grouped = [folder for folder in unclear if OTHER_GROUPING.fullmatch(folder.part.id)]
+    if unclear and (sections or is_much or grouped):
+        first = (grouped or unclear)[0]
         raise UserError(
             f"Cannot tell whether {first.part.entry.name} is one student or several: it holds "
             f"{briefly((member.entry.name for member in first.members), 3)}. If several, rename "

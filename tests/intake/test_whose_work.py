@@ -70,6 +70,8 @@ def files_of(submission):
         ("group1/k.py group1/helpers.py group2/k.py", "group1 group2"),
         ("ab/k.py cd/k.py ef/20270301/k.py ef/20270302/k.py", "ab cd ef"),
         ("sec_1_101_k.py sec_1_102_k.py sec_2_103_k.py", "sec_1_101_k sec_1_102_k sec_2_103_k"),
+        ("s001.py s002.py late/s003.py", "s001 s002 s003"),
+        ("student_1_101_k.py student_1_102_helpers.py student_2_103_k.py", "1 2"),
         ("ab_501_9001_k.py ab_501_9002_a.py ab_501_9003_b.py", "501"),
         ("group1_501_9001_k.py group1_501_9002_a.py group2_502_9003_k.py", "501 502"),
     ],
@@ -94,9 +96,21 @@ def test_or_a_stop_that_names_the_cause(opened, entries, cause):
         opened(entries)
 
 
-@pytest.mark.parametrize("names", ["A/ab.py A/cd.py B/ef.py B/gh.py", "A/ab.py A/cd.py A/ef.ipynb"])
+@pytest.mark.parametrize(
+    "names",
+    [
+        "A/ab.py A/cd.py B/ef.py B/gh.py",
+        "A/ab.py A/cd.py A/ef.ipynb",
+        "A/ab/one.py A/cd/two.py B/ef/three.py",
+        "A/ab.zip A/cd.zip B/ef.zip B/gh.zip",
+        "ML101-A/ab/k.py ML101-A/cd/k.py ML101-B/ef/k.py",
+        "ab.py cd.py ef.py late/gh.py late/ij.py",
+        "ml_229_1001_ab.py ml_229_1002_cd.py ml_229_1003_ef.py",
+        "am_11_1001_ab.py am_11_1002_cd.py pm_12_1003_ef.py pm_12_1004_gh.py",
+    ],
+)
 def test_files_that_answer_the_same_exercise_may_be_several_students(opened, names):
-    with pytest.raises(UserError, match="whether A is one student or several"):
+    with pytest.raises(UserError, match="Cannot tell"):
         opened(dict.fromkeys(names.split(), "def loss(w): pass"))
 
 
