@@ -59,10 +59,17 @@ def maximum_row(table: Table) -> Row | None:
 def student_rows(table: Table) -> list[Row]:
     """All but the maxima, and sums or a stray mark at the foot."""
     rows = list(table.rows)
-    while rows and re.fullmatch(FOOT_LABELS, plain(next(filter(None, rows[-1].cells)))):
+    while rows and _is_footer(rows[-1], table.columns(ID_TITLES)):
         rows.pop()
     maxima = maximum_row(table)
     return [row for row in rows if row is not maxima]
+
+
+def _is_footer(row: Row, id_columns: list[int]) -> bool:
+    """A student called Sum has an id as well."""
+    label = next(filter(None, map(plain, row.cells)), "")
+    has_id = any(plain(row[column]) not in ("", label) for column in id_columns)
+    return bool(re.fullmatch(FOOT_LABELS, label)) and not has_id
 
 
 def choose(table: Table, columns: list[int], what: str) -> int:

@@ -275,6 +275,7 @@ def test_doubt_is_a_question(check, sheet, options, message):
 
 def test_a_row_of_sums_is_no_student(check):
     assert "Filled 1 of 1 rows" in check("id,grade\n12,<40>\nTotal,=SUM(B2)\nMean,900\n")
+    check("x,name,id,grade\n-,Student,12,<40>\n-,Sum,011,<35>\n")
 
 
 def test_the_sample():
