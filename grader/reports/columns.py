@@ -22,6 +22,18 @@ class Column:
     """Its heading in the class report, where it is left out if it is empty for everyone."""
 
 
+def page_columns(students: list[StudentResult]) -> list[Column]:
+    return [
+        column
+        for column in COLUMNS
+        if column.on_page and any(column.value(each) not in (None, "", []) for each in students)
+    ]
+
+
+def exercise_names(students: list[StudentResult]) -> list[str]:
+    return list(dict.fromkeys(name for student in students for name in student.exercises))
+
+
 def lost_points(student: StudentResult) -> list[str]:
     return [
         name

@@ -4,9 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Container, Iterator
 from hashlib import sha256
-from pathlib import Path
 
-from grader import files
 from grader.records import Results
 from grader.reports.pages import class_page, feedback_page
 from grader.reports.spreadsheet import grades_csv
@@ -25,13 +23,6 @@ def reports(results: Results, only: Container[str] | None = None) -> Iterator[tu
         if only is None or student.id in only:
             yield f"feedback/{pages[student.id]}", feedback_page(results, student).encode()
     yield "index.html", class_page(results, pages).encode()
-
-
-def write_reports(results: Results, out: Path) -> None:
-    for name, content in reports(results):
-        path = out / name
-        if not path.is_file() or path.read_bytes() != content:
-            files.write(path, content)
 
 
 def page_names(ids: list[str]) -> dict[str, str]:

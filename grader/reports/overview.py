@@ -47,7 +47,6 @@ class Overview:
         self.mean, self.median = mean(percents or [0]), median(percents or [0])
         counts = Counter(BANDS[min(max(int(percent // 10), 0), 9)] for percent in percents)
         self.bands = {band: counts[band] for band in BANDS}
-        self.exercises = list(dict.fromkeys(name for each in students for name in each.exercises))
         self.tallies = _tallies([s for s in students if s.status != "needs_attention"])
 
     def by_kata(self) -> dict[str, list[Tally]]:

@@ -10,8 +10,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup, escape
 
 from grader.records import Excerpt, Location, Picture, Results, StudentResult
-from grader.reports import text
-from grader.reports.columns import COLUMNS, doubts, handed_in, lost_points, obstacle
+from grader.reports import columns, text
 from grader.reports.listing import listing
 from grader.reports.overview import NEAR_ZERO_PERCENT, Overview
 
@@ -29,19 +28,15 @@ def feedback_page(results: Results, student: StudentResult) -> str:
 
 def class_page(results: Results, pages: dict[str, str]) -> str:
     """`pages` gives, for each student's id, the name of their page in `feedback/`."""
-    columns = [
-        column
-        for column in COLUMNS
-        if column.on_page and any(column.value(s) not in (None, "", []) for s in results.students)
-    ]
     template = _templates().get_template("index.html")
-    return template.render(results=results, view=Overview(results), pages=pages, columns=columns)
+    return template.render(results=results, view=Overview(results), pages=pages)
 
 
 def make_templates(*more_folders: Path) -> Environment:
     """Templates in which every string is escaped, and its control characters are spelled out."""
+    loader = FileSystemLoader([*more_folders, TEMPLATES])
     templates = Environment(
-        loader=FileSystemLoader([*more_folders, TEMPLATES]),
+        loader=loader,
         autoescape=True,
         finalize=lambda value: text.printable(value) if type(value) is str else value,
         undefined=StrictUndefined,
@@ -49,10 +44,26 @@ def make_templates(*more_folders: Path) -> Environment:
         lstrip_blocks=True,
         auto_reload=False,
     )
-    templates.globals.update(text=text, listing=listing, asset=_asset, digest=_digest)
-    templates.globals.update(NEAR_ZERO_PERCENT=NEAR_ZERO_PERCENT, whole_file=_whole_file)
-    templates.globals.update(lost_points=lost_points, doubts=doubts, obstacle=obstacle)
-    templates.globals.update(handed_in=handed_in)
+
+    @cache
+    def asset(*names: str) -> Markup:
+        """Styles or scripts, to be put inside a page."""
+        return Markup("".join(loader.get_source(templates, name)[0] for name in names))
+
+    templates.globals.update(
+        NEAR_ZERO_PERCENT=NEAR_ZERO_PERCENT,
+        asset=asset,
+        digest=_digest,
+        doubts=columns.doubts,
+        exercise_names=columns.exercise_names,
+        handed_in=columns.handed_in,
+        listing=listing,
+        lost_points=columns.lost_points,
+        obstacle=columns.obstacle,
+        page_columns=columns.page_columns,
+        text=text,
+        whole_file=_whole_file,
+    )
     templates.filters.update(sentence=_sentence, markdown=_markdown, address=_address)
     templates.filters.update(number=text.number, when=text.when)
     return templates
@@ -61,11 +72,6 @@ def make_templates(*more_folders: Path) -> Environment:
 @cache
 def _templates() -> Environment:
     return make_templates()
-
-
-@cache
-def _asset(*names: str) -> Markup:
-    return Markup("".join((TEMPLATES / name).read_text("utf-8") for name in names))
 
 
 @cache

@@ -6,7 +6,7 @@ import re
 
 from grader.records import Results, StudentResult
 from grader.reports import text
-from grader.reports.columns import AFTER_EXERCISES, COLUMNS, Column, Value
+from grader.reports.columns import AFTER_EXERCISES, COLUMNS, Column, Value, exercise_names
 
 # Where Excel's separator is a semicolon, a new cell starts after each one, quoted or not.
 FORMULA_START = re.compile(r"""(^|;)(?=[\s"]*[-+=@－＋＝＠])""")
@@ -15,7 +15,7 @@ FORMULA_START = re.compile(r"""(^|;)(?=[\s"]*[-+=@－＋＝＠])""")
 def grades_csv(results: Results) -> str:
     columns = [column for column in COLUMNS if column.in_csv]
     taken = [column.in_csv for column in columns]
-    names = dict.fromkeys(name for student in results.students for name in student.exercises)
+    names = exercise_names(results.students)
     position = taken.index(AFTER_EXERCISES)
     columns[position:position] = [_exercise_column(name, taken) for name in names]
     sheet = io.StringIO()

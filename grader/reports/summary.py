@@ -12,7 +12,7 @@ MOST_CAUSES = 5
 BAR = 30
 
 
-def show_class(results: Results, _console: object = None) -> None:
+def show_class(results: Results) -> None:
     """No line is wrapped or cut, so each can be found in a log."""
     for title, rows in _sections(results):
         if rows:

@@ -18,7 +18,9 @@ def browser():
 
 @pytest.fixture(scope="module")
 def context(browser):
-    return browser.new_context(viewport={"width": 375, "height": 700})
+    context = browser.new_context(viewport={"width": 375, "height": 700})
+    context.set_default_timeout(15_000)
+    return context
 
 
 @pytest.fixture

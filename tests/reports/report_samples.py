@@ -2,6 +2,7 @@
 
 from msgspec.structs import replace
 
+from grader import files
 from grader.records import (
     CheckResult,
     Excerpt,
@@ -16,6 +17,7 @@ from grader.records import (
     StudentResult,
     Written,
 )
+from grader.reports.folder import reports
 
 HOSTILE = (
     '=1+1;@SUM(A1)</title></pre>"><script>window.hacked=1</script><img src=x.png> [red]x[/] '
@@ -25,7 +27,6 @@ HOSTILE = (
 HOSTILE_MARKDOWN = (
     "<script>window.hacked=1</script><img src=x.png> ![a](x.png) [b](javascript:window.hacked=1) "
     r"$\text{<img src=x.png>}$ $\href{javascript:window.hacked=1}{c}$ $\style{color:red}{d}$ "
-    + HOSTILE
 )
 SVG = (
     b'<svg xmlns="http://www.w3.org/2000/svg" width="9" height="9" onload="top.hacked=1">'
@@ -78,18 +79,18 @@ def awaiting(id_, text="It goes downhill.", exercises=None, **changes):
     return student(id_, exercises, status="unmarked", score=None, **changes)
 
 
-def hostile():
-    failure = Failure(HOSTILE, HOSTILE, HOSTILE, HOSTILE, HOSTILE + "w" * 500)
-    place = Location(HOSTILE, 1)
-    result = failed(failure=failure, message=HOSTILE, diagnosis=HOSTILE, output=HOSTILE)
-    result.location, result.code = place, [Excerpt(place, HOSTILE)]
-    hidden = failed(failure=None, message=HOSTILE, hidden=[HiddenCheck(HOSTILE, 2, False)])
-    texts = {"name": HOSTILE, "notes": [HOSTILE], "changes": [ScoreChange(-1, HOSTILE)]}
-    hidden.checks = [CheckResult(HOSTILE, 0, None)]
-    hidden.mark = Mark("failed", 1, [HOSTILE], [(HOSTILE, -1)], by=HOSTILE)
-    why = replace(essay(HOSTILE_MARKDOWN, *HOSTILE_PICTURES), max_score=0)
+def hostile(text=HOSTILE):
+    failure = Failure(text, text, text, text, text + "w" * 500)
+    place = Location(text, 1)
+    result = failed(failure=failure, message=text, diagnosis=text, output=text)
+    result.location, result.code = place, [Excerpt(place, text)]
+    hidden = failed(failure=None, message=text, hidden=[HiddenCheck(text, 2, False)])
+    texts = {"name": text, "notes": [text], "changes": [ScoreChange(-1, text)]}
+    hidden.checks = [CheckResult(text, 0, None)]
+    hidden.mark = Mark("failed", 1, [text], [(text, -1)], by=text)
+    why = replace(essay(HOSTILE_MARKDOWN + text, *HOSTILE_PICTURES), max_score=0)
     exercises = {"loss_grad": result, "train": hidden, "why": why}
-    return student(HOSTILE, exercises, files=[HOSTILE], flags=[HOSTILE], **texts)
+    return student(text, exercises, files=[text], flags=[text], **texts)
 
 
 def results(*students, **changes):
@@ -102,6 +103,11 @@ def results(*students, **changes):
         students=list(students),
     )
     return replace(record, **changes)
+
+
+def write_reports(record, out):
+    for name, content in reports(record):
+        files.write(out / name, content)
 
 
 def small_class(**changes):

@@ -17,10 +17,10 @@ from report_samples import (
     student,
     to_do,
     ungraded,
+    write_reports,
 )
 
 from grader.records import Absentee, CheckResult, Excerpt, Location, ScoreChange, Suspect
-from grader.reports.folder import write_reports
 
 
 @pytest.fixture

@@ -13,11 +13,11 @@ from report_samples import (
     small_class,
     student,
     ungraded,
+    write_reports,
 )
 
 from grader.records import Mark, ScoreChange
 from grader.reports.columns import COLUMNS, Column
-from grader.reports.folder import write_reports
 
 
 def sheet(folder):
@@ -107,18 +107,6 @@ def test_a_feedback_page_holds_only_its_own_student(tmp_path):
     assert "One day late" in page
     for private in ("s001", "s003", "s005", str(SEED), "For the instructor", "href", "<script"):
         assert private not in page
-
-
-def test_only_changed_files_are_written_and_none_is_deleted(tmp_path):
-    record = small_class()
-    write_reports(record, tmp_path)
-    (tmp_path / "feedback" / "mine.txt").write_text("keep")
-    before = {path: path.stat().st_ino for path in tmp_path.rglob("*.*")}
-    record.students[0].notes = ["Two attempts"]
-    del record.students[1]
-    write_reports(record, tmp_path)
-    changed = {path.name for path, inode in before.items() if path.stat().st_ino != inode}
-    assert changed == {"grades.csv", "index.html", "s001.html"}
 
 
 @pytest.mark.parametrize("students", [[], [ungraded("s001")]])

@@ -1,13 +1,30 @@
-// Searching and sorting the class report. Only the first rows that match are laid out, which keeps
-// a class of thousands quick. The view is kept in the browser's history, so Back returns to it.
+// Searching and sorting the table of students. Only the first rows that match are laid out, which
+// keeps a class of thousands quick. The view is kept in the browser's history, for Back.
+
 const FIRST_ROWS = 100;
+// Letters that Unicode does not take apart into a plain letter and an accent.
+const PLAIN = {
+  ł: "l", ø: "o", ı: "i", ß: "ss", đ: "d", ð: "d", þ: "th", æ: "ae", œ: "oe", ħ: "h", ς: "σ",
+};
+
+/** In lower case, with no accents or apostrophes: "Yıldız O’Groß" is "yildiz ogross". */
+function fold(text) {
+  const bare = text.replace(/['’‘ʼʻ`´]/g, "").normalize("NFKD").replace(/\p{M}/gu, "");
+  return [...bare.toLowerCase()].map((letter) => PLAIN[letter] ?? letter).join("");
+}
+
+/** The words of a search, in any order, so that "Patel, Asha" finds "Asha Patel". */
+function wordsOf(query) {
+  return fold(query).split(/[\s,;،]+/).filter(Boolean);
+}
+
 const table = document.querySelector(".students");
 const body = table.tBodies[0];
 const headings = [...table.querySelectorAll("th")];
-const search = document.querySelector("input");
+const search = document.querySelector("[type=search]");
 const showAll = document.querySelector("#all");
 const overview = document.querySelector("#overview");
-const folds = [...overview.querySelectorAll("details")];
+const folds = [...document.querySelectorAll("#overview details")];
 const exercises = JSON.parse(table.dataset.exercises).map(fold);
 const collator = new Intl.Collator(undefined, { numeric: true });
 const students = [...body.rows].map((row) => ({
@@ -43,7 +60,7 @@ function show(all = view.all) {
   if (words.length) count += ` that match “${view.query.trim()}”, out of ${students.length}`;
   document.querySelector("output").value = count;
   showAll.hidden = shown.length === found.length;
-  overview.hidden = words.length > 0;
+  if (overview) overview.hidden = words.length > 0;
   headings.forEach((heading, column) => {
     heading.ariaSort = column !== view.column ? null : view.ascending ? "ascending" : "descending";
   });
@@ -66,7 +83,7 @@ showAll.addEventListener("click", () => {
   show();
   body.rows[FIRST_ROWS].querySelector("a").focus();
 });
-overview.addEventListener("toggle", () => remember({ open: folds.map((each) => each.open) }), true);
+addEventListener("toggle", () => remember({ open: folds.map((each) => each.open) }), true);
 addEventListener("beforeprint", () => show(true));
 addEventListener("afterprint", () => show());
 addEventListener("keydown", (event) => {

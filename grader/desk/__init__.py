@@ -1,0 +1,1 @@
+"""The marking desk: a local web page on which people mark, override and settle."""

@@ -1,0 +1,98 @@
+"""A results folder as the desk sees it: always as it is on disk, whoever wrote it."""
+
+import secrets
+from datetime import datetime
+from functools import cached_property
+from hashlib import sha256
+from pathlib import Path
+
+from grader.classroom import marks
+from grader.desk.groups import Answers, Grouping
+from grader.desk.history import Entry, history
+from grader.desk.identical import identical_submissions
+from grader.errors import UserError
+from grader.records import Adjustment, Decisions, RubricItem, StudentResult, Undo
+from grader.reports.columns import exercise_names
+
+
+class Cohort:
+    """One reading of `results.json`. Marks change its scores, but never its answers."""
+
+    def __init__(self, folder: Path) -> None:
+        self.scorer = marks.load(folder)
+        self.results, self.ledger = self.scorer.results, self.scorer.ledger
+        self.handles = {student.id: _handle(student.id) for student in self.results.students}
+        """What stands for each id in addresses, and for the student when names are hidden."""
+        # In the order of the handles, so that a place in a list gives no name away.
+        students = sorted(self.results.students, key=lambda student: self.handles[student.id])
+        self._students = {self.handles[student.id]: student for student in students}
+        names = exercise_names(self.results.students)
+        self.exercises = {name: Answers(name, students) for name in names}
+
+    def students(self, hide_names: bool) -> list[StudentResult]:
+        return list(self._students.values()) if hide_names else self.results.students
+
+    def student(self, handle: str) -> StudentResult:
+        if handle not in self._students:
+            raise UserError("That student is not in the class.")
+        return self._students[handle]
+
+    def answers(self, exercise: str) -> Answers:
+        if exercise not in self.exercises:
+            raise UserError(f"{exercise} is not among this assignment's exercises.")
+        return self.exercises[exercise]
+
+    @cached_property
+    def identical(self) -> list[list[StudentResult]]:
+        return identical_submissions(self.results.students)
+
+
+class Desk:
+    """Not safe for threads: whoever shares one takes turns."""
+
+    def __init__(self, folder: Path, marker: str) -> None:
+        self.folder, self.marker = folder, marker
+        self.hide_names = False
+        self.grouping = Grouping.OUTPUTS
+        self._results_version = _version(folder / "results.json")
+        self._log_version = _version(folder / marks.FILE)
+        self.cohort = Cohort(folder)
+        self.history: list[Entry] = history(self.cohort.results.policy)
+
+    def refresh(self) -> None:
+        """Takes in whatever a regrade, another desk or this one has written since."""
+        results, log = _version(self.folder / "results.json"), _version(self.folder / marks.FILE)
+        if results != self._results_version:
+            self.cohort = Cohort(self.folder)
+        elif log != self._log_version:
+            self.cohort.scorer.add(marks.logged(self.folder))
+        else:
+            return
+        self._results_version, self._log_version = results, log
+        self.history = history(self.cohort.results.policy)
+
+    def decide(self, decisions: Decisions) -> None:
+        """Signs them as one decision, which is on disk by the time that this returns."""
+        id, now = secrets.token_hex(8), datetime.now().astimezone()
+        rows: list[Adjustment | RubricItem | Undo]
+        rows = [*decisions.adjustments, *decisions.rubric, *decisions.undos]
+        for row in rows:
+            row.decision, row.by, row.at = id, self.marker, now
+        marks.append(self.folder, decisions)
+        self.refresh()
+
+    def last_decision(self) -> Entry | None:
+        """The newest of this marker's own that still stands."""
+        standing = (e for e in self.history if not self.cohort.ledger.is_undone(e.decision))
+        return next((entry for entry in standing if entry.by == self.marker), None)
+
+
+def _handle(id: str) -> str:
+    return sha256(ascii(id).encode()).hexdigest()[:12]
+
+
+def _version(path: Path) -> tuple[int, int, int] | None:
+    if not path.exists():
+        return None
+    status = path.stat()
+    return status.st_ino, status.st_size, status.st_mtime_ns
