@@ -1,9 +1,11 @@
 """Starts a new kata, and the course around it if there is none."""
 
 import re
+import sys
 from pathlib import Path
 
 from grader.authoring.rendering import render, write_new
+from grader.checks.recorder import write_recording
 from grader.course.model import Kata, is_course, load_course
 from grader.course.stubs import write_stubs
 from grader.errors import UserError
@@ -12,6 +14,8 @@ from grader.errors import UserError
 def scaffold(name: str, root: Path) -> Kata:
     if not re.fullmatch(r"[a-z][a-z0-9_]*", name) or name.startswith(("test_", "conftest")):
         raise UserError(f"{name!r} cannot name a kata: use a-z, 0-9 and _, and not test_ first.")
+    if name in sys.stdlib_module_names or name in ("numpy", "pandas", "grader", "hypothesis"):
+        raise UserError(f"{name!r} cannot name a kata: its file would hide the library {name}.")
     katas = load_course(root).katas if is_course(root) else []
     if any(kata.name == name for kata in katas):
         raise UserError(f"The course has a kata called {name} already.")
@@ -30,4 +34,5 @@ def scaffold(name: str, root: Path) -> Kata:
     write_new(render(templates, name=name), root)
     kata = load_course(root).kata(name)
     write_stubs(kata)
+    write_recording(kata)
     return kata

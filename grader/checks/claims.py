@@ -35,6 +35,7 @@ class Claim:
     """The diagnosis, if it fails."""
     largest_integer: float = 0
     """If every expected number is an integer, the largest of them."""
+    is_from_solution: bool = False
 
     @property
     def is_direct(self) -> bool:
@@ -111,7 +112,7 @@ def expect(
     if isinstance(expected, Result):
         return replace(claim, expected=_as_of_now(expected))
     if expected is Expected.SOLUTIONS:
-        return claim
+        return replace(claim, is_from_solution=True)
     return claim.expecting(*as_expected_and_whole(expected))
 
 

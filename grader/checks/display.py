@@ -7,10 +7,12 @@ from typing import Any
 import numpy as np
 
 from grader.checks.batch import Observation
-from grader.checks.claims import Expected
+from grader.checks.calls import Action
+from grader.checks.claims import Claim, Expected
 from grader.checks.comparing import Difference, Likeness, is_sequence, items
 from grader.checks.pasting import as_python
 from grader.checks.results import Side
+from grader.course.definitions import Kind
 from grader.course.model import Kata
 from grader.records import Failure
 from grader.runtime.values import Atom, Other, Raised, Stream, Table
@@ -72,6 +74,8 @@ def describe(seen: Observation, rule: str, kata: Kata) -> Failure:
     call = as_python(claim.calls, kata)
     if seen.wanted_form:
         return Failure(rule, call, show(got), seen.wanted_form)
+    if _is_the_answer(claim, kata):
+        return _without_the_answer(seen, rule, call)
     digits = _digits_that_differ(got, expected)
     texts = [
         show(value, digits) + (f"  ({side.label})" if isinstance(side, Side) and side.label else "")
@@ -86,6 +90,51 @@ def describe(seen: Observation, rule: str, kata: Kata) -> Failure:
     return Failure(rule, call, texts[0], texts[1], detail)
 
 
+def _is_the_answer(claim: Claim, kata: Kata) -> bool:
+    """Whether the expected value is a variable's, so that a student could paste it in."""
+    called = {call.target for call in claim.calls if call.action is Action.CALL}
+    read = (c.name for c in claim.calls if c.action is Action.GLOBAL and c not in called)
+    specs = (kata.exercises[name] for name in read if name in kata.exercises)
+    return claim.is_from_solution and any(spec.kind is Kind.VARIABLE for spec in specs)
+
+
+def _without_the_answer(seen: Observation, rule: str, call: str) -> Failure:
+    """Says what kind of value is due and where this one differs, and gives no entry away."""
+    with np.errstate(all="ignore"):
+        difference = seen.claim.likeness.difference(seen.got, seen.expected)
+        assert difference is not None
+        got, expected = difference.got, difference.expected
+        if isinstance(got, frozenset) and isinstance(expected, frozenset):
+            how = f"{len(expected - got)} members are missing, and {len(got - expected)} are extra"
+        elif isinstance(got, np.ndarray) and isinstance(expected, np.ndarray):
+            how = _of_arrays(got, expected, seen.claim.likeness, reveal=False)
+        else:
+            how = _how(got, expected, seen.claim.likeness)
+    detail = f"at {_place(difference)}: {how or f'got {show(got)}'}" if difference.path else how
+    return Failure(rule, call, show(seen.got), _outline(seen.expected, seen.got), detail)
+
+
+def _outline(value: Any, got: Any) -> str:
+    match value:
+        case np.ndarray() if value.ndim:
+            return f"numbers of shape {value.shape}"
+        case np.ndarray():
+            return "another number" if getattr(got, "ndim", None) == 0 else "a number"
+        case Table(columns=None):
+            return f"a Series of {len(value.index)} entries"
+        case Table():
+            return show(value)
+        case list() | dict() | frozenset():
+            return f"a {type(value).__name__.removeprefix('frozen')} of {len(value)} items"
+        case str():
+            return "another string" if isinstance(got, str) else "a string"
+    return "another value"
+
+
+def _place(difference: Difference) -> str:
+    return ", ".join(f"{part} {_label(key)}" for part, key in difference.path)
+
+
 def _digits_that_differ(got: Any, expected: Any) -> int:
     return next((n for n in (4, 7, 10) if show(got, n) != show(expected, n)), 4)
 
@@ -96,8 +145,7 @@ def _where(difference: Difference, likeness: Likeness) -> str:
     how = _how(got, expected, likeness)
     if not difference.path:
         return how
-    place = ", ".join(f"{part} {_label(key)}" for part, key in difference.path)
-    digits = _digits_that_differ(got, expected)
+    place, digits = _place(difference), _digits_that_differ(got, expected)
     return f"at {place}: {how or f'got {show(got, digits)}, expected {show(expected, digits)}'}"
 
 
@@ -143,14 +191,15 @@ def _of_labels(kind: str, got: list[Any], expected: list[Any]) -> str:
     )
 
 
-def _of_arrays(got: np.ndarray, expected: np.ndarray, likeness: Likeness) -> str:
+def _of_arrays(
+    got: np.ndarray, expected: np.ndarray, likeness: Likeness, reveal: bool = True
+) -> str:
     if got.shape != expected.shape:
         return f"the shape is {got.shape}, and should be {expected.shape}"
-    if got.size <= 6:
+    if got.size <= (6 if reveal else 1):
         return ""
     wrong = np.argwhere(~likeness.close(got, expected))
     index = tuple(wrong[0].tolist())
-    return (
-        f"{len(wrong)} of {got.size} entries differ; the first is {list(index)}: "
-        f"got {show(got[index], 10)}, expected {show(expected[index], 10)}"
-    )
+    where = f"{len(wrong)} of {got.size} entries differ; the first is {list(index)}"
+    due = f", expected {show(expected[index], 10)}" if reveal else ""
+    return f"{where}: got {show(got[index], 10)}{due}"

@@ -4,7 +4,6 @@ from pathlib import Path
 
 from grader.authoring import bundles
 from grader.authoring.kit import write_kit
-from grader.authoring.scaffold import scaffold
 from grader.course.locate import instructors_course, nearest
 from grader.course.stubs import write_stubs
 from grader.reports.text import say
@@ -25,6 +24,8 @@ def bundle(platform: str, out: Path, kata: list[str], course: Path | None) -> No
 
 
 def new(name: str, course: Path | None) -> None:
+    from grader.authoring.scaffold import scaffold  # Hypothesis is slow to import.
+
     kata = scaffold(name, course or nearest() or Path.cwd())
     say(f"Wrote {kata.folder} and {kata.solutions}.")
     say("Edit them, then run `grader stubs` and `grader verify`.")
