@@ -11,6 +11,8 @@ import hypothesis
 import numpy as np
 
 import grader
+from grader.authoring.stored import Stored
+from grader.checks.diagnosis.known import catalogue_path
 from grader.checks.suite import Suite
 from grader.course.model import Course
 from grader.files import files_in, write
@@ -19,7 +21,7 @@ from grader.files import files_in, write
 class Memory:
     """A set of digests. Each covers a demand that was met, and all that its outcome rests on."""
 
-    def __init__(self, course: Course, suite: Suite, confined: bool) -> None:
+    def __init__(self, course: Course, suite: Suite, stored: Stored, confined: bool) -> None:
         kata = suite.kata
         self._path = kata.solution.parent / "__pycache__" / "verified.txt"
         self._known: set[str] = set()
@@ -28,7 +30,11 @@ class Memory:
         self._proved: set[str] = set()
         settings = sys.version, np.__version__, hypothesis.__version__, suite.seed, confined
         self._base = _digest([settings, *_engine(), *_all_but_checks(course, suite)])
-        self._checks = {name: _checks_of(name, suite) for name in suite.sheets}
+        known = [wrong for wrong in stored.wrong if wrong.sentence]  # One may shadow another.
+        self._checks = {
+            name: _digest([_checks_of(name, suite), *(w for w in known if w.exercise == name)])
+            for name in suite.sheets
+        }
 
     def key(self, identity: str, exercise: str, rests_on_checks: bool) -> str:
         checks = self._checks[exercise] if rests_on_checks else ""
@@ -64,6 +70,7 @@ def _all_but_checks(course: Course, suite: Suite) -> Iterable[object]:
     kata, root = suite.kata, course.root / "exercises"
     others = [other.folder for other in course.katas if other not in [kata, *kata.uses]]
     passed_over = {kata.support("test"), kata.recording, kata.stub, kata.folder / "README.md"}
+    passed_over.add(catalogue_path(kata))
 
     def matters(path: Path) -> bool:
         return path not in passed_over and not any(map(path.is_relative_to, others))

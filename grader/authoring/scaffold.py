@@ -4,10 +4,9 @@ import re
 import sys
 from pathlib import Path
 
+from grader.authoring.generated import write_generated
 from grader.authoring.rendering import render, write_new
-from grader.checks.recorder import write_recording
 from grader.course.model import Kata, is_course, load_course
-from grader.course.stubs import write_stubs
 from grader.errors import UserError
 
 
@@ -33,6 +32,5 @@ def scaffold(name: str, root: Path) -> Kata:
         templates["exercises/conftest.py"] = "new/conftest.py.txt"
     write_new(render(templates, name=name), root)
     kata = load_course(root).kata(name)
-    write_stubs(kata)
-    write_recording(kata)
+    write_generated(kata)
     return kata

@@ -131,10 +131,7 @@ def _costs_nothing(name: str, result: ExerciseResult) -> str | None:
 def _is_caught(wrong: Wrong, result: ExerciseResult) -> str | None:
     if result.status == "passed":
         return "it passes"
-    diagnosis = result.diagnosis or ""
-    if wrong.diagnosis not in diagnosis or (diagnosis and not wrong.diagnosis):
-        return f"the diagnosis should hold {wrong.diagnosis!r}, and is {result.diagnosis!r}"
-    return None
+    return wrong.problem_with(result.diagnosis)
 
 
 def _is_equivalent(result: ExerciseResult) -> str | None:

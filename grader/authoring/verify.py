@@ -5,6 +5,7 @@ from contextlib import closing
 from dataclasses import dataclass
 from functools import partial
 
+from grader.authoring.catalogue import catalogue_problems
 from grader.authoring.grading import grade_source
 from grader.authoring.memory import Memory
 from grader.authoring.mutants import Mutant, mutants
@@ -39,8 +40,9 @@ class Report:
 def verify(course: Course, kata: Kata, seed: int, jobs: int, *, confined: bool) -> Report:
     scheme, stored = Scheme(course, [kata], seed), stored_answers(kata)
     [suite] = scheme.suites
-    trials, memory = Trials(suite), Memory(course, suite, confined)
-    problems = [*_stale_files(suite), *_unknown_exercises(suite, stored)]
+    trials, memory = Trials(suite), Memory(course, suite, stored, confined)
+    stale = [*_stale_files(suite), *catalogue_problems(suite, stored)]
+    problems = [*stale, *_unknown_exercises(suite, stored)]
     advice = list(_advice(suite, stored))
     with closing(Sandboxes(course.limits, confined)) as sandboxes:
         run = partial(_run, scheme, sandboxes, memory, jobs)
@@ -50,11 +52,12 @@ def verify(course: Course, kata: Kata, seed: int, jobs: int, *, confined: bool) 
         listed = {entry.mutant for entry in stored.equivalent}
         problems += run([trials.stub(), *trials.stored(stored)])
         survivors = run([trials.mutant(mutant, mutant.label in listed) for mutant in made])
-    memory.save()
+    if not stale:  # Diagnoses were made from those files, and may change with them.
+        memory.save()
     problems += survivors + list(_untried(suite, made))
     advice += [SURVIVORS] if survivors else []
     advice += [f'the listed mutant "{m}" is not made' for m in listed - {m.label for m in made}]
-    named = sum(bool(wrong.diagnosis) for wrong in stored.wrong)
+    named = sum(bool(wrong.diagnosis or wrong.sentence) for wrong in stored.wrong)
     summary = (
         f"{len(stored.wrong)} wrong answers ({named} diagnosed), {len(stored.right)} right "
         f"answers, {len(made)} mutants ({len(listed)} equivalent)"

@@ -5,7 +5,6 @@ from pathlib import Path
 from grader.authoring import bundles
 from grader.authoring.kit import write_kit
 from grader.course.locate import instructors_course, nearest
-from grader.course.stubs import write_stubs
 from grader.reports.text import say
 from grader.sandbox.sandboxes import can_confine
 
@@ -32,11 +31,10 @@ def new(name: str, course: Path | None) -> None:
 
 
 def stubs(kata: list[str], course: Path | None) -> None:
-    from grader.checks.recorder import write_recording  # Hypothesis is slow to import.
+    from grader.authoring.generated import write_generated  # Hypothesis is slow to import.
 
     for chosen in instructors_course(course).select(kata):
-        say(write_stubs(chosen))
-        say(write_recording(chosen))
+        say("\n".join(write_generated(chosen)))
 
 
 def verify(kata: list[str], course: Path | None, seed: int | None, jobs: int) -> int:
