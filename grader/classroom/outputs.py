@@ -1,4 +1,4 @@
-"""Writes the views of the results into their folder, and never over what a person typed.
+"""The grader's files in a results folder, which are never written over what a person typed.
 
 The journal holds a digest of what was last written under each name. A file that has another was
 changed by someone else.
@@ -71,6 +71,16 @@ class Outputs:
             self._store.put(f"made {name}", new + old)
         if old != new:
             files.write(path, content)
+        self._on_disk[name] = new
+
+    def note_inputs(self, name: str, inputs: bytes) -> None:
+        """Records a digest of all that the file was just made from."""
+        self._store.put(f"inputs of {name}", self._on_disk[name], inputs)
+
+    def is_current(self, name: str, inputs: bytes) -> bool:
+        """Whether making the file from these inputs would give what is there already."""
+        made = self._store.get(f"inputs of {name}", inputs)
+        return made is not None and made == self._on_disk.get(name)
 
     def set_aside(self, name: str) -> None:
         content = (self._store.folder / name).read_bytes()

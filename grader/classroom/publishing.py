@@ -5,13 +5,13 @@ All that can be refused is tried before anything is written, so a refusal change
 
 from collections import Counter
 from dataclasses import dataclass
-from itertools import chain
 from pathlib import Path
 
 from grader.classroom import history, marks
 from grader.classroom.changes import Changes
-from grader.classroom.outputs import SET_ASIDE, Outputs, report_names
-from grader.classroom.store import RESULTS, Store, open_store, require_results
+from grader.classroom.outputs import Outputs
+from grader.classroom.store import Store, open_store, require_results
+from grader.classroom.views import write_folder
 from grader.errors import UserError
 from grader.gradebook.dates import show_time
 from grader.gradebook.lateness import FLAGGING_LAYOUT, needs_zone
@@ -20,9 +20,7 @@ from grader.gradebook.remarks import double_penalty, remarks
 from grader.gradebook.roster import Filled, fill
 from grader.gradebook.table import finder
 from grader.records import Results, StudentResult
-from grader.reports import upload
-from grader.reports.folder import reports
-from grader.reports.text import number, plural
+from grader.reports.text import number
 
 ON_ROSTER = "roster"
 """The layout of a student who handed in nothing, and whom a person gave a score."""
@@ -69,44 +67,15 @@ def publish(
             filled, unfilled = _fill_gradebook(results, changes, before, outputs)
     lines += [*history.moved(before, results), *results.notes, *remarks(scorer)]
 
-    extras = {}
     if filled:
         results.absent, results.assignment.teams = filled.absent, filled.teams
-        extras[filled.name] = filled.data
         lines += filled.lines
     elif unfilled:
         lines.append(unfilled)
     if results.layout == FLAGGING_LAYOUT or (filled and filled.platform == FLAGGING_LAYOUT):
         lines += double_penalty(results)
-    if feedback := upload.feedback_upload(results, results.assignment.teams):
-        extras[upload.NAME] = feedback.data
-        lines.append(feedback.line)
-
-    lines += _write(store, outputs, results, extras)
+    lines += write_folder(store, outputs, results, filled)
     return Published(results, lines, unfilled)
-
-
-def _write(store: Store, outputs: Outputs, results: Results, extras: dict[str, bytes]) -> list[str]:
-    """The record goes first: from it, the next run mends whatever a kill leaves undone."""
-    outputs.check([*report_names(student.id for student in results.students), *extras])
-    results.assignment.written = sorted({*results.assignment.written, *extras})
-    if store.is_record_edited():
-        outputs.set_aside(RESULTS)
-    store.save(results)
-    for name, content in chain(extras.items(), reports(results)):
-        outputs.write(name, content)
-
-    lines = [
-        f"{old} was not updated. To fill it in again, give --gradebook."
-        for old in sorted(store.folder.glob("[!~.]*-graded.*"))
-        if old.name not in extras
-    ]
-    if outputs.copies:
-        lines.append(
-            f"{plural(outputs.copies, 'file')} may have been edited by hand, so the old versions "
-            f"are kept in {store.folder / SET_ASIDE}."
-        )
-    return lines
 
 
 def settings_lines(results: Results) -> list[str]:

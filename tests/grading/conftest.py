@@ -3,9 +3,14 @@
 import pytest
 from instructor import Term
 
+from grader.classroom.run import SOLUTIONS, STUDENT
 from grader.classroom.store import Store
 
 VERDICTS = {}
+
+
+def is_verdict(key):
+    return key == SOLUTIONS or key.startswith(STUDENT)
 
 
 @pytest.fixture
@@ -14,10 +19,10 @@ def term(tmp_path, monkeypatch, capsys):
     get, put = Store.get, Store.put
 
     def shared_get(store, key, fingerprint=b""):
-        return VERDICTS.get(fingerprint) if fingerprint else get(store, key)
+        return VERDICTS.get(fingerprint) if is_verdict(key) else get(store, key, fingerprint)
 
     def shared_put(store, key, value, fingerprint=b""):
-        if fingerprint:
+        if is_verdict(key):
             VERDICTS[fingerprint] = value
         put(store, key, value, fingerprint)
 
