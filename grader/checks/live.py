@@ -24,3 +24,5 @@ class Live:
     """Gives None if the answer passes."""
     uses: tuple[str, ...] = ()
     """The names that it asks for."""
+    prepare: Callable[[], None] = lambda: None
+    """Draws its cases, unless they were stored."""

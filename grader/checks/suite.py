@@ -1,7 +1,7 @@
 """A kata's checks with their cases: drawn once, or read from the kit's recording."""
 
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 from grader.checks.batch import Batch
@@ -74,10 +74,13 @@ class Suite:
             self.reference or (recording.at(recording.at_load) if recording else [])
         )
         with loading.open():
-            checks = checks_in(kata, kata.support("test"))
+            load = partial(
+                checks_in, kata, seed=self.seed, cases=self.cases, reference=self.reference
+            )
+            checks = load(kata.support("test"))
             self.answers_at_load = list(loading.answers)
             for path in sorted(kata.solutions.glob("test_*.py")) if kata.solutions else ():
-                checks += [replace(check, hidden=True) for check in checks_in(kata, path)]
+                checks += [replace(check, hidden=True) for check in load(path)]
         names = [check.name for check in checks]
         for check in checks:
             if check.exercise not in kata.exercises:
@@ -113,6 +116,8 @@ class Suite:
         for sheet in self.sheets.values():
             for check in sheet.checks:
                 self.batch(check).prepare()
+                if check.live:
+                    check.live.prepare()
         return self
 
     def _fresh(self, check: Check) -> Batch:

@@ -1,0 +1,238 @@
+"""Loads a kata's test file, and finds its plain tests and the exercise that each belongs to."""
+
+import inspect
+import unittest
+import warnings
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager
+from dataclasses import dataclass, field
+from importlib.util import decode_source
+from itertools import product
+from pathlib import Path
+from types import FunctionType, ModuleType
+from typing import Any
+
+from grader.checks.plain.environment import Environment, execute
+from grader.checks.plain.fixtures import BUILT_IN, Fixture, fixtures_in, parameters_of
+from grader.checks.plain.rewriting import compile_test
+from grader.checks.plain.session import Remote
+from grader.checks.plain.shipping import is_tests_own, mentioned
+from grader.course.definitions import definitions, parse
+from grader.course.model import Kata
+from grader.errors import GraderFault
+
+
+@dataclass
+class Case:
+    """One combination of a test's parameters."""
+
+    values: dict[str, Any] = field(default_factory=dict)
+    params: dict[str, Any] = field(default_factory=dict)
+    """The `request.param` of each fixture that has some."""
+
+
+@dataclass
+class Found:
+    """A plain test, as its file declares it."""
+
+    name: str
+    function: Any
+    owner: type | None
+    """The class that it is a method of."""
+    fixtures: dict[str, Fixture]
+    always_used: list[str]
+    marks: list[Any]
+    cases: list[Case] = field(default_factory=list)
+    words: set[str] = field(default_factory=set)
+    """The globals, attributes and fixtures that it names, also through the file's own helpers."""
+    students_names: set[str] = field(default_factory=set)
+    """Those of the words that may be the student's globals."""
+
+    @property
+    def title(self) -> str:
+        written = (inspect.getdoc(self.function) or "").partition("\n")[0]
+        return written or self.function.__name__.removeprefix("test").replace("_", " ").strip()
+
+    def mark(self, name: str, default: Any = None) -> Any:
+        return next((mark.args[0] for mark in self.marks if mark.name == name), default)
+
+
+class TestFile:
+    __test__ = False
+
+    def __init__(
+        self,
+        kata: Kata,
+        path: Path,
+        importing: Callable[[], AbstractContextManager[Any]],
+        global_name: Callable[[Any], str | None],
+    ) -> None:
+        """`global_name` says which of the student's names an object stands for, if any."""
+        self.kata, self.path, self._global_name = kata, path, global_name
+        self.environment = environment = Environment(kata.name, {})
+        environment.importing, environment.earlier_katas = importing, [k.name for k in kata.uses]
+        source = kata.solution if kata.solutions else kata.clean_stub
+        defined = definitions(parse(source.read_text("utf-8-sig")))
+        self._defined = {name.partition(".")[0] for name in defined}
+        environment.exported = sorted(name for name in self._defined if not name.startswith("_"))
+        self._fixtures: dict[str, Fixture] = {}
+        for conftest in (kata.folder.parent / "conftest.py", kata.folder / "conftest.py"):
+            if conftest.is_file() and b"fixture" in conftest.read_bytes():
+                self._fixtures |= fixtures_in(self._run(conftest))
+        self.globals = self._run(path)
+        self._fixtures |= fixtures_in(self.globals)
+
+    def _run(self, path: Path) -> dict[str, Any]:
+        module = ModuleType(path.stem)
+        vars(module).update(__builtins__=self.environment, __file__=str(path))
+        with self.environment.importing(), warnings.catch_warnings():
+            warnings.filterwarnings("ignore", "Unknown pytest.mark")
+            execute(compile_test(decode_source(path.read_bytes()), str(path)), module)
+        return vars(module)
+
+    def students_name(self, value: Any) -> str | None:
+        """The global of the student's that a global of this file stands for."""
+        if type(value) is Remote and repr(value).startswith("__main__."):
+            return repr(value).split(".")[1]
+        return self._global_name(value)
+
+    def tests(self) -> Iterator[Found]:
+        for name, value in list(self.globals.items()):
+            if _is_test(name, value) and name not in self._fixtures:
+                yield self._found(name, value, None)
+            if type(value) is not type or value.__module__ != self.globals["__name__"]:
+                continue
+            if name.startswith("Test") or issubclass(value, unittest.TestCase):
+                for method, function in _members(value).items():
+                    if _is_test(method, function):
+                        yield self._found(f"{name}.{method}", function, value)
+
+    def _found(self, name: str, function: Any, owner: type | None) -> Found:
+        fixtures = self._fixtures | fixtures_in(_members(owner))
+        marks: list[Any] = []
+        for holder in (vars(function), vars(owner) if owner else {}, self.globals):
+            listed = holder.get("pytestmark", [])
+            marks += [getattr(m, "mark", m) for m in (listed if type(listed) is list else [listed])]
+        always = [name for name, fixture in fixtures.items() if fixture.autouse]
+        always += [name for mark in marks if mark.name == "usefixtures" for name in mark.args]
+        found = Found(name, function, owner, fixtures, always, marks)
+        found.cases = self._cases(found)
+        found.words = self._words(found)
+        return found
+
+    def _cases(self, found: Found) -> list[Case]:
+        axes = [_parametrized(*m.args, **m.kwargs) for m in found.marks if m.name == "parametrize"]
+        given = {name for axis in axes for case in axis for name in case.values}
+        chosen = {name for axis in axes for case in axis for name in case.params}
+        for name in self._fixtures_needed(found, given):
+            params = found.fixtures[name].params if name in found.fixtures else None
+            if params is not None and name not in chosen:
+                axes.append([Case(params={name: _unwrapped(p, 1)[0]}) for p in params])
+        if not all(axes):
+            raise GraderFault(f"{found.name} has an empty list of parameters, so it tests nothing.")
+        return [
+            Case(
+                {name: value for part in parts for name, value in part.values.items()},
+                {name: value for part in parts for name, value in part.params.items()},
+            )
+            for parts in product(*axes)
+        ]
+
+    def _fixtures_needed(self, found: Found, given: set[str]) -> list[str]:
+        needed = [*parameters_of(found.function), *found.always_used]
+        for name in needed:
+            if name in found.fixtures and name not in given:
+                needed += [
+                    n for n in parameters_of(found.fixtures[name].function) if n not in needed
+                ]
+        needed = [name for name in needed if name not in {"self", "request", *given}]
+        if unknown := [name for name in needed if name not in {*found.fixtures, *BUILT_IN}]:
+            raise GraderFault(
+                f"{found.name} takes `{unknown[0]}`, which is not a fixture of {self.path.name}. "
+                f"The built-in fixtures are {', '.join(BUILT_IN)} and request."
+            )
+        return list(dict.fromkeys(needed))
+
+    def _words(self, found: Found) -> set[str]:
+        given = {name for case in found.cases for name in case.values}
+        words = set(self._fixtures_needed(found, given))
+        pending = [found.function]
+        pending += [found.fixtures[name].function for name in words & found.fixtures.keys()]
+        pending += [value for case in found.cases for value in (case.values | case.params).values()]
+        pending += [m for name, m in _members(found.owner).items() if not _is_test(name, m)]
+        seen, uses_module = set(), False
+        while pending:
+            value = pending.pop()
+            if id(value) in seen:
+                continue
+            seen.add(id(value))
+            if name := self.students_name(value):
+                words.add(name)
+                found.students_names.add(name)
+            elif type(value) is Remote:
+                uses_module |= repr(value) == "__main__"
+            elif type(value) is FunctionType and (inner := _inner(value)):
+                pending.append(inner)
+            elif type(value) is FunctionType and is_tests_own(value):
+                names = mentioned(value.__code__)
+                words |= names
+                pending += [value.__globals__[name] for name in names & value.__globals__.keys()]
+            elif type(value) is type and is_tests_own(value):
+                pending += vars(value).values()
+        if uses_module or self.kata.name in words:  # as in `runs.encode`, or an import in the test
+            found.students_names |= words & self._defined
+        return words
+
+    def exercise_of(self, found: Found) -> str | None:
+        """The marked one, or else the last of those that the test names."""
+        named = []
+        for spec in self.kata.exercises.values():
+            if spec.manual or spec.global_name not in found.students_names:
+                continue
+            method = spec.name.partition(".")[2]
+            # A method such as `__add__` is used without being named, so the test's name says it.
+            is_in_name = f"_{method.strip('_')}_" in f"{found.name}_"
+            if method in ("", "__init__", *found.words) or is_in_name:
+                named.append(spec.name)
+        exercise: str | None = found.mark("exercise", named[-1] if named else None)
+        return exercise
+
+
+def _is_test(name: str, value: Any) -> bool:
+    return name.startswith("test") and type(value) is FunctionType
+
+
+def _members(owner: type | None) -> dict[str, Any]:
+    """Those of a test class, with what it inherits."""
+    bases = reversed(owner.__mro__[:-1]) if owner else ()
+    return {name: member for base in bases for name, member in vars(base).items()}
+
+
+def _inner(function: Any) -> Any:
+    """The test inside `@given` or another decorator."""
+    if handle := vars(function).get("hypothesis"):
+        return handle.inner_test
+    return vars(function).get("__wrapped__")
+
+
+def _parametrized(argnames: Any, argvalues: Any, indirect: Any = False, **_ids: Any) -> list[Case]:
+    is_text = isinstance(argnames, str)
+    names = [n.strip() for n in argnames.split(",") if n.strip()] if is_text else list(argnames)
+    through_fixtures = names if indirect is True else indirect or []
+    cases = []
+    for row in argvalues:
+        pairs = list(zip(names, _unwrapped(row, len(names) if is_text else 0), strict=True))
+        direct = {name: value for name, value in pairs if name not in through_fixtures}
+        cases.append(Case(direct, {name: value for name, value in pairs if name not in direct}))
+    return cases
+
+
+def _unwrapped(row: Any, names: int) -> Any:
+    """The values in a row of parameters. Under a single name, the row is itself the value."""
+    if type(row).__name__ != "ParameterSet":
+        return [row] if names == 1 else row
+    if any(mark.name in ("skip", "xfail") for mark in row.marks):
+        raise GraderFault(
+            "A case that is skipped, or expected to fail, cannot be graded. Remove it."
+        )
+    return row.values

@@ -1,0 +1,88 @@
+"""A test under `@given`. Its cases are drawn once, and every answer is then put through them."""
+
+import inspect
+import pickle
+from collections.abc import Callable
+from functools import partial, wraps
+from typing import Any
+
+import hypothesis
+from hypothesis.errors import UnsatisfiedAssumption
+
+from grader.checks.plain.shipping import mentioned
+from grader.runtime import exact
+
+# A test that uses one of these needs Hypothesis itself while it runs.
+NEED_HYPOTHESIS = {"note", "event", "target"}
+
+
+class Property:
+    def __init__(self, test: Any, seed: int) -> None:
+        self._test, self.body = test, test.hypothesis.inner_test
+        self._seed = seed
+        self._drawn = set(inspect.signature(self.body).parameters)
+        self._drawn -= set(inspect.signature(test).parameters)
+
+    def draw(self) -> list[bytes]:
+        """Each case's arguments, pickled, the smallest first. No cases unless all are plain."""
+        if NEED_HYPOTHESIS & mentioned(self.body.__code__) or hasattr(self._test, "__wrapped__"):
+            return []
+        cases: dict[bytes, int] = {}
+        signature, is_plain = inspect.signature(self.body), True
+
+        @wraps(self.body)
+        def record(*args: Any, **kwargs: Any) -> None:
+            nonlocal is_plain
+            given = signature.bind(*args, **kwargs).arguments
+            case = {name: value for name, value in given.items() if name in self._drawn}
+            try:
+                size = len(exact.encode(case))
+                cases[pickle.dumps(case)] = size
+            except exact.NotPlain:
+                is_plain = False
+
+        self._test.hypothesis.inner_test = record
+        try:
+            self.explore(dict.fromkeys(inspect.signature(self._test).parameters), shrink=False)
+        finally:
+            self._test.hypothesis.inner_test = self.body
+        return sorted(cases, key=cases.__getitem__) if is_plain else []
+
+    def explore(self, arguments: dict[str, Any], shrink: bool) -> None:
+        """Run the test under Hypothesis, with nothing that depends on the clock or on a file."""
+        phases = [hypothesis.Phase.explicit, hypothesis.Phase.generate]
+        self._test._hypothesis_internal_use_settings = hypothesis.settings(
+            self._test._hypothesis_internal_use_settings,
+            database=None,
+            deadline=None,
+            phases=[*phases, hypothesis.Phase.shrink] if shrink else phases,
+            suppress_health_check=list(hypothesis.HealthCheck),
+            print_blob=False,
+            report_multiple_bugs=False,
+        )
+        hypothesis.seed(self._seed)(self._test)(**arguments)
+
+    def replay(self, cases: list[bytes], arguments: dict[str, Any]) -> None:
+        met = 0
+        for case in cases:
+            try:
+                drawn = partial(pickle.loads, case)
+                with_arguments(self.body, arguments | drawn(), shown=drawn)
+                met += 1
+            except UnsatisfiedAssumption:
+                continue
+        assert met, "No case met the test's assumptions."
+
+
+def with_arguments(
+    test: Callable[..., Any], arguments: dict[str, Any], shown: Callable[[], dict[str, Any]]
+) -> None:
+    """Call a test. If it fails, note the arguments that `shown` gives."""
+    try:
+        test(**arguments)
+    except UnsatisfiedAssumption:
+        raise
+    except BaseException as error:
+        if listed := ", ".join(f"{name}={value!r:.200}" for name, value in shown().items()):
+            error.add_note(f"with {listed}")
+        raise

@@ -1,0 +1,258 @@
+"""The judge's end of a plain test: sends each operation to the worker, and reads the response."""
+
+import copy
+import io
+import sys
+import time
+import warnings
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+from types import CellType
+from typing import Any, ClassVar, NoReturn
+
+import msgspec
+
+from grader.checks.plain import classes
+from grader.checks.plain.handles import Handle, held, is_handle, make_handle
+from grader.checks.plain.places import Places
+from grader.checks.plain.shipping import ByName, Shipper
+from grader.runtime import exact, steps
+from grader.runtime.remote import ambient
+from grader.runtime.remote.agent import Agent
+from grader.runtime.remote.messages import Request, Response, TypeInfo
+from grader.runtime.remote.shared import Shared, SharingReader, SharingWriter, refill
+from grader.runtime.replies import GARBLED, Accident, Reply, out_of_time
+
+Ask = Callable[[bytes], Reply]
+SCOPE, AGENT = steps.Kept(10**9), steps.Kept(10**9 + 1)
+RESPONSES = msgspec.msgpack.Decoder(Response)
+LOST = Accident("crashed", "The process that held its objects was lost.")
+
+
+class Stopped(BaseException):
+    """Ends a test after an accident. The session remembers that, so no `except` hides it."""
+
+
+class Session:
+    """One conversation with one namespace. Handles last as long as it does."""
+
+    current: ClassVar["Session | None"] = None
+
+    def __init__(self, ask: Ask, given_files: list[str], given_modules: set[str]) -> None:
+        self._ask, self._given_files = ask, given_files
+        self._is_open = False
+        self._shared = Shared(direction=1)
+        self._writer = SharingWriter(self._shared, self._write_object)
+        self._reader = SharingReader(self._shared, self._read_object)
+        self._shipper = Shipper(self._writer.write, given_modules)
+        self._objects: dict[int, Any] = {}
+        """For each slot in the worker, its handle or its exception class."""
+        self._error_slots: dict[type, int] = {}
+        self._raised: dict[int, tuple[BaseException, int]] = {}
+        self._handles_read = 0
+        self._originals: dict[int, tuple[Any, Any]] = {}
+        """Each of the test's own values that the answer changed, and a copy from before that."""
+        self._reader.before_refill = self._keep_original
+
+        # The rest is set for each test by `running`.
+        self.places = Places()
+        self.accident: Accident | None = None
+        self.fault: BaseException | None = None
+        """An error of the grader's own, or Ctrl-C, that a test may have caught."""
+        self.is_asking = False
+        self.seconds, self.deadline = 0.0, float("inf")
+        self.random: bytes | None = None
+        """The generators' state as both ends last knew it. None if the test has no use for it."""
+        self.shares_random = False
+        self.folder: ambient.Folder | None = None
+        self.files_received: set[Path] = set()
+        self.is_tainted = False
+        """Whether a test has opened one of those files."""
+        self.rebindings = 0
+        """Goes up when a patch starts or stops, since a global may then be another object."""
+        self.variables: Callable[[], dict[str, Any]] = dict
+        """Gives the globals that the test has set for the answer since it was last asked."""
+
+    def tick(self) -> bool:
+        if self.accident:
+            raise Stopped
+        if time.thread_time() > self.deadline:
+            self.stop(out_of_time(self.seconds))
+        return True
+
+    def stop(self, accident: Accident) -> NoReturn:
+        self.accident = self.accident or accident
+        raise Stopped
+
+    def request(self, operation: str, *arguments: Any, place: str = "") -> Any:
+        """Give the operation's result, or raise what it raised. `place` names the result."""
+        self.tick()
+        request = self._request(operation, arguments)
+        payload = msgspec.msgpack.encode(request)
+        reply = self._take(steps.call(Agent.serve, [AGENT, payload], send=steps.Send.EXACT))
+        if reply.accident:
+            was_lost = reply.accident.error == "KeyError" and str(AGENT.slot) in reply.accident.text
+            self.stop(LOST if was_lost else reply.accident)
+        try:
+            response = RESPONSES.decode(exact.decode(reply.exact[0]))
+            result, error, warned = self._read(response, place)
+        except Exception:  # Forged data can upset NumPy and pandas in any way.
+            self.stop(GARBLED)
+        sys.stdout.write(response.out)
+        (sys.stdout if hasattr(sys.stderr, "is_the_tests_own") else sys.stderr).write(response.err)
+        if request.typed:
+            sys.stdin.read(max(response.read, 0))
+        for category, message in warned:
+            warnings.warn(message, category, stacklevel=3)
+        if error is not None:
+            raise error
+        return result
+
+    def explain(self, error: BaseException | None) -> Accident | None:
+        """If the answer raised `error`, where it did."""
+        if id(error) not in self._raised:
+            return None
+        return self._take(steps.call(Agent.reraise, [AGENT, self._raised[id(error)][1]])).accident
+
+    def undo_changes(self) -> None:
+        """What the answer changed in place may be a constant that the next answer will be given."""
+        for value, original in self._originals.values():
+            with suppress(ValueError):  # of an array whose size is now another
+                refill(value, original)
+
+    def _keep_original(self, key: int) -> None:
+        value = self._shared.entries[key].value
+        if key > 0 and key not in self._originals and type(value) is not CellType:
+            self._originals[key] = value, copy.copy(value)
+
+    def known_class(self, ancestry: tuple[tuple[str, str], ...]) -> type | None:
+        found = (classes.library_class(*name) for name in ancestry[:-1])
+        return next(filter(None, found), None)
+
+    def _take(self, step: steps.Step) -> Reply:
+        opening = [
+            steps.scope(keep=SCOPE),
+            steps.call(Agent, [SCOPE, self._given_files], keep=AGENT),
+        ]
+        request = steps.encode([step] if self._is_open else [*opening, step])
+        self._is_open = self.is_asking = True
+        try:
+            return self._ask(request)
+        except BaseException as fault:
+            self.fault = fault
+            self.stop(LOST)
+        finally:
+            self.is_asking = False
+
+    def _request(self, operation: str, arguments: tuple[Any, ...]) -> Request:
+        shared, write = self._shared, self._writer.write
+        everywhere = shared.can_look_at_all(must=operation == "nothing")
+        request = Request(operation, None)
+        try:
+            request.changes = [write(value) for value in shared.changed(everywhere)]
+            if variables := self.variables():
+                request.variables = write(tuple(variables.items()))
+            request.arguments = write(arguments)
+        except Exception as error:  # The two ends' tables may now differ, so this is the end.
+            self.stop(Accident("crashed", f"The test passes what cannot be copied: {error}"))
+        request.released = shared.release_unused() if everywhere else []
+        if isinstance(sys.stdin, io.StringIO):
+            request.typed = sys.stdin.getvalue()[sys.stdin.tell() :] or None
+        if self.random is not None and (state := ambient.random_state()) != self.random:
+            request.random = self.random = state
+            self.shares_random = True
+        request.wants_random = self.shares_random
+        request.files = self.folder.changes() if self.folder else None
+        return request
+
+    def _read(self, response: Response, place: str) -> tuple[Any, BaseException | None, list[Any]]:
+        handles = self._handles_read
+        changed = self._reader.each(response.changes)
+        self.places.note("a changed value", changed, self._handles_read > handles)
+        result = self._reader.read(response.result)
+        error = None
+        if response.raised is not None:
+            number, *described = self._reader.read(response.raised)
+            error = classes.make_error(*described)
+            self._raised[id(error)] = error, int(number)
+            self.places.note("an exception", [*error.args, vars(error)], True)
+        elif place:
+            self.places.note(place, result, self._handles_read > handles)
+        warned = [(kind, str(text)) for kind, text in self._reader.each(response.warnings)]
+        if not all(issubclass(kind, Warning) for kind, _ in warned):
+            raise TypeError("a warning of no category")
+        if response.random and self.shares_random:
+            ambient.set_random_state(response.random)
+            self.random = ambient.random_state()
+        if self.folder and response.files:
+            self.folder.apply(response.files)
+            self.files_received.update(self.folder.root / name for name in response.files)
+        return result, error, warned
+
+    def _write_object(self, value: Any) -> list[Any]:
+        if type(value) is Remote:
+            return ["other", "named", repr(value)]
+        if is_handle(value):
+            if held(value).link is not self:
+                self.stop(LOST)
+            return ["other", "handle", held(value).slot]
+        if type(value) is type and value in self._error_slots:
+            return ["other", "handle", self._error_slots[value]]
+        return self._shipper.ship(value)
+
+    def _read_object(self, parts: list[Any]) -> Any:
+        match parts:
+            case ["yours", int(number)]:
+                return self._shipper.originals[number]
+            case ["object", int(slot), type_info]:
+                return self._handle(slot, type_info)
+            case ["class", int(slot), [str(module), str(name)], None]:
+                of_a_class = ["type", ["__call__"], [["builtins", "type"], ["builtins", "object"]]]
+                return classes.data_class(module, name) or self._handle(slot, of_a_class)
+            case ["class", int(slot), [str(module), str(name)], bases]:
+                if slot not in self._objects:
+                    kind = classes.error_class(module, name, self._reader.read(bases))
+                    self._objects[slot], self._error_slots[kind] = kind, slot
+                return self._objects[slot]
+        raise TypeError("an unknown kind of object")
+
+    def _handle(self, slot: int, type_info: Any) -> Handle:
+        self._handles_read += 1
+        if slot not in self._objects:
+            self._objects[slot] = make_handle(self, slot, msgspec.convert(type_info, TypeInfo))
+        handle: Handle = self._objects[slot]
+        return handle
+
+
+def current() -> Session:
+    if Session.current is None:
+        raise RuntimeError("The student's code can be used only inside a test or a fixture.")
+    return Session.current
+
+
+class Remote(ByName):
+    """Stands for something in the worker while a test file loads, when there is no worker yet."""
+
+    def __init__(self, path: str, fetch: Callable[[], Any]) -> None:
+        vars(self).update(_path=path, _fetch=fetch)
+
+    def __getattr__(self, name: str) -> Any:
+        if Session.current:
+            return getattr(resolve(self), name)
+        if name.startswith("__") or name.startswith(("_pytest", "pytestmark", "_hypothesis")):
+            raise AttributeError(name)
+        return Remote(f"{self._path}.{name}", lambda: getattr(resolve(self), name))
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        setattr(resolve(self), name, value)
+
+    def __call__(self, *args: Any, **kwargs: Any) -> Any:
+        return resolve(self)(*args, **kwargs)
+
+    def __repr__(self) -> str:
+        return str(self._path)
+
+
+def resolve(value: Any) -> Any:
+    return vars(value)["_fetch"]() if type(value) is Remote else value

@@ -1,0 +1,188 @@
+"""One plain test of a kata, as something that any answer can be put through."""
+
+import copy
+import unittest
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from functools import cached_property, partial
+from typing import Any
+
+from msgspec.structs import replace
+
+from grader.checks.consulting import Consultation
+from grader.checks.plain.environment import given_modules
+from grader.checks.plain.files import Case, Found, TestFile
+from grader.checks.plain.fixtures import Supply
+from grader.checks.plain.properties import Property, with_arguments
+from grader.checks.plain.running import (
+    MAY_USE_FILES,
+    MAY_USE_RANDOM,
+    Conditions,
+    Outcome,
+    run_test,
+    working_folder,
+)
+from grader.checks.plain.session import Ask, Remote, Session, current, resolve
+from grader.checks.reference import Reference
+from grader.course.limits import Limits
+from grader.runtime.replies import Accident, Reply
+from grader.runtime.steps import Stepper
+
+SECONDS_TO_SHRINK = 1
+
+
+class PlainTest:
+    def __init__(
+        self,
+        file: TestFile,
+        found: Found,
+        limits: Limits,
+        seed: int,
+        cases: dict[str, list[Any]],
+        reference: Reference | None,
+    ) -> None:
+        """`cases` is where the class's drawn cases are kept. A kit has no `reference`."""
+        self._file, self._found, self._limits = file, found, limits
+        self._seed, self._cases, self._reference = seed, cases, reference
+        self._key = f"{found.name} under @given"
+        is_property = hasattr(found.function, "hypothesis")
+        self._property = Property(found.function, seed) if is_property else None
+
+    def prepare(self) -> None:
+        """Draw its cases now, unless they were stored."""
+        if self._property and self._key not in self._cases:
+            self._cases[self._key] = self._property.draw()
+
+    def run(self, ask: Ask) -> Outcome:
+        self.prepare()
+        outcome = self._run(ask, self._plain_due, self._limits, shrink=False)
+        if outcome.failure and self._property and not self._reference:
+            if outcome.accident and outcome.accident.kind != "raised":
+                return outcome
+            briefly = replace(self._limits, seconds=SECONDS_TO_SHRINK)
+            smallest = self._run(ask, self._plain_due, briefly, shrink=True)
+            if smallest.failure and not (smallest.accident and smallest.accident.kind != "raised"):
+                return smallest
+        return outcome
+
+    @cached_property
+    def _plain_due(self) -> frozenset[str]:
+        if self._reference is None:
+            return frozenset()
+        with self._reference.running() as module:
+            ask = partial(_ask_here, Stepper(vars(module)))
+            return self._run(ask, frozenset(), self._limits, shrink=False).plain_places
+
+    @cached_property
+    def _given_files(self) -> dict[str, bytes]:
+        return self._file.kata.given_files()
+
+    def _run(self, ask: Ask, plain_due: frozenset[str], limits: Limits, shrink: bool) -> Outcome:
+        words, files = " ".join(self._found.words), self._given_files
+        uses_files = bool(MAY_USE_FILES.search(words))
+        session = Session(ask, list(files) if uses_files else [], set(given_modules(files)))
+        conditions = Conditions(self._found.title, limits, self._seed, plain_due)
+        conditions.uses_random = bool(MAY_USE_RANDOM.search(words))
+        with ExitStack() as stack:
+            stack.callback(session.undo_changes)
+            if uses_files:
+                conditions.folder = stack.enter_context(working_folder(session, files))
+            return run_test(session, partial(self._all_cases, shrink), conditions)
+
+    def _all_cases(self, shrink: bool) -> None:
+        for mark in self._found.marks:
+            if mark.name in ("skip", "xfail") or (mark.name == "skipif" and any(mark.args)):
+                raise AssertionError(f"The test is marked {mark.name}, so it earns nothing.")
+        with Consultation(self._reference or []).open(), self._live_globals():
+            for case in self._found.cases:
+                with ExitStack() as stack:
+                    self._one_case(case, stack, shrink)
+
+    def _one_case(self, case: Case, stack: ExitStack, shrink: bool) -> None:
+        found = self._found
+        values = {name: self._live(value) for name, value in case.values.items()}
+        params = {name: self._live(value) for name, value in case.params.items()}
+        if found.owner:
+            values["self"] = _instance(found.owner, found.function, stack)
+        supply = Supply(found.fixtures, values, params, self._file.kata.name, stack)
+        for name in found.always_used:
+            supply.get(name)
+        test: Callable[..., Any] = found.function
+        if prop := self._property:
+            cases = [] if shrink else self._cases[self._key]
+            run = partial(prop.replay, cases) if cases else partial(prop.explore, shrink=shrink)
+            test = lambda **arguments: run(arguments)  # noqa: E731
+        with_arguments(test, supply.arguments(found.function), lambda: case.values | case.params)
+
+    @contextmanager
+    def _live_globals(self) -> Iterator[None]:
+        """Meanwhile the student's names are real, and the file's own data is a fresh copy."""
+        scope, environment = self._file.globals, self._file.environment
+        before = dict(scope)
+        theirs = {
+            name: scope.pop(name)
+            for name, value in before.items()
+            if type(value) is Remote or self._file.students_name(value)
+        }
+
+        def lookup(name: str) -> Any:
+            scope[name] = self._live(theirs[name])
+            return scope[name]
+
+        for name in theirs.keys() & environment.keys() & self._found.words:  # as with `sum`
+            lookup(name)
+        own = {name: scope[name] for name in self._found.words & scope.keys() - theirs.keys()}
+        scope.update({name: self._live(value) for name, value in own.items()})
+        environment.lookup = lookup
+        try:
+            yield
+        finally:
+            scope.clear()
+            scope.update(before)
+
+    def _live(self, value: Any) -> Any:
+        """What the student's name stands for now, or else a copy that no other answer will meet."""
+        name = self._file.students_name(value)
+        if name is None or (type(value) is Remote and repr(value).count(".") > 1):
+            return resolve(value) if type(value) is Remote else _copy(value)
+        session = current()
+        try:
+            return session.request("get", name, place=name)
+        except NameError as error:  # No `pytest.raises` may take this for the answer's own.
+            session.stop(session.explain(error) or Accident("raised", f"NameError: {error}"))
+
+
+def _copy(value: Any) -> Any:
+    if not callable(value) and not type(value).__module__.startswith(("hypothesis", "grader")):
+        with suppress(Exception):  # as for a module
+            return copy.deepcopy(value)
+    return value
+
+
+def _instance(owner: Any, method: Any, stack: ExitStack) -> Any:
+    if issubclass(owner, unittest.TestCase):
+        case = owner(method.__name__)
+        owner.setUpClass()
+        stack.callback(owner.tearDownClass)
+        stack.callback(case.doCleanups)
+        case.setUp()
+        stack.callback(case.tearDown)
+        return case
+    instance = owner()
+    if setup := getattr(owner, "setup_class", None):
+        setup(*[owner][: setup.__code__.co_argcount - hasattr(setup, "__self__")])
+    if setup := getattr(instance, "setup_method", None):
+        setup(*[method][: setup.__code__.co_argcount - 1])
+    if teardown := getattr(instance, "teardown_method", None):
+        stack.callback(teardown, *[method][: teardown.__code__.co_argcount - 1])
+    return instance
+
+
+def _ask_here(stepper: Stepper, request: bytes) -> Reply:
+    """For the solution, which is trusted."""
+    reply = Reply()
+    try:
+        stepper.take(request, reply)
+    except Exception as error:
+        reply.accident = Accident("raised", f"{type(error).__name__}: {error}")
+    return reply
