@@ -12,7 +12,7 @@ from grader.authoring.mutants import Mutant, mutants
 from grader.authoring.stored import Stored, stored_answers
 from grader.authoring.trials import Demand, Trial, Trials
 from grader.checks.calls import Action
-from grader.checks.recorder import drift
+from grader.checks.recorder import KIT_SEED, drift, recorded_cases
 from grader.checks.suite import Suite
 from grader.classroom.pool import spread
 from grader.course.definitions import Kind
@@ -38,7 +38,8 @@ class Report:
 
 
 def verify(course: Course, kata: Kata, seed: int, jobs: int, *, confined: bool) -> Report:
-    scheme, stored = Scheme(course, [kata], seed), stored_answers(kata)
+    drawn = {kata.name: recorded_cases(kata)} if seed == KIT_SEED else None
+    scheme, stored = Scheme(course, [kata], seed, drawn), stored_answers(kata)
     [suite] = scheme.suites
     trials, memory = Trials(suite), Memory(course, suite, stored, confined)
     stale = [*_stale_files(suite), *catalogue_problems(suite, stored)]

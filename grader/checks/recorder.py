@@ -4,7 +4,7 @@ from msgspec.structs import replace
 
 from grader.checks.exercise import Check
 from grader.checks.recording import Entry, Recording, digest_of_checks, read_recording
-from grader.checks.suite import Suite
+from grader.checks.suite import Cases, Suite
 from grader.course.model import Kata
 from grader.errors import UserError
 from grader.files import write
@@ -24,8 +24,8 @@ def write_recording(kata: Kata) -> str:
 
 def record(kata: Kata) -> Recording:
     """While the checks stay as they are, so do the cases, whatever Hypothesis would now draw."""
-    recording, old = Recording(digest_of_checks(kata)), read_recording(kata)
-    kept = old.checks if old and old.digest == recording.digest else {}
+    recording, old = Recording(digest_of_checks(kata)), _current_recording(kata)
+    kept = old.checks if old else {}
     suite = Suite(kata, KIT_SEED, {name: old.cases(name) for name in kept} if old else {})
     recording.at_load = recording.store(suite.answers_at_load)
     for check in _public(suite):
@@ -44,6 +44,19 @@ def record(kata: Kata) -> Recording:
         answers = recording.store(suite.answers[check])
         recording.checks[check.name] = Entry(recording.store(written), answers, needs_solution)
     return recording
+
+
+def recorded_cases(kata: Kata) -> Cases:
+    """For each check of which the recording holds every case, what `KIT_SEED` drew."""
+    if not (recording := _current_recording(kata)):
+        return {}
+    whole = (name for name, entry in recording.checks.items() if entry.needs_solution)
+    return {name: recording.cases(name) for name in whole}
+
+
+def _current_recording(kata: Kata) -> Recording | None:
+    recording = read_recording(kata)
+    return recording if recording and recording.digest == digest_of_checks(kata) else None
 
 
 def drift(suite: Suite) -> str | None:

@@ -1,15 +1,18 @@
-"""The commands for preparing a course and handing it out."""
+"""The commands for preparing a course and handing it out.
+
+Each imports its own machinery, since Hypothesis and the notebook libraries are slow to import.
+"""
 
 from pathlib import Path
 
-from grader.authoring import bundles
-from grader.authoring.kit import write_kit
 from grader.course.locate import instructors_course, nearest
 from grader.reports.text import say
 from grader.sandbox.sandboxes import can_confine
 
 
 def handout(folder: Path, notebooks: bool, kata: list[str], course: Path | None) -> None:
+    from grader.authoring.kit import write_kit
+
     chosen = instructors_course(course)
     katas = chosen.select(kata)
     write_kit(chosen, katas, folder, notebooks=notebooks)
@@ -17,13 +20,15 @@ def handout(folder: Path, notebooks: bool, kata: list[str], course: Path | None)
 
 
 def bundle(platform: str, out: Path, kata: list[str], course: Path | None) -> None:
+    from grader.authoring import bundles
+
     chosen = instructors_course(course)
     getattr(bundles, platform)(chosen, chosen.select(kata), out)
     say(f"Wrote {out}")
 
 
 def new(name: str, course: Path | None) -> None:
-    from grader.authoring.scaffold import scaffold  # Hypothesis is slow to import.
+    from grader.authoring.scaffold import scaffold
 
     kata = scaffold(name, course or nearest() or Path.cwd())
     say(f"Wrote {kata.folder} and {kata.solutions}.")
@@ -31,14 +36,14 @@ def new(name: str, course: Path | None) -> None:
 
 
 def stubs(kata: list[str], course: Path | None) -> None:
-    from grader.authoring.generated import write_generated  # Hypothesis is slow to import.
+    from grader.authoring.generated import write_generated
 
     for chosen in instructors_course(course).select(kata):
         say("\n".join(write_generated(chosen)))
 
 
 def verify(kata: list[str], course: Path | None, seed: int | None, jobs: int) -> int:
-    from grader.authoring.verify import verify  # Hypothesis is slow to import.
+    from grader.authoring.verify import verify
 
     chosen, confined, code = instructors_course(course), can_confine(), 0
     for each in chosen.select(kata):
