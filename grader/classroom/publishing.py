@@ -56,8 +56,8 @@ def publish(
     outputs = Outputs(store)
     lines = changes.apply(results)
     lines += _take_in_marks(results, store.folder, changes)
-    _require_zone(results)
     scorer = _score(results)
+    _require_zone(results)
     filled, unfilled = _fill_gradebook(results, changes, before, outputs)
     if filled and filled.absent != results.absent:
         # The gradebook may name someone for whom a score was waiting.
@@ -118,7 +118,7 @@ def _require_zone(results: Results) -> None:
     policy = results.policy
     if policy.due and any(needs_zone(student, policy) for student in results.students):
         raise UserError(
-            "This download's times have a time zone, which need not be your course's, and the due "
+            "The submission times have a time zone, which need not be your course's, and the due "
             "date has none. Give its offset from UTC, as in "
             f'--due "{show_time(policy.due)} -05:00".'
         )

@@ -69,14 +69,14 @@ def lateness(
 
 
 def needs_zone(student: StudentResult, policy: Policy) -> bool:
-    """Whether a penalty turns on the zone of a due date that names none.
+    """Whether a scored student's penalty turns on the zone of a due date that names none.
 
     Gradescope's export is in UTC or in Gradescope's own zone, whatever the course's is.
     """
-    due, submitted = policy.due, student.submitted
-    if not (due and submitted and policy.late_penalty) or due.tzinfo or not submitted.tzinfo:
+    due, handed_in = student.due, student.handed_in
+    if not (due and handed_in and policy.late_penalty) or due.tzinfo or not handed_in.tzinfo:
         return False
-    return _days(submitted, due.replace(tzinfo=EARLIEST_ZONE)) > 0
+    return _days(handed_in, due.replace(tzinfo=EARLIEST_ZONE)) > 0
 
 
 def _ask(advice: str) -> Question:

@@ -66,6 +66,8 @@ def _on_rows(student: StudentResult, rows: list[Adjustment], scorer: Scorer) -> 
             yield f"Above the maximum of {most:g}, and counted: {describe(row)}."
         elif row.score and not row.exercise and is_penalised:
             yield f"The late penalty is taken from this too: {describe(row)}."
+        if row.submitted and row.answer not in ("", student.work):
+            yield f"Look again at {student.id}: other work has come since {describe(row)}."
         if row.due and deadline and row.due.replace(tzinfo=None) < deadline.replace(tzinfo=None):
             yield f"{student.id}'s extension ends before the due date, so has no effect."
 

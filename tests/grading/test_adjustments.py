@@ -69,6 +69,13 @@ def test_a_mark_outlives_a_new_answer_and_is_flagged(graded):
     assert graded.scores() == {"s001": 10, "s002": 9, "s003": 5}
 
 
+def test_a_stated_time_is_questioned_when_other_work_comes(graded):
+    graded.write({"a.csv": "id,submitted,reason\ns002,2026-09-19 10:00,By email"})
+    graded.export("--adjustments a.csv")
+    graded.hand_in("emailed", s002=RIGHT)
+    assert "other work has come since s002: handed in 2026-09-19 10:00" in graded.grade("emailed")
+
+
 def test_ungraded_work_is_scored_whole_or_exercise_by_exercise(graded):
     assert "Waits until every" in adjust(graded, "a.csv", "s003,run_lengths,5,,On paper")
     assert graded.scores()["s003"] is None
