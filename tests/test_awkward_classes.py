@@ -1,5 +1,7 @@
 """Work that is easy to misjudge without anyone noticing."""
 
+from zipfile import ZipFile
+
 import pytest
 from support import (
     ROOT,
@@ -100,3 +102,26 @@ def test_a_students_own_checks_are_never_run(tmp_path, graded):
     (tmp_path / "exercises/02_classifier/classifier.py").write_text(SOLUTION, "utf-8")
     assert grader("check", graded, cwd=tmp_path).returncode == 0
     assert not (tmp_path / "ran").exists()
+
+
+def test_moodle_teams_from_the_download_to_the_worksheet_and_feedback(tmp_path):
+    """Team A's number is that of a member of Team B, which handed in a day late."""
+    rows = [(11, "B", 2), (12, "A", 1), (13, "A", 1)]
+    worksheet = "Identifier,Full name,Group,Grade,Maximum Grade,Last modified (submission)\n"
+    worksheet += "".join(
+        f'Participant {id},S {id},Team_{team},,20.00,"{day} March 2027, 10:05 PM"\n'
+        for id, team, day in rows
+    )
+    write_files(tmp_path, {"sheet.csv": worksheet})
+    files = {f"Team {t}_assignsubmission_file/classifier.py": SOLUTION for t in ("A_11", "B_12")}
+    late = ["--due", "2027-03-01", "--late-penalty", "10"]
+    grade(tmp_path, files, "--gradebook", tmp_path / "sheet.csv", *late)
+    filled = (tmp_path / "out/sheet-graded.csv").read_text().splitlines()[1:]
+    assert [row.split(",")[3] for row in filled] == ["18", "20", "20"]
+    with ZipFile(tmp_path / "out/feedback-upload.zip") as upload:
+        pages = {name.split("_")[1]: upload.read(name) for name in upload.namelist()}
+    assert {id: b"Team B" in page for id, page in pages.items()} == {
+        "11": True,
+        "12": False,
+        "13": False,
+    }

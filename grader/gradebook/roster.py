@@ -73,8 +73,9 @@ def fill(
 
     name = source.stem + "-graded" + _suffix(table, platform)
     scale = f", out of {' or '.join(sorted(filler.maxima))}" if filler.maxima else ""
+    kind = "Excel" if platform == "CSV" and not table.separator else platform
     lines = [
-        f"{platform} gradebook: matched on {key!r}, grades under {table.header[column]!r}{scale}.",
+        f"{kind} gradebook: matched on {key!r}, grades under {table.header[column]!r}{scale}.",
         f"Filled {filler.filled} of {len(matching.people)} rows in {name}.",
         *remarks,
     ]

@@ -77,7 +77,12 @@ class TextSheet:
         _, encoding, has_bom = self._source
         if encoding in ("utf_16", "utf_32"):
             encoding += "_le" if self._data.startswith(b"\xff\xfe") else "_be"
-        return ("\ufeff" * has_bom + "".join(row.raw for row in self._rows)).encode(encoding)
+        bom = "\ufeff" * has_bom
+        if (bom + self._source.text).encode(encoding, "replace") != self._data:
+            raise UserError(
+                f"Writing {self._path} back would alter its text. Save it as CSV UTF-8."
+            )
+        return (bom + "".join(row.raw for row in self._rows)).encode(encoding)
 
 
 class WorkbookSheet:

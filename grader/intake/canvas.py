@@ -60,8 +60,8 @@ def _uploads(entries: list[Entry]) -> list[_Upload]:
         part = Part(entry, user, file, name, late=name != head)
         if attachment:
             # Canvas takes the first two numbers that stand between underscores for the ids.
-            letters = re.sub(r"[\W\d_]", "", name) or "student"
-            part = part._replace(feedback_name=f"{letters}_{user}_{attachment}_{file}")
+            words = [word for word in head.split("_") if not word.isdigit()] or ["student"]
+            part = part._replace(feedback_name="_".join([*words, user, attachment, file]))
         uploads.append(_Upload(part, attachment or entry.name))
     return uploads
 

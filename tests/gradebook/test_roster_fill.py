@@ -10,7 +10,9 @@ import pytest
 from openpyxl.styles import Protection
 
 from grader.errors import UserError
+from grader.files import Decoded
 from grader.gradebook.roster import fill
+from grader.gradebook.sheets import TextSheet
 from grader.gradebook.worksheet import worksheet_times
 from grader.records import Absentee, Results, StudentResult
 
@@ -271,6 +273,13 @@ def test_case_and_leading_zeros_are_overlooked_only_where_that_is_safe(check, sh
 def test_doubt_is_a_question(check, sheet, options, message):
     with pytest.raises(UserError, match=message):
         check(sheet, **options)
+
+
+def test_text_that_would_not_be_written_back_as_it_was_is_refused(tmp_path):
+    data = b"id,grade\n12,\n"
+    sheet = TextSheet(tmp_path, data + b"\xfa\x6c", Decoded("other", "cp932", False), ",")
+    with pytest.raises(UserError, match="Save it as CSV UTF-8"):
+        sheet.encode()
 
 
 def test_a_row_of_sums_is_no_student(check):

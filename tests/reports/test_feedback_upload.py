@@ -39,7 +39,7 @@ def test_on_canvas_the_content_suits_the_students_own_file(tmp_path):
     )
     upload = feedback_upload(record, None)
     files = unpacked(upload.data)
-    assert list(files) == ["a_501_9001_k-1.py", "b_502_9002_k.ipynb", "c_503_9003_work.zip"]
+    assert list(files) == ["a_501_9001_k-1.py", "b_LATE_502_9002_k.ipynb", "c_503_9003_work.zip"]
     script, notebook, archive = files.values()
     assert DIAGNOSIS in script.decode() and "Score: 0 of 8 points" in script.decode()
     cells = nbformat.reads(notebook.decode(), 4)
