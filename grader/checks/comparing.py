@@ -38,7 +38,7 @@ class Likeness:
         return close | (np.isnan(got) & np.isnan(expected)) if self.nan_is_due else close
 
     def difference(self, got: Value, expected: Any) -> Difference | None:
-        if not self.ordered:
+        if not self.ordered and _length(got) <= 2 * _length(expected):  # else it is far too long
             got, expected = _in_order(got), _in_order(expected)
         return self._between(got, expected)
 
@@ -163,6 +163,13 @@ def _is_raised(got: Raised, expected: Raised) -> bool:
     wanted = expected.types[0]
     is_blank = "NotImplementedError" in got.types and wanted != "NotImplementedError"
     return wanted in got.types and expected.message in got.message and not is_blank
+
+
+def _length(value: Value) -> int:
+    if isinstance(value, Table):
+        return len(value.index)
+    inside = value.items if isinstance(value, Stream) else value
+    return len(inside) if isinstance(inside, list | np.ndarray) and is_sequence(inside) else 0
 
 
 def _in_order(value: Value) -> Value:

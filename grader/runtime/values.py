@@ -92,7 +92,7 @@ def as_key(value: Value) -> Key:
 class _Reader:
     def __init__(self, numbers: np.ndarray) -> None:
         self._numbers = numbers
-        self._position = self._parts = 0
+        self._position = self._parts = self._empty_rows = 0
 
     def each(self, layouts: list[Any], depth: int) -> list[Value]:
         self._parts += len(layouts)
@@ -133,7 +133,9 @@ class _Reader:
     def _array(self, shape: list[int]) -> np.ndarray:
         if len(shape) > MAX_DEPTH or min(shape, default=0) < 0:
             raise Malformed("an impossible shape")
-        if math.prod(filter(None, shape)) > MAX_NUMBERS:
+        if 0 in shape:  # It takes no numbers, and yet has rows for the judge to go through.
+            self._empty_rows += math.prod(filter(None, shape))
+        if math.prod(shape) > MAX_NUMBERS or self._empty_rows > MAX_NUMBERS:
             raise Malformed("an impossible shape")
         start, self._position = self._position, self._position + math.prod(shape)
         return self._numbers[start : self._position].reshape(shape)

@@ -5,6 +5,8 @@ import datetime as dt
 import numpy as np
 import pandas as pd
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from grader.checks import Exercise, expect
 from grader.checks.batch import Batch
@@ -114,3 +116,25 @@ def test_behaviour_ignores_rounding_and_types():
     alike = [[*numbers, 0], np.r_[numbers * (1 + 3e-16), -1e-17]]
     assert len({digest([plain(value)]) for value in alike}) == 1
     assert digest([plain(numbers)]) != digest([plain(numbers * 1.0001)])
+
+
+SCALARS = st.none() | st.floats() | st.integers() | st.text(max_size=2) | st.dates() | st.just(1j)
+KEYS = SCALARS | st.tuples(SCALARS, SCALARS)
+VALUES = st.recursive(
+    SCALARS | st.sets(KEYS, max_size=2) | st.sampled_from([np.ones((2, 0)), FRAME, GROUPED]),
+    lambda inner: (
+        st.lists(inner, max_size=3)
+        | st.tuples(inner, inner)
+        | st.dictionaries(KEYS, inner, max_size=2)
+        | st.lists(SCALARS, max_size=3).map(lambda entries: pd.Series(entries, dtype=object))
+    ),
+    max_leaves=5,
+)
+
+
+@settings(max_examples=150)
+@given(VALUES, VALUES, st.booleans())
+def test_any_value_equals_itself_and_any_difference_can_be_told(got, expected, ordered):
+    assert failure(expected, expected, ordered=ordered) is None
+    said = failure(got, expected, ordered=ordered)
+    assert digest([plain(got)]) and (said is None or said.startswith("rule"))
