@@ -7,6 +7,8 @@ import sys
 import textwrap
 from pathlib import Path
 
+from grader.course.variants import with_answer
+
 ROOT = Path(__file__).parents[1]
 GRADER = [sys.executable, "-m", "grader"]
 SOLUTION = (ROOT / "solutions/02_classifier/classifier.py").read_text("utf-8")
@@ -14,8 +16,8 @@ STUB = (ROOT / "exercises/02_classifier/classifier.stub").read_text("utf-8")
 
 
 def solution_with(code):
-    """The classifier's solution, followed by definitions that override its own."""
-    return f"{SOLUTION}\n\n{textwrap.dedent(code)}\n"
+    """The classifier's solution, with these definitions in the place of its own."""
+    return with_answer(SOLUTION, textwrap.dedent(code)) + "\n"
 
 
 def run(*command, **options):

@@ -51,7 +51,7 @@ NOSY = """
 def sigmoid(x): return x
 def loss(X, w, y):
     import gc
-    held = [o.text for o in gc.get_objects() if type(o).__name__ == "Piece"]
+    held = [o.text for o in gc.get_objects() if type(o).__name__ == "Statement"]
     print(held), open("stolen", "w").write(str(held))
     raise ValueError(str(sigmoid.__code__.co_names) + str([t for t in held if "tanh" in t]))
 def feature_weights(w, names): raise ValueError(open("stolen").read())
@@ -60,7 +60,7 @@ PEEK = """
 def sigmoid(x): return x
 def loss(X, w, y):
     import gc
-    held = "".join(o.text for o in gc.get_objects() if type(o).__name__ == "Piece")
+    held = "".join(o.text for o in gc.get_objects() if type(o).__name__ == "Statement")
     assert "np.tanh(x" + " / 2)" in held and "residual @" + " residual" not in held
     assert "def loss_" + "grad" not in held
     return np.mean((sigmoid(X @ w) - y) ** 2) / 4

@@ -1,14 +1,15 @@
-"""Grades a text as if it had been handed in as a kata's file."""
+"""Grades the text of one file, as `verify` does with stubs, stored answers and mutants."""
 
-from grader.grading.judge import Scheme, mark
+from grader.grading.judge import Scheme
 from grader.records import Exercises
 from grader.sandbox.sandboxes import Sandboxes
-from grader.source.answers import Sources
+from grader.source.work import read_work
 
 
 def grade_source(scheme: Scheme, sandboxes: Sandboxes, source: str, only: set[str]) -> Exercises:
-    """The results of the exercises in `only`, and perhaps of others that those need."""
+    """The results of the named exercises, given the solutions of the katas that this one uses."""
     [kata] = scheme.katas
-    answers = Sources({kata.stub.name: source.encode()}, scheme.course).answers([kata])
-    needed = only.union(*(answers[name].calls for name in only if name in answers))
-    return mark(scheme, sandboxes, {n: a for n, a in answers.items() if n in needed}).exercises
+    files = {used.stub.name: used.solution.read_bytes() for used in kata.uses}
+    work = read_work(files | {kata.stub.name: source.encode()}, scheme.course)
+    with sandboxes.lend() as sandbox:
+        return scheme.scoring(kata, work, sandbox).results(only)

@@ -166,7 +166,7 @@ class Batch:
                 download = open_class(Path(path))
                 theirs = [each for each in download.submissions if each.id in ids]
                 read = self.run.read(replace(download, submissions=theirs), path)
-                found += [each for each in read if each.work == self.known[each.id].work]
+                found += [each for each in read if each.reading.digest == self.known[each.id].work]
         return found
 
     def _join(self, results: Results, previous: Results, katas: list[Kata]) -> None:

@@ -64,7 +64,7 @@ def _signs_of_another_assignment(
         if reading.problem or (old and not old.work and not old.gradable):
             continue
         if assigned.isdisjoint(reading.started):
-            lacking += bool(others) or assigned.isdisjoint(reading.packed)
+            lacking += bool(others) or assigned.isdisjoint(reading.progress)
         elif old and old.work:
             ahead += bool(others)
         other_katas |= others
@@ -78,7 +78,7 @@ def _signs_of_another_assignment(
 
 
 def _is_seen(arrival: Arrival, old: StudentResult | None) -> bool:
-    return old is not None and arrival.work in (old.work, *old.superseded)
+    return old is not None and arrival.reading.digest in (old.work, *old.superseded)
 
 
 def reason_to_keep(old: StudentResult, new: StudentResult) -> str:

@@ -92,7 +92,8 @@ def spread_over(
 
 
 def _outcomes(client: Client, plugin: str, tasks: Mapping[str, list[bytes]]) -> Outcomes[bytes]:
-    waiting, finished = iter(tasks), SimpleQueue[Future[bytes]]()
+    waiting = iter(tasks)
+    finished: SimpleQueue[Future[bytes]] = SimpleQueue()
     keys: dict[Future[bytes], str] = {}
     while True:
         for key in islice(waiting, IN_FLIGHT - len(keys)):

@@ -19,7 +19,7 @@ def assigned_kata(course: Course, readings: list[Reading]) -> tuple[Kata, str]:
     tally = [f"{name} ({count} of {len(readings)})" for name, count in ranked]
     if ranked:
         (name, count), rivals = ranked[0], ranked[1:]
-        have_it = count if rivals else sum(name in reading.packed for reading in readable)
+        have_it = count if rivals else sum(name in reading.progress for reading in readable)
         if 2 * have_it >= len(readable) and all(4 * n <= len(readable) for _, n in rivals):
             left_out = f" Left out: {', '.join(tally[1:])}." if rivals else ""
             return course.kata(name), f"Counted katas: {tally[0]}.{left_out}"

@@ -6,7 +6,6 @@ from collections.abc import Iterable
 from contextlib import closing
 from dataclasses import dataclass
 from functools import partial
-from itertools import islice
 from typing import TypeVar
 
 import msgspec
@@ -15,10 +14,10 @@ from tqdm import tqdm
 from grader.classroom.pool import Outcomes, spread
 from grader.classroom.store import Store, course_files, digest, engine_digest
 from grader.course.model import Course, Kata
-from grader.errors import GraderFault, NeedsAttention, UserError
-from grader.grading.reading import Reading, read, unpack
+from grader.errors import GraderFault, UserError
+from grader.grading.reading import Reading, read
 from grader.grading.settings import Settings
-from grader.intake import Download, Submission, read_files
+from grader.intake import Download, Submission
 from grader.records import TIERS, Exercises, Marks, Results, StudentResult
 from grader.sandbox.sandboxes import Sandboxes
 
@@ -28,7 +27,6 @@ MARKS = msgspec.msgpack.Decoder(Marks)
 SOLUTIONS = "solutions"
 STUDENT = "student "  # with an id, a key in the journal
 SECONDS_TO_READ = 20
-SAMPLE = 50  # submissions whose libraries are imported ahead
 
 
 @dataclass
@@ -36,8 +34,6 @@ class Arrival:
     """A submission that has been read, and where it came from."""
 
     reading: Reading
-    work: str
-    """A digest of its files."""
     layout: str
     download: str
 
@@ -49,8 +45,7 @@ class Arrival:
         student = self.reading.record(katas, outcome)
         student.gradable = student.status != "needs_attention"
         student.layout, student.download = self.layout, self.download
-        student.work, student.started = self.work, sorted(self.reading.started)
-        student.feedback_name = self.reading.submission.feedback_name
+        student.work, student.started = self.reading.digest, sorted(self.reading.started)
         return student
 
 
@@ -75,8 +70,8 @@ class Run:
         for id, outcome in _shown(outcomes, len(tasks), "Reading"):
             if isinstance(outcome, BaseException):
                 self.faults[id] = _fault("read", outcome)
-                outcome = Reading(tasks[id], problem=self.faults[id]), ""
-            arrivals[id] = Arrival(*outcome, download.layout, path)
+                outcome = Reading(tasks[id], problem=self.faults[id])
+            arrivals[id] = Arrival(outcome, download.layout, path)
         return [arrivals[id] for id in tasks]
 
     def scheme(self, katas: list[Kata]) -> bytes:
@@ -100,6 +95,8 @@ class Run:
         for arrival in arrivals:
             problem = arrival.reading.obstacle(katas) or self.faults.get(arrival.id)
             students.append(arrival.record(katas, problem or marks[STUDENT + arrival.id].exercises))
+            if problem and arrival.id not in self.faults:
+                students[-1].texts = arrival.reading.texts(self.course)
         tier = max((mark.tier for mark in marks.values()), key=TIERS.index)
         results = self.settings.record(katas, self.seed, tier, students)
         results.scheme = scheme.hex()
@@ -129,9 +126,8 @@ class Run:
                     self.faults[key.removeprefix(STUDENT)] = _fault("grade", outcome)
 
     def _run(self, katas: list[Kata], of_kata: dict[str, bytes], todo: Work) -> Outcomes[bytes]:
-        sample = (a for work in islice(todo.values(), SAMPLE) for a in unpack(work).values())
         here = self.settings.confined and not self.scheduler  # A cluster has its own sandboxes.
-        with closing(Sandboxes(self.course.limits, here, (a.program for a in sample))) as sandboxes:
+        with closing(Sandboxes(self.course.limits, here)) as sandboxes:
             # Imported here so that a rerun with nothing to do never loads NumPy or Hypothesis.
             from grader.grading.judge import Scheme, mark_packed
 
@@ -150,20 +146,11 @@ class Run:
         yield from spread_over(self.scheduler, delivery, todo)
 
 
-def _read_in_time(course: Course, submission: Submission) -> tuple[Reading, str]:
+def _read_in_time(course: Course, submission: Submission) -> Reading:
     """Source that stalls Python's parser ends this process, and the pool carries on."""
     if sys.platform != "win32":
         signal.setitimer(signal.ITIMER_PROF, SECONDS_TO_READ)
-    return read(submission, course, course.katas), _work_digest(submission, course)
-
-
-def _work_digest(submission: Submission, course: Course) -> str:
-    """Names are left out, since each download gives the same files other ones."""
-    try:
-        contents = sorted(read_files(submission, course.limits).files.values())
-    except NeedsAttention as problem:
-        contents = [str(problem).encode(errors="replace")]
-    return digest(contents).hex()[:16]
+    return read(submission, course, course.katas)
 
 
 def _fault(verb: str, error: BaseException) -> str:

@@ -7,17 +7,34 @@ from pathlib import Path
 from grader.course.locate import students_course
 from grader.reports.terminal import student_text
 from grader.reports.text import say
-from grader.student import loop
+from grader.student import loop, playground
 from grader.student.tutor import Tutor
 
 CLEAR = "\x1b[2J\x1b[H"
 
 
 def watch() -> None:
-    with suppress(KeyboardInterrupt):
-        for screen in loop.watch(students_course()):
+    from grader.student.keys import pressed_keys
+    from grader.student.watch import watch
+
+    with suppress(KeyboardInterrupt), pressed_keys() as keys:
+        for screen in watch(students_course(), keys):
             print(end=CLEAR * sys.stdout.isatty())
             say(screen)
+
+
+def run(kata: str | None) -> int:
+    course = students_course()
+    chosen = loop.current_kata(course, kata)
+    _, stopped = playground.run_file(course, chosen)
+    if not stopped:
+        say(f"{chosen.stub.name} ran to its end.", sys.stderr)
+    return 1 if stopped else 0
+
+
+def shell(kata: str | None) -> None:
+    course = students_course()
+    playground.prompt(course, loop.current_kata(course, kata))
 
 
 def hint(exercise: str | None) -> None:

@@ -1,129 +1,91 @@
-"""Grades one submission's answers in the sandbox, with a second try for carried credit."""
+"""Grades one submission in the sandbox, against what the whole class is held to."""
 
 from typing import Any
 
 import msgspec
-from msgspec.structs import replace
 
-from grader.checks.attempt import Attempt
 from grader.checks.suite import Cases, Suite
-from grader.course.model import Course, Kata
+from grader.course.model import Course, Kata, keyed
 from grader.errors import GraderFault
 from grader.grading.reading import unpack
-from grader.grading.verdicts import conclude, not_started, put_off
-from grader.records import ExerciseResult, Exercises, Marks
-from grader.runtime.program import Program
+from grader.grading.scoring import Scoring
+from grader.grading.solutions import Solutions
+from grader.records import Exercises, Marks
+from grader.runtime.namespace import Host
 from grader.sandbox.sandboxes import Sandboxes
-from grader.sandbox.session import Sandbox
-from grader.source.answers import Answers, Sources
+from grader.source.work import Work
 
 
 class Scheme:
     """What every submission of a class is held to."""
 
     def __init__(
-        self, course: Course, katas: list[Kata], seed: int, cases: dict[str, Cases] | None = None
+        self,
+        course: Course,
+        katas: list[Kata],
+        seed: int,
+        cases: dict[str, Cases] | None = None,
+        prepare: bool = True,
     ) -> None:
-        """Draws the cases that are not given, here, where no student's code can sway Hypothesis."""
+        """Cases that are not given are drawn here, where no student's code can sway Hypothesis.
+
+        With `prepare` that is done now, so that it is done once for every process.
+        """
         self.course, self.katas, self.seed, self.cases = course, katas, seed, cases or {}
-        self.suites = [Suite(k, seed, self.cases.setdefault(k.name, {})).prepare() for k in katas]
-        self.solutions: Answers = {}
-        for kata in katas:
-            if kata.solutions:
-                files = {kata.stub.name: kata.solution.read_bytes()}
-                self.solutions |= Sources(files, course).answers([kata])
+        self.suites = [Suite(k, seed, self.cases.setdefault(k.name, {})) for k in katas]
+        for suite in self.suites if prepare else ():
+            suite.prepare()
+        self.solutions = Solutions(course)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Scheme, (self.course, self.katas, self.seed, self.cases)
 
+    def scoring(self, kata: Kata, work: Work, host: Host) -> Scoring:
+        """For one kata by itself, of which only some results are wanted."""
+        return Scoring(work, self.course, self.suites[self.katas.index(kata)], host, self.solutions)
 
-def mark(scheme: Scheme, sandboxes: Sandboxes, answers: Answers, retry: bool = True) -> Marks:
-    try:
+    def grade(self, work: Work, host: Host, search: bool = True) -> Exercises:
+        """Each exercise's result, under its key in the record.
+
+        With `search`, a mistake that nothing else has named is looked for in the student's code.
+        """
+        by_kata: dict[str, Exercises] = {}
+        for suite in self.suites:
+            scoring = Scoring(work, self.course, suite, host, self.solutions, by_kata)
+            by_kata[suite.kata.name] = scoring.results()
+            for name, result in by_kata[suite.kata.name].items():
+                if search and (not result.diagnosis or result.status == "error"):
+                    scoring.find_mistake(name)
+        return {key: by_kata[spec.kata][spec.name] for key, spec in keyed(self.katas).items()}
+
+
+def mark(scheme: Scheme, sandboxes: Sandboxes, work: Work, search: bool = True) -> Marks:
+    def in_a_sandbox() -> Marks:
         with sandboxes.lend() as sandbox:
-            return Marks(sandbox.tier, Judge(scheme, sandbox, answers).grade())
-    except GraderFault:
-        if retry:  # The sandbox may have been killed from outside. A bug will show itself again.
-            return mark(scheme, sandboxes, answers, retry=False)
-        raise
+            return Marks(sandbox.tier, scheme.grade(work, sandbox, search))
+
+    try:
+        return in_a_sandbox()
+    except GraderFault:  # The sandbox may have been killed from outside. A bug will show again.
+        return in_a_sandbox()
 
 
-def check_solutions(scheme: Scheme, sandboxes: Sandboxes) -> Marks:
+def check_solutions(scheme: Scheme, sandboxes: Sandboxes, katas: list[Kata]) -> Marks:
     """A check that fails the solution would fail a right answer too."""
-    marks = mark(scheme, sandboxes, scheme.solutions)
-    for name in scheme.solutions:
-        if marks.exercises[name].status != "passed":
+    solved = [kata for kata in katas if kata.solutions]
+    marks = mark(scheme, sandboxes, scheme.solutions.work(solved), search=False)
+    for name, result in marks.exercises.items():
+        has_solution = any(kata.name == result.kata for kata in solved)
+        if has_solution and result.status not in ("passed", "unmarked"):
             raise GraderFault(
                 f"The solution to {name} does not pass, so a check or a limit is at fault and "
-                f"no grade was recorded: {marks.exercises[name].message}"
+                f"no grade was recorded: {result.message}"
             )
     return marks
 
 
 def mark_packed(scheme: Scheme, sandboxes: Sandboxes, work: list[bytes]) -> bytes:
     """What a pool's process or a cluster's worker runs. No work stands for the solutions' own."""
-    marks = mark(scheme, sandboxes, unpack(work)) if work else check_solutions(scheme, sandboxes)
-    return msgspec.msgpack.encode(marks)
-
-
-class Judge:
-    def __init__(self, scheme: Scheme, sandbox: Sandbox, answers: Answers) -> None:
-        self._solutions, self._sandbox, self._answers = scheme.solutions, sandbox, answers
-        self._sheets = {n: s for suite in scheme.suites for n, s in suite.sheets.items()}
-        self._first: dict[str, tuple[Attempt | None, ExerciseResult]] = {}
-
-    def grade(self) -> Exercises:
-        for name in self._sheets:
-            self._first[name] = self._first_try(name)
-        return {name: self._better(name) for name in self._sheets}
-
-    def _first_try(self, name: str, patient: bool = False) -> tuple[Attempt | None, ExerciseResult]:
-        sheet, answer = self._sheets[name], self._answers.get(name)
-        result = not_started(sheet.suite.kata, name, answer)
-        if not answer or not answer.program:
-            return None, result
-        attempt = Attempt(sheet, self._sandbox.answerer(answer.program))
-        unsolved = {n: self._first[n][1] for n in answer.calls if not self._first[n][1].score}
-        if unsolved and not patient and name in self._solutions:
-            # It runs in full only if the second try leaves it anything to gain.
-            stuck = any(cause.status == "timeout" for cause in unsolved.values())
-            drawn = (check for check in sheet.checks if check.is_drawn and not check.hidden)
-            if stuck or any(map(attempt.fails_quickly, drawn)):
-                return None, put_off(result, unsolved)
-        result = conclude(attempt, answer, self._first.__getitem__)
-        if result.hidden:
-            self._sandbox.restart()  # It has seen hidden inputs, and could echo them in a failure.
-        return attempt, result
-
-    def _better(self, name: str) -> ExerciseResult:
-        (attempt, first), answer = self._first[name], self._answers.get(name)
-        program = answer.second_try if answer and name in self._solutions else None
-        if first.status == "passed" or not answer or not program:
-            return first
-        second = self._second_try(name, program)
-        if first.waiting_on and second.status not in ("passed", "timeout"):
-            self._sandbox.restart()  # The earlier mistake may have left something in the worker.
-            second = self._second_try(name, program)
-        was_put_off = attempt is None
-        if was_put_off and second.status != "passed":
-            _, first = self._first_try(name, patient=True)
-        names = ", ".join(first.waiting_on or answer.calls)
-        if second.score <= first.score:
-            if first.waiting_on:
-                first.message += f"\nIt does no better with a correct {names}."
-            return first
-        second.carried, second.location = first.waiting_on or answer.calls, answer.excerpt.start
-        second.code = [] if second.status == "passed" else [answer.excerpt]
-        second.message = f"With a correct {names}, it earns {second.score} of {second.max_score}."
-        return second
-
-    def _second_try(self, name: str, program: Program) -> ExerciseResult:
-        """Its worker holds solutions, so only the score is taken."""
-        stand_ins = {
-            called: replace(stand_in, program=self._solutions[stand_in.exercise].program)
-            for called, stand_in in program.stand_ins.items()
-        }
-        answerer = self._sandbox.answerer(replace(program, stand_ins=stand_ins))
-        attempt, (first, result) = Attempt(self._sheets[name], answerer), self._first[name]
-        if first and all(attempt.fails_quickly(c) for c, found in first.findings.items() if found):
-            return result  # It can do no better.
-        return attempt.score()
+    if not work:
+        return msgspec.msgpack.encode(check_solutions(scheme, sandboxes, scheme.katas))
+    return msgspec.msgpack.encode(mark(scheme, sandboxes, unpack(work)))

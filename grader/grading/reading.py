@@ -1,84 +1,124 @@
-"""Reads a submission into answers, kept compressed until their turn comes to be graded."""
+"""Reads a submission into `Work`, kept compressed until its turn comes to be graded."""
 
+import hashlib
 import zlib
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 import msgspec
 
-from grader.course.model import Course, Kata
+from grader.course.model import Course, Kata, total
 from grader.errors import NeedsAttention
-from grader.intake import Submission, read_files
+from grader.intake import Files, Submission, read_files
 from grader.records import Exercises, StudentResult
-from grader.source.answers import Answers, Sources
+from grader.source.near_misses import near_miss
+from grader.source.progress import Progress, progress_of
+from grader.source.texts import texts_of
+from grader.source.work import Work, read_work
 
-ANSWERS = msgspec.msgpack.Decoder(Answers)
+WORK = msgspec.msgpack.Decoder(Work)
+MOST_FILES_NAMED = 50
 
 
 @dataclass
 class Reading:
     submission: Submission
-    notes: list[str] = field(default_factory=list)
     problem: str = ""
     """Why none of it could be read."""
-    packed: dict[str, bytes] = field(default_factory=dict)
-    """For each kata of which anything was found, its answers."""
-    started: set[str] = field(default_factory=set)
-    doubts: dict[str, str] = field(default_factory=dict)
-    """For each kata that cannot be graded as it is, why."""
+    digest: str = ""
+    """Of the files' contents. Names are left out, since each download gives other ones."""
+    files: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    unreadable: list[str] = field(default_factory=list)
+    """Why each file that may hold more work could not be read."""
+    progress: dict[str, Progress] = field(default_factory=dict)
+    """For each kata of which anything was found, even a stub, how much is written."""
+    packed: bytes = b""
+
+    @property
+    def started(self) -> set[str]:
+        return {name for name, found in self.progress.items() if found >= Progress.STARTED}
 
     def obstacle(self, katas: list[Kata]) -> str:
         """Why these katas cannot be graded, if they cannot."""
-        doubts = [self.doubts[kata.name] for kata in katas if kata.name in self.doubts]
-        if self.problem or doubts:
-            return self.problem or " ".join(dict.fromkeys(doubts))
-        if not self.work(katas):
+        found = [self.progress.get(kata.name, Progress.ABSENT) for kata in katas]
+        if self.problem:
+            return self.problem
+        if self.unreadable and min(found) < Progress.WRITTEN:
+            return self.unreadable[0]
+        if max(found) is Progress.ABSENT:
             names = ", ".join(kata.name for kata in katas)
             return f"None of the assigned functions ({names}) was found."
         return ""
 
-    def work(self, katas: list[Kata]) -> list[bytes]:
-        return [self.packed[kata.name] for kata in katas if kata.name in self.packed]
+    def work(self, _katas: list[Kata]) -> list[bytes]:
+        return [self.packed]
 
     def record(self, katas: list[Kata], outcome: Exercises | str) -> StudentResult:
         """The student's entry, given their verdicts or the reason why there are none."""
-        who, most = self.submission, sum(kata.points for kata in katas)
+        who, most = self.submission, total(kata.points for kata in katas)
         student = StudentResult(who.id, "needs_attention", None, most, [*who.notes, *self.notes])
         student.name, student.submitted, student.late = who.name, who.submitted, who.late
+        student.files, student.feedback_name = self.files, who.feedback_name
         if isinstance(outcome, str):
-            student.notes = [outcome, *(note for note in student.notes if note not in outcome)]
+            others = [note for note in student.notes if note not in outcome]
+            student.notes = [outcome, *self._leads(katas), *others]
+            return student
+        student.exercises, student.raw_score = outcome, total(r.score for r in outcome.values())
+        if any(result.status == "unmarked" for result in outcome.values()):
+            student.status = "unmarked"
         else:
-            student.status, student.exercises = "graded", outcome
-            student.score = student.raw_score = sum(r.score for r in outcome.values())
+            student.status, student.score = "graded", student.raw_score
+        student.flags = [
+            f"{name}: {result.flag}" for name, result in outcome.items() if result.flag
+        ]
+        if any(result.status not in ("passed", "unmarked") for result in outcome.values()):
+            student.flags += self.unreadable
         return student
+
+    def _leads(self, katas: list[Kata]) -> list[str]:
+        """Where the answers may be, in work that could not be graded."""
+        work = unpack([self.packed]) if self.packed else Work([])
+        wanted = [name for kata in katas for name in kata.exercises]
+        strays = [str(stray) for stray in work.strays if stray.name in wanted]
+        absent = [kata for kata in katas if kata.name not in self.progress]
+        near = [near_miss(kata, name, work) for kata in absent for name in kata.exercises]
+        return [*strays, *filter(None, near)][:3]
+
+    def texts(self, course: Course) -> dict[str, str]:
+        """For a person to read when the work cannot be graded."""
+        try:
+            return texts_of(read_files(self.submission, course.limits).files)
+        except NeedsAttention:
+            return {}
 
 
 def read(submission: Submission, course: Course, katas: list[Kata]) -> Reading:
-    reading = Reading(submission)
     try:
-        found = read_files(submission, course.limits)
-        sources = Sources(found.files, course)
+        return _read(submission, read_files(submission, course.limits), course, katas)
     except NeedsAttention as problem:
-        return Reading(submission, problem=str(problem))
-    reading.notes = [*found.notes, *sources.unreadable]
-    unreadable = found.unreadable + sources.unreadable
-    for kata in katas:
-        answers = sources.answers([kata])
-        if answers:
-            reading.packed[kata.name] = zlib.compress(msgspec.msgpack.encode(answers), 1)
-        if any(answer.program for answer in answers.values()):
-            reading.started.add(kata.name)
-        missing = [n for n in kata.exercises if n not in answers or not answers[n].program]
-        if unreadable and missing:
-            reading.doubts[kata.name] = unreadable[0]
-        if answers and missing:
-            reading.notes += sources.passed_over(missing)
-        for name, answer in answers.items():
-            if answer.rivals:
-                files = " and ".join([answer.excerpt.start.file, *answer.rivals[:3]])
-                reading.doubts[kata.name] = f"Ambiguous: {files} hold different answers to {name}."
-                break
-    return reading
+        cause = str(problem)
+        return Reading(submission, problem=cause, digest=_digest([cause.encode(errors="replace")]))
 
 
-def unpack(work: list[bytes]) -> Answers:
-    return {n: a for packed in work for n, a in ANSWERS.decode(zlib.decompress(packed)).items()}
+def _read(submission: Submission, found: Files, course: Course, katas: list[Kata]) -> Reading:
+    work = read_work(found.files, course, found.times)
+    progress = {kata.name: progress_of(kata, work) for kata in katas}
+    return Reading(
+        submission,
+        digest=_digest(found.files.values()),
+        files=sorted(found.files)[:MOST_FILES_NAMED],
+        notes=[*found.notes, *work.unreadable],
+        unreadable=[*found.unreadable, *work.unreadable],
+        progress={name: each for name, each in progress.items() if each is not Progress.ABSENT},
+        packed=zlib.compress(msgspec.msgpack.encode(work), 1),
+    )
+
+
+def _digest(contents: Iterable[bytes]) -> str:
+    parts = (hashlib.sha256(content).digest() for content in sorted(contents))
+    return hashlib.sha256(b"".join(parts)).hexdigest()[:16]
+
+
+def unpack(work: list[bytes]) -> Work:
+    return WORK.decode(zlib.decompress(work[0]))

@@ -7,7 +7,9 @@ from grader.grading.reading import read, unpack
 from grader.grading.settings import Settings
 from grader.intake import one_submission
 from grader.records import Results
+from grader.reports.text import is_mistake
 from grader.sandbox.sandboxes import Sandboxes
+from grader.source.work import Work
 
 
 def grade_one(path: Path, settings: Settings) -> Results:
@@ -15,20 +17,17 @@ def grade_one(path: Path, settings: Settings) -> Results:
     course, katas = settings.course, settings.katas
     seed = settings.seed_or(None)
     reading = read(one_submission(path), course, katas)
-    if not settings.named and reading.packed:
-        katas = [kata for kata in katas if kata.name in reading.packed]
+    if not settings.named and reading.progress:
+        katas = [kata for kata in katas if kata.name in reading.progress]
     obstacle = reading.obstacle(katas)
-    answers = {} if obstacle else unpack(reading.work(katas))
-    programs = [answer.program for answer in answers.values()]
-    with closing(Sandboxes(course.limits, settings.confined, programs)) as sandboxes:
+    work = Work([]) if obstacle else unpack(reading.work(katas))
+    with closing(Sandboxes(course.limits, settings.confined)) as sandboxes:
         # Imported here so that the sandbox warms up meanwhile.
         from grader.grading.judge import Scheme, check_solutions, mark
-        from grader.grading.verdicts import not_started
 
-        scheme = Scheme(course, [kata for kata in katas if kata.name in reading.started], seed)
-        marks = mark(scheme, sandboxes, answers)
-        if any(r.status not in ("passed", "not_started") for r in marks.exercises.values()):
-            check_solutions(scheme, sandboxes)
-    blank = {n: not_started(k, n, answers.get(n)) for k in katas for n in k.exercises}
-    student = reading.record(katas, obstacle or blank | marks.exercises)
+        scheme = Scheme(course, [] if obstacle else katas, seed, prepare=False)
+        marks = mark(scheme, sandboxes, work)
+        if failing := {r.kata for r in marks.exercises.values() if is_mistake(r)}:
+            check_solutions(scheme, sandboxes, [kata for kata in katas if kata.name in failing])
+    student = reading.record(katas, obstacle or marks.exercises)
     return settings.record(katas, seed, marks.tier, [student])

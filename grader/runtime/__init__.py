@@ -1,1 +1,1 @@
-"""Loads one answer and calls it. This is all that runs beside a student's code."""
+"""Runs a student's statements and answers questions about them. Nothing here judges."""

@@ -3,127 +3,144 @@
 import __future__
 
 import builtins
+import importlib
+import linecache
+import os
+import posixpath
 import sys
 import traceback
 from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from functools import cache, lru_cache, partial
 from pathlib import Path
 from types import CodeType, ModuleType
-from typing import Any
-
-import numpy as np
+from typing import Any, NoReturn
 
 from grader.records import Location
-from grader.runtime.imports import Placeholder, is_refused, library, refusal
-from grader.runtime.program import Piece, Program, StandIn
+from grader.runtime import imports
+from grader.runtime.program import BLANK, UNREADABLE, Program, Statement
+from grader.runtime.replies import OutOfTime
+from grader.runtime.stand_ins import StandIns
 
-MODULE_NAME = "submission"
+MAIN = "__main__"
+OWN = "submission"
+"""The student's other modules are named within this, so that none displaces a library."""
+Guard = Callable[[Statement], AbstractContextManager[object]]
+"""Surrounds each statement as it runs, in order to time it. It may raise `OutOfTime`."""
 
 
 class Unfinished(BaseException):
-    """Code that still holds a `???` was needed."""
-
-    def __init__(self, piece: Piece) -> None:
-        super().__init__(f"`{', '.join(piece.binds)}` still holds a ???")
-        self.start = piece.start
-
-
-@lru_cache(maxsize=512)
-def _compile(text: str, filename: str, line: int) -> CodeType:
-    flags = __future__.annotations.compiler_flag
-    try:
-        return _moved(compile(text, filename, "exec", flags, dont_inherit=True), line - 1)
-    except SyntaxError:  # Again at its real place, since the message may quote a line number.
-        compile("\n" * (line - 1) + text, filename, "exec", flags, dont_inherit=True)
-        raise
-
-
-def _moved(code: CodeType, lines: int) -> CodeType:
-    inner = (_moved(c, lines) if isinstance(c, CodeType) else c for c in code.co_consts)
-    return code.replace(co_firstlineno=code.co_firstlineno + lines, co_consts=tuple(inner))
+    """The code has reached a `???`."""
 
 
 class Loader:
-    def __init__(self, program: Program, root: Path) -> None:
-        self.program = program
-        self.root = root
+    def __init__(self, program: Program, root: Path, guard: Guard = nullcontext) -> None:
+        """`root` is the folder in which tracebacks and debuggers look for the source."""
+        self._program, self._root, self._guard = program, root, guard
+        self._folder = Path.cwd()
         self.failed: dict[str, BaseException] = {}
         """Why each name that a statement should have set is missing."""
+        self._sources: dict[str, Location] = {}
+        self._imported = cache(self._find)  # An import inside a function runs at each call.
+        self._own_builtins = {
+            "__import__": self._import,
+            "display": print,
+            "get_ipython": lambda: None,
+            BLANK: reach_blank,
+            UNREADABLE: reach_unreadable,
+        }
+        self._builtins = vars(builtins) | self._own_builtins
+        self._stand_ins = StandIns(program, _globals_of)
         self._modules: dict[str, ModuleType] = {}
-        self._starts: dict[str, Location] = {}
-        self._imported = cache(self._find)
-        self._builtins = {**vars(builtins), "__import__": self._import, "display": print}
-        self._stand_ins = {name: self._stand_in(s) for name, s in program.stand_ins.items()}
+        self.main = self._new_module(program.file, MAIN)
 
-    def function(self) -> Callable[..., Any]:
-        """The answer, taking its arguments in the exercise's order."""
-        name, order = self.program.function, self.program.order
-        namespace = vars(self._module(self.program.file))
-        if name not in namespace:
-            raise self.failed.get(name, NameError(f"name '{name}' is not defined"))
-        answer: Callable[..., Any] = namespace[name]
-        if order == sorted(order):
-            return answer
-        return lambda *args: answer(*[args[i] for i in order])
+    def run(self, statements: Sequence[Statement]) -> list[BaseException | None]:
+        """Run statements in the main module, and give what each one raised."""
+        return self._run_all(statements, self.main)
+
+    def follow_builtins(self) -> None:
+        """Take over what a test has patched in `builtins`, such as `input`."""
+        self._builtins.update(vars(builtins), **self._own_builtins)
 
     def locate(self, error: BaseException) -> Location | None:
         """The last line of the student's that the error passed through."""
-        if isinstance(error, Unfinished):
-            return error.start
-        places = [
-            (f.f_code.co_filename, line) for f, line in traceback.walk_tb(error.__traceback__)
-        ]
+        frames = traceback.walk_tb(error.__traceback__)
+        places = [(frame.f_code.co_filename, line) for frame, line in frames]
         if isinstance(error, SyntaxError) and error.filename and error.lineno:
             places.append((error.filename, error.lineno))
         for filename, line in reversed(places):
-            if start := self._starts.get(filename):
-                return Location(start.file, line or start.line, start.cell)
+            if source := self._sources.get(filename):
+                return Location(source.file, line or source.line, source.cell)
         return None
 
-    def _module(self, file: str) -> ModuleType:
-        if file in self._modules:
-            return self._modules[file]
-        module = self._modules[file] = ModuleType(MODULE_NAME)
-        namespace = vars(module)
-        namespace.update(self._stand_ins, __builtins__=self._builtins)
-        namespace["__file__"] = str(self.root / file)
-        # A notebook's cells may be out of order: go round again while that gets anywhere.
-        pending = self.program.modules.get(file, [])
-        while len(stuck := [p for p in pending if self._is_early(p, module)]) < len(pending):
-            pending = stuck
-        for piece in stuck:
-            if piece.text.startswith("def "):
-                self._define_anyway(piece, module)
+    # Running
+
+    def _new_module(self, file: str, name: str) -> ModuleType:
+        module = self._modules[file] = ModuleType(name)
+        beside_main = posixpath.relpath(f"/{file}", posixpath.dirname(f"/{self._program.file}"))
+        path = os.path.normpath(self._folder / beside_main)
+        vars(module).update(__builtins__=self._builtins, __file__=path)
+        self._stand_ins.take_over(vars(module))
         return module
 
-    def _define_anyway(self, piece: Piece, module: ModuleType) -> None:
-        """`def f(names=data.names)` needs no `data` so long as it is given names."""
-        namespace = vars(module)
-        absent = self.failed.keys() - namespace.keys() - set(piece.binds)
-        namespace.update(
-            {name: Placeholder(partial(self.failed.__getitem__, name)) for name in absent}
-        )
-        self._is_early(piece, module)
-        for name in absent:
-            del namespace[name]
+    def _run_all(
+        self, statements: Sequence[Statement], module: ModuleType
+    ) -> list[BaseException | None]:
+        errors = [self._run_statement(statement, module) for statement in statements]
+        # Cells may be out of order, so what lacked a name is tried again while that helps.
+        early = [i for i, error in enumerate(errors) if isinstance(error, NameError)]
+        while ready := [i for i in early if _is_ready(statements[i], errors[i], module)]:
+            for index in ready:
+                errors[index] = self._run_statement(statements[index], module)
+            if all(errors[index] for index in ready):
+                break
+            early = [index for index in early if isinstance(errors[index], NameError)]
+        for index in early:
+            if errors[index] and statements[index].text.startswith("def "):
+                errors[index] = self._define_without_defaults(statements[index], module)
+        return errors
 
-    def _is_early(self, piece: Piece, module: ModuleType) -> bool:
-        """Run a statement, and say whether it lacked a name that a later one may set."""
-        start, namespace = piece.start, vars(module)
-        sys.modules[MODULE_NAME] = module  # where dataclasses looks for `ClassVar`
-        filename = str(self.root / start.file) + (f" [{start.cell}]" if start.cell else "")
-        self._starts[filename] = start
-        before = {name: namespace[name] for name in piece.binds if name in namespace}
+    def _run_statement(self, statement: Statement, module: ModuleType) -> BaseException | None:
+        code = statement.repaired or statement.text
+        filename = self._register(statement)
         try:
-            if piece.blank:
-                raise Unfinished(piece)
-            exec(_compile(piece.text, filename, start.line), namespace)
-        except (Exception, SystemExit, Unfinished) as error:
-            self.failed.update(dict.fromkeys(piece.binds, error))
-            return isinstance(error, NameError)
-        namespace.update({n: old for n, old in before.items() if _outlasts(old, namespace.get(n))})
-        namespace.update(self._stand_ins)
-        return False
+            with self._guard(statement):
+                exec(_compile(code, filename, statement.start.line), vars(module))
+        except (Exception, SystemExit, Unfinished, OutOfTime) as error:
+            self.failed.update(dict.fromkeys(statement.binds, error))
+            return error
+        finally:
+            self._stand_ins.take_over(vars(module), statement.binds)
+        return None
+
+    def _define_without_defaults(
+        self, statement: Statement, module: ModuleType
+    ) -> BaseException | None:
+        """`def f(names=data.names)` needs no `data`, so long as it is given names."""
+        scope = vars(module)
+        absent = self.failed.keys() - scope.keys() - set(statement.binds)
+        for name in absent:
+            scope[name] = imports.Placeholder(partial(self.failed.__getitem__, name))
+        error = self._run_statement(statement, module)
+        for name in absent:
+            del scope[name]
+        return error
+
+    def _register(self, statement: Statement) -> str:
+        """The name of a statement's file or cell, under which `inspect` can find its source."""
+        start = statement.start
+        filename = str(self._root / start.file) + (f" [{start.cell}]" if start.cell else "")
+        if filename not in self._sources and not os.path.isfile(filename):  # noqa: PTH113
+            linecache.cache[filename] = (0, None, [], filename)
+        self._sources[filename] = start
+        entry: Any = linecache.cache.get(filename, ())
+        if len(entry) == 4 and entry[1] is None:
+            lines, text = entry[2], f"{statement.text}\n".splitlines(keepends=True)
+            lines += ["\n"] * (start.line - 1 - len(lines))
+            lines[start.line - 1 : start.line - 1 + len(text)] = text
+        return filename
+
+    # Importing
 
     def _import(
         self,
@@ -133,54 +150,80 @@ class Loader:
         fromlist: Sequence[str] | None = (),
         level: int = 0,
     ) -> Any:
-        """An import inside a function is run at each call, so what it gives is remembered."""
         return self._imported(name, tuple(fromlist) if fromlist else (), level)
 
     def _find(self, name: str, fromlist: tuple[str, ...], level: int) -> Any:
-        program, top = self.program, name.partition(".")[0]
+        program, package = self._program, imports.package_of(name)
+        allowed = program.allowed_imports
         if name in program.links or (level and not name):
-            return self._own(name if fromlist else top)
-        module = library(name, program.allowed_imports)
+            return self._own_module(name if fromlist else package)
+        if name == "importlib":
+            return imports.view(name, self._member_of_importlib)
+        module = imports.library(name, allowed)
         for wanted in [f"{name}.{member}" for member in fromlist] or [name]:
-            if wanted in program.optional_imports and is_refused(wanted, program.allowed_imports):
-                raise refusal(name, program.allowed_imports)
-        if isinstance(module, Placeholder) and "*" in fromlist:
-            self.failed["*"] = refusal(name, program.allowed_imports)
+            if wanted in program.optional_imports and imports.is_refused(wanted, allowed):
+                raise imports.refusal(name, allowed)
+        if isinstance(module, imports.Placeholder):
+            if "*" in fromlist:
+                self.failed["*"] = imports.refusal(name, allowed)
         elif module is sys.modules.get(name):
-            builtins.__import__(name, fromlist=fromlist)
-        return module if fromlist else library(top, program.allowed_imports)
+            builtins.__import__(name, fromlist=fromlist)  # A member may be a submodule.
+        return module if fromlist or name == package else self._imported(package, (), 0)
 
-    def _own(self, name: str) -> ModuleType:
-        file = self.program.links.get(name)
-        module = self._module(file) if file else ModuleType(name)
-        for dotted in self.program.links:
+    def _member_of_importlib(self, attribute: str) -> Any:
+        if attribute == "import_module":
+            return lambda name, package=None: self._imported(name, ("__name__",), 0)
+        if attribute == "reload":
+            return lambda module: module
+        return getattr(importlib, attribute)
+
+    def _own_module(self, name: str) -> ModuleType:
+        links = self._program.links
+        if not (file := links.get(name)):
+            module = ModuleType(name)
+        elif file in self._modules:
+            module = self._modules[file]
+        else:
+            module = self._new_module(file, f"{OWN}.{name}")
+            sys.modules[module.__name__] = module  # where dataclasses and pickle look for it
+            self._run_all(self._program.modules.get(file, []), module)
+        for dotted in links:
             parent, _, child = dotted.rpartition(".")
-            if parent == name:
-                vars(module).setdefault(child, self._own(dotted))
+            if parent == name and child not in vars(module):
+                vars(module)[child] = self._own_module(dotted)
         return module
 
-    def _stand_in(self, stand_in: StandIn) -> Callable[..., Any]:
-        assert stand_in.program is not None
-        solution = Loader(stand_in.program, Path("solution")).function()
-        position = sorted(range(len(stand_in.order)), key=stand_in.order.__getitem__)
-        usual = len(position) if position == sorted(position) else None
 
-        def call(*args: Any, **kwargs: Any) -> Any:
-            if len(args) == usual and list not in map(type, args):
-                return solution(*args)
-            args += tuple(kwargs[p] for p in stand_in.parameters[len(args) :] if p in kwargs)
-            return solution(*[_as_array(args[i]) for i in position])
-
-        return call
+def _is_ready(statement: Statement, error: BaseException | None, module: ModuleType) -> bool:
+    """Whether the name that it lacked is there now, and nothing else has set what it sets."""
+    scope = vars(module)
+    lacked = getattr(error, "name", None)
+    return lacked in scope and any(name not in scope for name in statement.binds)
 
 
-def _outlasts(old: object, new: object) -> bool:
-    """Whether a name was only reused: `loss = results.best`, or a later `import sympy as sp`."""
-    return isinstance(new, Placeholder) or (callable(old) and not callable(new))
+def _globals_of(solution: Program) -> dict[str, Any]:
+    loader = Loader(solution, Path("solution"))
+    loader.run(solution.statements)
+    return vars(loader.main)
 
 
-def _as_array(value: Any) -> Any:
-    """The student's own version may have taken lists of numbers, so its stand-in does too."""
-    if type(value) is list and value and not isinstance(value[0], str):
-        return np.asarray(value)
-    return value
+def reach_blank() -> NoReturn:
+    raise Unfinished("This reaches a ???, which is still to be filled in.")
+
+
+def reach_unreadable(text: str, line: int) -> NoReturn:
+    """Have Python read the text at its real place, since the message may quote a line number."""
+    filename = sys._getframe(1).f_code.co_filename
+    compile("\n" * (line - 1) + text, filename, "exec", dont_inherit=True)
+    raise SyntaxError("this is too long or too deeply nested to be read")
+
+
+@lru_cache(maxsize=512)
+def _compile(text: str, filename: str, line: int) -> CodeType:
+    flags = __future__.annotations.compiler_flag  # A hint may name a library that is not here.
+    return _moved(compile(text, filename, "exec", flags, dont_inherit=True), line - 1)
+
+
+def _moved(code: CodeType, lines: int) -> CodeType:
+    inner = (_moved(c, lines) if isinstance(c, CodeType) else c for c in code.co_consts)
+    return code.replace(co_firstlineno=code.co_firstlineno + lines, co_consts=tuple(inner))

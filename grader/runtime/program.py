@@ -1,58 +1,98 @@
-"""An answer, cut down to the statements that one exercise needs."""
+"""What is run for one try at an exercise: some of a submission's statements, and their files."""
+
+from collections.abc import Sequence
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from grader.records import Location
 
-# Too slow to import anew for each student, or in need of files that a worker cannot open.
-ALSO_PRELOADED = ["numpy.random", "sqlite3"]
+BLANK = "__blank__"
+"""A `???` is run as a call to this, which raises `Unfinished`."""
+UNREADABLE = "__unreadable__"
+"""Code that does not parse is run as `__unreadable__(text, line)`, which raises its SyntaxError."""
 
 
-class Piece(Struct, frozen=True):
+class Statement(Struct, frozen=True):
     """One top-level statement."""
 
     start: Location
     text: str
-    binds: tuple[str, ...]
-    blank: bool = False
+    binds: tuple[str, ...] = ()
+    """The global names that it sets."""
+    repaired: str = ""
+    """What is run instead, if the text holds a blank or a syntax error."""
+
+    def holds(self, place: Location) -> bool:
+        same_text = (self.start.file, self.start.cell) == (place.file, place.cell)
+        return same_text and 0 <= place.line - self.start.line <= self.text.count("\n")
 
 
-class StandIn(Struct):
-    """A solution that takes the place of an earlier exercise, under the student's signature."""
+class Signature(Struct, frozen=True):
+    """The names under which a function and each of its parameters are recognised."""
+
+    names: tuple[str, ...]
+    parameters: tuple[tuple[str, ...], ...]
+
+
+class StandIn(Struct, frozen=True):
+    """The solution to an earlier exercise, which takes the place of the student's own answer."""
 
     exercise: str
-    parameters: list[str]
-    order: list[int]
-    program: "Program | None" = None
+    """Such as `sigmoid`, or `Layer.forward`."""
+    solution: "Program"
 
 
-class Program(Struct):
+class Program(Struct, frozen=True, kw_only=True):
     file: str
-    function: str
-    order: list[int]
-    """For each of the student's parameters, which of the exercise's arguments it takes."""
-    modules: dict[str, list[Piece]]
-    links: dict[str, str]
-    """The student's own modules: import name to file, or to "" for a bare folder."""
-    allowed_imports: list[str]
-    optional_imports: list[str]
+    statements: list[Statement]
+    """Those of the main file, in the order in which they run."""
+    modules: dict[str, list[Statement]] = {}
+    """Those of the other files, each of which runs when it is first imported."""
+    links: dict[str, str] = {}
+    """From the name in an `import` to one of those files, or to "" for a bare folder."""
+    allowed_imports: list[str] = []
+    optional_imports: list[str] = []
     """Imported under a `try`, so refused with the ImportError that the code expects."""
-    data: dict[str, bytes] = {}
-    stand_ins: dict[str, StandIn] = {}
-    meddles: bool = False
-    """Whether it may leave a library changed, as by `np.exp = f` or `sys.setrecursionlimit(9)`."""
 
-    def pieces(self) -> list[Piece]:
-        return [piece for module in self.modules.values() for piece in module]
+    files: dict[str, bytes] = {}
+    """The writable copy of the submission. A name that ends in `/` is a folder."""
+    folder: str = ""
+    """The working folder, within that copy."""
 
-    def solutions(self) -> set[Piece]:
-        """The instructor's statements that it holds, which only a second try does."""
-        return {piece for s in self.stand_ins.values() if s.program for piece in s.program.pieces()}
+    signatures: dict[str, Signature] = {}
+    chosen_names: dict[str, str] = {}
+    """For an exercise that has several accepted names, the one that is being tried."""
+    stand_ins: list[StandIn] = []
 
-    def libraries(self) -> set[str]:
-        """Those that it seems to use, which are best imported before a worker is forked."""
-        text = "".join(piece.text for piece in [*self.pieces(), *self.solutions()])
-        text = text.replace("np.linalg", "")  # It is no sign of `scipy.linalg`.
-        packages = [name.partition(".")[0] for name in self.allowed_imports]
-        names = [*self.allowed_imports, *packages, *ALSO_PRELOADED]
-        return {name for name in names if all(part in text for part in name.split("."))}
+    whole: bool = False
+    """Whether it is a file from its first statement on, rather than what one exercise needs."""
+    self_contained: bool = False
+    """Whether it leaves the libraries as it found them, so that its worker can be used again."""
+    patient: bool = True
+    """Whether a statement gets as much time as an exercise, rather than a tenth of that."""
+    draws: bool = False
+    """Whether the answer itself draws pictures, which earns it more time."""
+
+    def every_statement(self) -> list[Statement]:
+        return [each for module in [self.statements, *self.modules.values()] for each in module]
+
+    def extended(self, statements: Sequence[Statement]) -> "Program":
+        return replace(self, statements=[*self.statements, *statements], whole=True)
+
+    def continues(self, earlier: "Program") -> bool:
+        """Whether running the rest of its statements after `earlier` gives the same state."""
+        same = ("file", "modules", "links", "files", "chosen_names", "stand_ins", "signatures")
+        return (
+            self.whole
+            and earlier.whole
+            and self.patient <= earlier.patient
+            and self.statements[: len(earlier.statements)] == earlier.statements
+            and all(getattr(self, field) == getattr(earlier, field) for field in same)
+        )
+
+    def seconds_to_answer(self, limit: float) -> float:
+        return 5 * limit if self.draws else limit
+
+    def seconds_for_a_statement(self, limit: float) -> float:
+        return limit if self.patient else limit / 10

@@ -19,8 +19,8 @@ from typing import Any, NoReturn
 
 from grader.runtime import exact, helpers
 from grader.runtime.arguments import Arguments, encode_arguments
-from grader.runtime.replies import Reply
 from grader.runtime.packing import Packer, Raised
+from grader.runtime.replies import Reply
 
 
 @dataclass(frozen=True)

@@ -21,9 +21,11 @@ from grader.errors import GraderFault, UserError
 from grader.records import Tier
 
 ENVIRONMENT = {
+    "CI": "true",  # Hypothesis, if an answer uses it, is then repeatable and keeps no files.
     "LC_ALL": "C.UTF-8",
     "MALLOC_ARENA_MAX": "1",
     "MKL_NUM_THREADS": "1",
+    "MPLBACKEND": "agg",
     "OMP_NUM_THREADS": "1",
     "OPENBLAS_NUM_THREADS": "1",
     "PATH": os.defpath,
@@ -66,11 +68,11 @@ def _python(module: str, *arguments: str, **options: Any) -> "subprocess.Popen[b
 class Nursery:
     """The judge's end of the process that zygotes are forked from. Forks of the judge share it."""
 
-    def __init__(self, modules: set[str]) -> None:
-        """It imports `modules` while the judge does other work."""
+    def __init__(self) -> None:
+        """It imports NumPy while the judge does other work."""
         if sys.platform != "linux":
             raise cannot_confine(f"this is {sys.platform}, not Linux")
-        self._modules, self._endings = modules, list[Finalize]()
+        self._endings: list[Finalize] = []
         self._start()
 
     def zygote(self, limits: Limits) -> socket.socket:
@@ -93,7 +95,7 @@ class Nursery:
         self._control, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
         home = Path(tempfile.gettempdir(), f"grader-{secrets.token_hex(8)}")
         with theirs:
-            process = _python("nursery", str(home), *self._modules, stdin=theirs, cwd="/")
+            process = _python("nursery", str(home), stdin=theirs, cwd="/")
         # Runs once, and only in the process that made it.
         self._endings.append(Finalize(None, _end, (self._control, process, home), exitpriority=-1))
 
@@ -108,22 +110,28 @@ def _end(control: socket.socket, nursery: "subprocess.Popen[bytes]", home: Path)
 class Confined:
     def __init__(self, limits: Limits, nursery: Nursery) -> None:
         self._control = nursery.zygote(limits)
-        self._loaded: set[str] = set()
+        self._preloaded: set[str] = set()
+        self._wanted: list[str] = []
         tier, self._scratch = self._hear(tuple[Tier, str], cannot_confine)
         self.tier: Tier = tier
 
-    def lacks(self, modules: set[str]) -> bool:
-        return bool(modules - self._loaded)
+    def preload(self, module: str) -> bool:
+        """Have later workers start with a module imported. False if that was asked before."""
+        if module in self._preloaded:
+            return False
+        self._preloaded.add(module)
+        self._wanted.append(module)
+        return True
 
-    def start(self, modules: set[str]) -> Worker:
+    def start(self) -> Worker:
         (their_requests, requests), (replies, their_replies) = os.pipe(), os.pipe()
         streams = os.fdopen(requests, "wb"), os.fdopen(replies, "rb")
         try:
-            pid = self._ask(sorted(modules - self._loaded), [their_requests, their_replies])
+            pid = self._ask(self._wanted, [their_requests, their_replies])
         finally:
             os.close(their_requests)
             os.close(their_replies)
-        self._loaded |= modules
+        self._wanted = []
         return Worker(pid, *streams, Path(self._scratch))
 
     def end(self) -> int:
@@ -157,10 +165,10 @@ class Unconfined:
     def __init__(self, limits: Limits) -> None:
         self._arguments = str(limits.output_bytes), str(os.getpid())
 
-    def lacks(self, modules: set[str]) -> bool:
+    def preload(self, module: str) -> bool:
         return False
 
-    def start(self, modules: set[str]) -> Worker:
+    def start(self) -> Worker:
         self._scratch = tempfile.TemporaryDirectory(prefix="grader-", ignore_cleanup_errors=True)
         folder, pipe = self._scratch.name, subprocess.PIPE
         self._process = _python("worker", *self._arguments, stdin=pipe, stdout=pipe, cwd=folder)

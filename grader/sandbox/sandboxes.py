@@ -2,7 +2,7 @@
 
 import shutil
 import tempfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from multiprocessing.util import Finalize
 from typing import TYPE_CHECKING
@@ -17,13 +17,10 @@ if TYPE_CHECKING:
 
 
 class Sandboxes:
-    def __init__(
-        self, limits: Limits, confined: bool, programs: Iterable[Program | None] = ()
-    ) -> None:
-        """Make this early: it imports what `programs` use while the caller goes on."""
-        libraries = {name for program in programs if program for name in program.libraries()}
+    def __init__(self, limits: Limits, confined: bool) -> None:
+        """Make this early: it warms up while the caller goes on."""
         self._limits = limits
-        self._nursery = Nursery(libraries) if confined else None
+        self._nursery = Nursery() if confined else None
         self._idle: list[Sandbox] = []
         self._lent: list[Sandbox] = []  # One may be lent again just before it is struck off.
         self._closed = False
@@ -34,7 +31,7 @@ class Sandboxes:
         self._lent.append(sandbox := self._take())
         try:
             yield sandbox
-            sandbox.restart()
+            sandbox.next_student()
             self._require_room()
             self._idle.append(sandbox)
         except BaseException:
@@ -73,7 +70,7 @@ class Sandboxes:
 def can_confine() -> bool:
     try:
         with closing(Sandboxes(Limits(), True)) as sandboxes, sandboxes.lend() as sandbox:
-            sandbox.answerer(Program("", "", [], {}, {}, [], []))(b"")
+            sandbox.open(Program(file="nothing.py", statements=[])).run([])
     except UserError:
         return False
     return True

@@ -1,110 +1,205 @@
-"""The judge's end of the sandbox: calls go in, and plain data or an accident comes out."""
+"""The sandbox as a host: it keeps a worker in the state that a namespace stands for."""
 
-import signal
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from typing import Any
 
-import msgspec
+from msgspec.structs import replace
 
 from grader.course.limits import Limits
-from grader.errors import GraderFault
-from grader.runtime.calls import GARBLED, Accident, Reply
-from grader.runtime.program import Piece, Program
+from grader.records import Location
+from grader.runtime.edits import Edit, Tried
+from grader.runtime.program import Program, Statement
+from grader.runtime.replies import Accident, Reply
 from grader.sandbox import wire
-from grader.sandbox.launchers import Confined, Unconfined, Worker, cannot_confine
-from grader.sandbox.watchdog import Allowance, Watchdog
+from grader.sandbox.connection import Connection, Expected, Lost, Preloaded, Replaced
+from grader.sandbox.launchers import Confined, Unconfined
+from grader.sandbox.watchdog import Allowance
 
-REPLIES = msgspec.msgpack.Decoder(Reply)
-KILLED = -9
-RETRIES = 2
+KILLS_SURVIVED = 2
+TOP_LEVEL_TIME = 24
+"""All of one student's top-level code may take this many times the limit for an exercise."""
+TOO_SLOW = Accident(
+    "timeout",
+    "The code at the top level of the file takes too long.",
+    blocked="The code at the top level of the file takes longer than the grader allows.",
+)
+
+
+@dataclass
+class Student:
+    """What has been learnt about the code of the student who has the sandbox."""
+
+    top_level: Allowance
+    cut_short: dict[Location, tuple[float, Accident]] = field(default_factory=dict)
+    """Each statement that did not finish: in how many seconds, and what stopped it."""
 
 
 class Sandbox:
-    """Holds one worker at a time. `restart` is the wall between two students.
+    """Holds one worker at a time. `next_student` is the wall between two students.
 
     A worker that has been given solutions runs nothing more that is not given them too.
     """
 
     def __init__(self, limits: Limits, launcher: Confined | Unconfined) -> None:
-        self._limits, self._launcher, self.tier = limits, launcher, launcher.tier
-        self._watchdog = Watchdog(limits)
-        self._worker: Worker | None = None
-        self._program: Program | None = None
-        self._solutions: set[Piece] = set()
-        self._untidy = False
+        self.limits, self.tier = limits, launcher.tier
+        self.connection = Connection(limits, launcher)
+        self.next_student()
 
-    def answerer(self, program: Program) -> Callable[[bytes], Reply]:
-        return lambda calls: self._call(program, calls)
+    def open(self, program: Program) -> "SandboxedNamespace":
+        return SandboxedNamespace(self, program)
 
-    def restart(self) -> int:
-        """End the worker, if there is one, and give its exit code. The next call gets a new one."""
-        worker, self._worker, self._program = self._worker, None, None
-        if worker is None:
-            return 0
-        self._watchdog.watch(None)
-        try:
-            return self._launcher.end()
-        finally:
-            worker.replies.close()
-            with suppress(OSError):
-                worker.requests.close()
+    def forget(self) -> None:
+        self.connection.stop()
+        self._loaded: Program | None = None
+        self._history: list[tuple[wire.Request, type[Any]]] = []
+        """What the worker has been asked since its program was opened."""
+
+    def next_student(self) -> None:
+        self.forget()
+        self._student = Student(Allowance(TOP_LEVEL_TIME * self.limits.seconds))
 
     def close(self) -> None:
-        with suppress(GraderFault):
-            self.restart()
-        self._watchdog.close()
-        self._launcher.close()
+        self.connection.close()
 
-    def _call(self, program: Program, calls: bytes, retries: int = RETRIES) -> Reply:
+    def load(self, program: Program) -> list[Accident | None]:
+        """Run what the worker has yet to run of a program, and say what became of each statement.
+
+        A statement that hangs or crashes takes its worker with it. The next one skips it.
+        """
+        while program is not self._loaded:
+            if not (self._loaded and program.continues(self._loaded)):
+                self._open(program)
+            assert self._loaded is not None
+            rest = program.statements[len(self._loaded.statements) :]
+            if (accidents := self._run(program, rest)) is not None:
+                self._loaded = program
+                return accidents
+        return []
+
+    def request(
+        self,
+        request: wire.Request,
+        expected: type[Expected],
+        allowances: list[Allowance],
+        on_statement: Callable[[Location], None] | None = None,
+    ) -> Expected:
+        """If the worker has to be replaced on the way, the new one is first brought up to date."""
+        kills = 0
+        while True:
+            try:
+                if self.connection.watch is None:
+                    self._catch_up()
+                    request = self._for_a_new_worker(request)
+                answer = self.connection.exchange(request, expected, allowances, on_statement)
+            except Replaced as reason:
+                kills += not isinstance(reason, Preloaded)
+                if kills <= KILLS_SURVIVED:
+                    continue
+                self.forget()
+                raise Lost(Accident("crashed", "It was killed from outside.")) from None
+            except Lost:
+                self.forget()
+                raise
+            self._history.append((request, expected))
+            return answer
+
+    def _catch_up(self) -> None:
+        self.connection.start(self._opening)
+        patience = [Allowance(TOP_LEVEL_TIME * self.limits.seconds)]
+        for request, expected in self._history:
+            self.connection.exchange(self._for_a_new_worker(request), expected, patience)
+
+    def _for_a_new_worker(self, request: wire.Request) -> wire.Request:
+        """A new worker needs the program's files, which one that stays is not sent again."""
+        return wire.Open(self._opening) if isinstance(request, wire.Open) else request
+
+    def _open(self, program: Program) -> None:
+        empty = replace(program, statements=[])
+        allowances = [Allowance(TOP_LEVEL_TIME * self.limits.seconds)]
+        can_stay = self._loaded is not None and _can_follow(program, self._loaded)
+        self._history, self._opening = [], empty
+        if can_stay:
+            request = wire.Open(replace(empty, files={}))
+            can_stay = self.request(request, wire.Opened, allowances).tidy
+        if not can_stay:
+            self.forget()
+            self.request(wire.Open(empty), wire.Opened, allowances)
+        self._loaded = empty
+
+    def _run(self, program: Program, statements: list[Statement]) -> list[Accident | None] | None:
+        """None if a statement had to be stopped, so that the program must start again."""
+        student, seconds = self._student, program.seconds_for_a_statement(self.limits.seconds)
+        skipped = {at: why for at, (given, why) in student.cut_short.items() if given >= seconds}
+        is_spent = student.top_level.spent > student.top_level.seconds
+        overall = Allowance(self.limits.seconds) if is_spent else student.top_level
+        each, started = Allowance(seconds), list[Location]()
+
+        def on_statement(place: Location) -> None:
+            started[:] = [place]
+            each.cpu = each.asleep = 0
+
+        request = wire.Run(statements, list(skipped))
         try:
-            reply = self._exchange(b"" if program is self._program else self._begin(program), calls)
-        except (ValueError, RecursionError, msgspec.DecodeError):
-            reply = Reply(accident=GARBLED)
-        except EOFError:
-            began = self._program is not None
-            exceeded = self._allowance.exceeded if began else None
-            code = self.restart()
-            if code == KILLED and not exceeded and retries:
-                # A confined worker cannot send signals, so this came from outside.
-                return self._call(program, calls, retries - 1)
-            if not began:
-                raise GraderFault(f"A worker failed to start (exit code {code}).") from None
-            return Reply(accident=exceeded or _crash(code))
-        self._untidy = reply.untidy or program.meddles
-        if reply.accident:
-            self.restart()  # Whatever state the accident left behind goes with the worker.
-        return self._trimmed(reply)
+            accidents = self.request(request, wire.Ran, [each, overall], on_statement).accidents
+        except Lost as lost:
+            if overall.spent > overall.seconds:
+                raise Lost(TOO_SLOW) from None
+            places = {statement.start for statement in program.every_statement()}
+            if not started or started[0] in skipped or started[0] not in places:
+                raise
+            overall.cpu += 0.1  # Starting again is not free, so crashes alone use up the time.
+            student.cut_short[started[0]] = seconds, replace(lost.accident, location=started[0])
+            return None
+        accidents += [None] * (len(statements) - len(accidents))
+        return [skipped.get(s.start, a) for s, a in zip(statements, accidents, strict=False)]
 
-    def _begin(self, program: Program) -> bytes:
-        modules, solutions = program.libraries(), program.solutions()
-        if self._untidy or self._solutions - solutions or self._launcher.lacks(modules):
-            self.restart()
-        self._solutions = solutions
-        if self._worker is None:
-            self._worker = self._launcher.start(modules)
-            if (greeting := wire.receive(self._worker.replies)) != wire.READY:
-                raise cannot_confine(greeting.decode())
-        self._program, self._allowance = program, Allowance(self._worker)
-        self._watchdog.watch(self._allowance)
-        return msgspec.msgpack.encode(program)
 
-    def _exchange(self, program: bytes, calls: bytes) -> Reply:
-        allowance = self._allowance
-        allowance.awaited = True
-        with suppress(OSError):  # A worker that has died is found out by reading.
-            wire.send(allowance.worker.requests, program, calls)
-        message = wire.receive(allowance.worker.replies, wire.LONGEST_REPLY)
-        allowance.awaited = False
-        return REPLIES.decode(message)
+def _can_follow(program: Program, earlier: Program) -> bool:
+    """Whether a program may run in the worker that ran another."""
+    return (
+        earlier.self_contained
+        and all(stand_in in program.stand_ins for stand_in in earlier.stand_ins)
+        and (program.files, program.allowed_imports) == (earlier.files, earlier.allowed_imports)
+    )
 
-    def _trimmed(self, reply: Reply) -> Reply:
-        """The worker keeps to these bounds itself, unless it has been taken over."""
-        reply.output = reply.output[: self._limits.output_bytes]
-        if reply.accident:
-            reply.accident.text = reply.accident.text[:1000]
+
+class SandboxedNamespace:
+    def __init__(self, sandbox: Sandbox, program: Program) -> None:
+        self._sandbox, self._program = sandbox, program
+        self.renew()
+
+    def renew(self) -> None:
+        self._allowance = Allowance(self._program.seconds_to_answer(self._sandbox.limits.seconds))
+
+    def run(self, statements: Sequence[Statement]) -> list[Accident | None]:
+        self._program = self._program.extended(statements)
+        try:
+            accidents = self._sandbox.load(self._program)
+        except Lost as lost:
+            return [lost.accident] * len(statements)
+        return [_trimmed(accident) for accident in accidents[len(accidents) - len(statements) :]]
+
+    def ask(self, steps: bytes) -> Reply:
+        try:
+            reply = self._request(wire.Ask(steps), wire.Answered).reply
+        except Lost as lost:
+            return Reply(accident=lost.accident)
+        reply.output = reply.output[: self._sandbox.limits.output_bytes]
+        reply.accident = _trimmed(reply.accident)
         return reply
 
+    def try_edit(self, edit: Edit, steps: bytes) -> Tried:
+        try:
+            return self._request(wire.TryEdit(edit, steps), wire.Edited).tried
+        except Lost as lost:
+            return Tried(Reply(accident=lost.accident))
 
-def _crash(code: int) -> Accident:
-    cause = signal.strsignal(-code) if code < 0 else f"exit code {code}"
-    return Accident("crashed", f"It ended the process that was running it ({cause}).")
+    def _request(self, request: wire.Request, expected: type[Expected]) -> Expected:
+        self._sandbox.load(self._program)
+        return self._sandbox.request(request, expected, [self._allowance])
+
+
+def _trimmed(accident: Accident | None) -> Accident | None:
+    """The worker keeps to these bounds itself, unless it has been taken over."""
+    return accident and replace(accident, text=accident.text[:1000], blocked=accident.blocked[:300])

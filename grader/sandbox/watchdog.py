@@ -3,6 +3,7 @@
 import os
 import sys
 import threading
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,7 +11,7 @@ from pathlib import Path
 import psutil
 
 from grader.course.limits import MB, Limits
-from grader.runtime.calls import Accident, out_of_time
+from grader.runtime.replies import Accident, out_of_time
 from grader.sandbox.launchers import Worker
 
 TICK = 0.05
@@ -20,29 +21,44 @@ MOST_FILES = 500
 
 @dataclass
 class Allowance:
-    """What one exercise has used. Waiting for a free core counts as neither kind of time."""
+    """Time that may be spent, on the CPU and again asleep. Waiting for a free core is neither."""
 
-    worker: Worker
+    seconds: float
     cpu: float = 0
     asleep: float = 0
-    awaited: bool = False
+
+    @property
+    def spent(self) -> float:
+        return max(self.cpu, self.asleep)
+
+
+@dataclass
+class Watch:
+    """A worker, and what the watchdog knows of it."""
+
+    worker: Worker
+    room: int
+    """How many bytes its folder may hold."""
+    most_files: int
+    allowances: Sequence[Allowance] = ()
+    """Each is charged for the time that the worker takes over a request."""
     exceeded: Accident | None = None
-    last_cpu: float | None = None
+    last_cpu: float = 0
     first_memory: int = 0
 
 
 class Watchdog:
     def __init__(self, limits: Limits) -> None:
         self._limits = limits
-        self._allowance: Allowance | None = None
+        self._watch: Watch | None = None
         self._lock = threading.Lock()
         self._closed = threading.Event()
         threading.Thread(target=self._patrol, daemon=True).start()
 
-    def watch(self, allowance: Allowance | None) -> None:
+    def watch(self, watch: Watch | None) -> None:
         """Once this returns, the worker watched before it will not be touched."""
         with self._lock:
-            self._allowance = allowance
+            self._watch = watch
 
     def close(self) -> None:
         self._closed.set()
@@ -50,39 +66,43 @@ class Watchdog:
     def _patrol(self) -> None:
         while not self._closed.wait(TICK):
             with self._lock, suppress(psutil.Error):
-                if allowance := self._allowance:
-                    process = psutil.Process(allowance.worker.pid)
+                if watch := self._watch:
+                    process = psutil.Process(watch.worker.pid)
                     if os.name == "nt":  # There, a venv's python.exe only launches the real one.
                         process = [process, *process.children()][:2][-1]
-                    allowance.exceeded = allowance.exceeded or self._inspect(allowance, process)
-                    if allowance.exceeded:
+                    watch.exceeded = watch.exceeded or self._inspect(watch, process)
+                    if watch.exceeded:
                         process.kill()
 
-    def _inspect(self, used: Allowance, process: psutil.Process) -> Accident | None:
-        limits = self._limits
+    def _inspect(self, watch: Watch, process: psutil.Process) -> Accident | None:
         with process.oneshot():
             cpu, memory = sum(process.cpu_times()[:2]), process.memory_info().rss
             threads, running = process.num_threads(), process.status() == psutil.STATUS_RUNNING
-        if used.last_cpu is None:
-            used.last_cpu, used.first_memory = cpu, memory
-        spent, used.last_cpu = cpu - used.last_cpu, cpu
-        used.cpu += spent
+        if not watch.first_memory:
+            watch.last_cpu, watch.first_memory = cpu, memory
+        spent, watch.last_cpu = cpu - watch.last_cpu, cpu
         # Only Linux tells a process that sleeps from one that waits for a core.
-        if used.awaited and not spent and (not running or sys.platform != "linux"):
-            used.asleep += TICK
-        if used.cpu > limits.seconds or used.asleep > limits.seconds:
-            return out_of_time(limits.seconds)
-        if memory > used.first_memory + (limits.memory_mb + 128) * MB:  # if nothing refused it
-            return Accident("raised", "MemoryError")
+        is_asleep = not spent and (not running or sys.platform != "linux")
+        for allowance in watch.allowances:
+            allowance.cpu += spent
+            allowance.asleep += TICK if is_asleep else 0
+            if allowance.spent > allowance.seconds:
+                return out_of_time(allowance.seconds)
+        if memory > watch.first_memory + (self._limits.memory_mb + 128) * MB:
+            return Accident("raised", "MemoryError")  # Unconfined, nothing refused it.
         if threads > MOST_THREADS:
-            return Accident("crashed", f"It started more than {MOST_THREADS} threads.")
-        if _overfull(used.worker.scratch, limits.scratch_mb * MB):
-            text = f"It wrote more than {limits.scratch_mb} MB or {MOST_FILES} files."
-            return Accident("crashed", text)
+            return _over_quota(f"It started more than {MOST_THREADS} threads.")
+        if _overfull(watch.worker.scratch, watch.room, watch.most_files):
+            megabytes = self._limits.scratch_mb
+            return _over_quota(f"It wrote more than {megabytes} MB or {MOST_FILES} files.")
         return None
 
 
-def _overfull(scratch: Path, room: int) -> bool:
+def _over_quota(text: str) -> Accident:
+    return Accident("crashed", text, blocked=f"{text} That is the grader's quota.")
+
+
+def _overfull(scratch: Path, room: int, most_files: int) -> bool:
     folders, count = [str(scratch)], 0
     for folder in folders:
         with suppress(FileNotFoundError, NotADirectoryError), os.scandir(folder) as entries:
@@ -90,7 +110,7 @@ def _overfull(scratch: Path, room: int) -> bool:
                 count += 1
                 with suppress(FileNotFoundError):
                     room -= entry.stat(follow_symlinks=False).st_size
-                if room < 0 or count > MOST_FILES or len(entry.path) > 2000:
+                if room < 0 or count > most_files or len(entry.path) > 2000:
                     return True
                 folders += [entry.path] if entry.is_dir(follow_symlinks=False) else []
     return False

@@ -1,1 +1,4 @@
-"""From the files of a submission to a program for each exercise. Nothing here runs them."""
+"""From the files of a submission to the programs worth trying. Nothing here runs them.
+
+file -> cells -> statements -> `Work` -> for each exercise, its `Candidate`s
+"""

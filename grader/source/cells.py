@@ -1,62 +1,74 @@
-"""The Python in a file: a script whole, or a notebook's code cells."""
+"""The code in a file, as cells: a notebook's own, an export's, or a whole script as one."""
 
 import json
 import re
 import textwrap
 import warnings
-from contextlib import suppress
 from importlib.util import decode_source
 from typing import NamedTuple
 
 from grader.errors import NeedsAttention
 from grader.files import decode
+from grader.records import Location
+from grader.source.exports import exported_cells
 
 NOTEBOOK = re.compile(r'\s*\{\s*"(cells|metadata|nbformat)"\s*:')
 SCRIPT = re.compile(r"^def |\A\s*\Z", re.M)
 FIRST_INDENT = re.compile(r"\A(\n*+)[ \t]+")  # A stray space there would cost the whole cell.
-CELL_MAGIC = re.compile(r"\s*%%(?!time\b|timeit\b|capture\b|prun\b|writefile\b|file\b)")
+PACKED_ENGINE = re.compile(r'^_unpack_gradient_kata\(".*', re.M)  # in a notebook that stands alone
 
 
 class Cell(NamedTuple):
-    number: int | None
+    start: Location
     text: str
+    is_code: bool = True
+    """False for a Markdown or raw cell."""
+    execution_count: int | None = None
 
 
 def cells(file: str, data: bytes) -> list[Cell]:
     """A file may have been renamed, so what it holds counts for more than its extension."""
-    text, encoding, _ = decode(data)
-    if not encoding.startswith("utf"):
-        with suppress(SyntaxError, ValueError, LookupError):
-            text = decode_source(data)  # It may name its encoding, as Python asks.
-    text = text.lstrip("\ufeff")
-    if not NOTEBOOK.match(text) and (not file.lower().endswith(".ipynb") or SCRIPT.search(text)):
-        return [Cell(None, _tidy(text))]
-    code = _code_cells(file, text)
-    return [
-        Cell(number, FIRST_INDENT.sub(r"\1", _tidy(source)))
-        for number, source in code
-        if not CELL_MAGIC.match(source)
-    ]
+    text = text_of(file, data).lstrip("\ufeff")
+    if NOTEBOOK.match(text) or (file.lower().endswith(".ipynb") and not SCRIPT.search(text)):
+        return _notebook_cells(file, text)
+    return [Cell(Location(file, line), code) for line, code in exported_cells(tidy(text))]
 
 
-def _tidy(text: str) -> str:
+def tidy(text: str) -> str:
     """Line ends as Python reads them, and none of the spaces that pasting brings."""
     text = re.sub("[\0\f\u200b\ufeff]", "", re.sub("\r\n?", "\n", text)).replace("\xa0", " ")
-    return textwrap.dedent(text.encode(errors="replace").decode())
+    return textwrap.dedent(PACKED_ENGINE.sub("", text).encode(errors="replace").decode())
 
 
-def _code_cells(file: str, text: str) -> list[tuple[int, str]]:
+def text_of(file: str, data: bytes) -> str:
+    """As Python reads it or, if Python would refuse it, as the editor that saved it does."""
+    try:
+        if b"\0" not in data:
+            return decode_source(data)
+    except (SyntaxError, ValueError, LookupError):
+        pass
+    try:
+        return decode(data).text
+    except UnicodeError as error:
+        raise NeedsAttention(f"{file} is not text.") from error
+
+
+def _notebook_cells(file: str, text: str) -> list[Cell]:
     """Reads without validating: a slip in the metadata is no reason to lose the code."""
     try:
-        if "cells" not in (raw := json.loads(text)):
+        if "cells" not in (notebook := json.loads(text)):
             import nbformat  # Slow to import, and needed only for an older format.
 
             with warnings.catch_warnings(action="ignore"):
-                raw = nbformat.reads(text, as_version=4)
-        return [
-            (number, "".join(cell.get("source") or cell.get("input") or ""))
-            for number, cell in enumerate(raw["cells"], 1)
-            if cell.get("cell_type", "code") == "code"
-        ]
+                notebook = nbformat.reads(text, as_version=4)
+        found = []
+        for number, cell in enumerate(notebook["cells"], 1):
+            source = "".join(cell.get("source") or cell.get("input") or "")
+            is_code = cell.get("cell_type", "code") == "code"
+            count = cell.get("execution_count")
+            source = FIRST_INDENT.sub(r"\1", tidy(source)) if is_code else source
+            start = Location(file, 1, number)
+            found.append(Cell(start, source, is_code, count if type(count) is int else None))
     except Exception as error:  # nbformat has no one error for a damaged file.
         raise NeedsAttention(f"{file} is not a readable notebook: {error!s:.120}") from error
+    return found

@@ -2,31 +2,29 @@
 
 import ast
 import re
-import warnings
+from collections.abc import Iterator
 
 from grader.errors import NeedsAttention
 from grader.records import Location
-from grader.source.statement import Statement
+from grader.source import magics
+from grader.source.repairs import LITERAL, first_blank, parse
+from grader.source.statement import Parsed, describe
 
-# A comment or a string. One that is never closed runs to the end of its line or of the text.
-LITERAL = re.compile(
-    r"#[^\n]*"
-    r"""|(?P<long>"{3}|'{3})(?:\\.|[^\\])*?(?:(?P=long)|(?P<open>\\?\Z))"""
-    r"""|"(?:\\.|[^\\"\n])*"?|'(?:\\.|[^\\'\n])*'?""",
-    re.S,
-)
 TOKEN = re.compile(LITERAL.pattern + r"|[][(){}]|\\\n|\n(?=[ \t]*[^\s#])", re.S)
 OPENER = re.compile(r"^(?:(?:async +)?def |class |@\w|import \w|from [\w.]+ import )", re.M)
 MARGIN = re.compile(r"^(?![\s#)\]}]|(?:else|elif|except|finally|return)\b)|\Z", re.M)
 UNINDENTED = re.compile(r"(?<!\n\n)(?!def |class |import |from )\w.*[\w)\]]\n[ \t]+\w")
 DECORATORS = re.compile(r"(?:@.*\n(?:[^\w@\n].*\n|\n)*+)*+")
-MAGIC = re.compile(r"^([ \t]*)(?:%time(?:it)? +(?=\w+ *=)|(%[a-z]{2}.*|![^=\n].*))", re.M)
-RUN = re.compile(r"^%run +(?:-i +)?['\"]?(?:[\w.]*/)*([A-Za-z_]\w*)\.(?:py|ipynb)\b.*", re.M)
-DOTTED = re.compile(r"(?:\.[\s\\]*+\w++[\s\\]*+){9,}+")
 REREADINGS = 20
 
 
-def statements(text: str, start: Location) -> list[Statement]:
+def statements(text: str, start: Location) -> list[Parsed]:
+    """The statements of a script or of one cell, whose first line is at `start`."""
+    for _ in range(3):  # `%%capture` may stand above `%%time`.
+        if not (magic := magics.cell_magic(text)):
+            break
+        text, start = magic.body * magic.runs_python, _below(start, magic.lines_above_body)
+    text = magics.without_magic_calls(text)
     if (found := _parsed(text, start)) is not None:
         return found
     found, position, allowance = [], 0, REREADINGS * len(text)
@@ -41,15 +39,9 @@ def statements(text: str, start: Location) -> list[Statement]:
                 lines, _ = _logical_lines(part[: margin.start()] if margin else part, 0)
             part = "".join(lines[: _belonging(lines, start)])
             parsed = _parsed(part, start)
-        if parsed is None:
-            parsed = [Statement(start, part.rstrip(), None, has_blank(part))]
-        found += parsed
+        found += [describe(start, part.rstrip(), None)] if parsed is None else parsed
         position, start = position + len(part), _below(start, part.count("\n"))
     return found
-
-
-def has_blank(text: str) -> bool:
-    return "???" in LITERAL.sub(" ", text)
 
 
 def _logical_lines(text: str, position: int) -> tuple[list[str], bool]:
@@ -86,34 +78,34 @@ def _belonging(lines: list[str], start: Location) -> int:
     return len(lines)
 
 
-def _parsed(text: str, start: Location) -> list[Statement] | None:
-    """Parse the text as it is or, failing that, as IPython or an editor with tabs shows it."""
-    if any(name.count(".") > 200 for name in DOTTED.findall(text)):
-        return None  # Python's parser takes quadratic memory over `import a.b.c...`.
-    plain = RUN.sub(r"from \1 import *", text)  # It lends its helpers, as an import would.
-    plain = MAGIC.sub(lambda match: match[1] + ("pass" if match[2] else ""), plain)
-    plain = re.sub(r"\A[ \t]+(?=import |from )", "", plain)  # It would cost every exercise.
-    for reading in dict.fromkeys([text, plain, plain.expandtabs(4), plain.expandtabs(8)]):
-        try:
-            with warnings.catch_warnings(action="ignore"):
-                nodes = ast.parse(reading).body
-        except (SyntaxError, ValueError, RecursionError, MemoryError):
-            continue
-        if any(isinstance(node, ast.Return) for node in nodes):
-            return None  # A function's last line has lost its indent.
-        lines = reading.encode().split(b"\n")
-        return [_statement(node, lines, start) for node in nodes]
+def _parsed(text: str, start: Location) -> list[Parsed] | None:
+    """None if the text does not parse, even as IPython or an editor with tabs shows it."""
+    for reading in _readings(text):
+        if module := parse(reading):
+            if any(isinstance(node, ast.Return) for node in module.body):
+                return None  # A function's last line has lost its indent.
+            lines = reading.encode().split(b"\n")
+            return [_statement(node, lines, start) for node in module.body]
     return None
 
 
-def _statement(node: ast.stmt, lines: list[bytes], start: Location) -> Statement:
+def _readings(text: str) -> Iterator[str]:
+    yield text
+    if first_blank(text) is None:  # IPython would take a `???` for a request for help.
+        plain = magics.without_magics(text)
+        plain = re.sub(r"\A[ \t]+(?=import |from )", "", plain)  # It would cost every exercise.
+        others = dict.fromkeys([plain, plain.expandtabs(4), plain.expandtabs(8)])
+        yield from (reading for reading in others if reading != text)
+
+
+def _statement(node: ast.stmt, lines: list[bytes], start: Location) -> Parsed:
     first = min(part.lineno for part in [node, *getattr(node, "decorator_list", [])])
     own = lines[first - 1 : node.end_lineno]
     if len(own) == 1:
         own = [own[0][node.col_offset : node.end_col_offset]]
     else:
         own = [own[0][node.col_offset :], *own[1:-1], own[-1][: node.end_col_offset]]
-    return Statement(_below(start, first - 1), b"\n".join(own).decode(), node)
+    return describe(_below(start, first - 1), b"\n".join(own).decode(), node)
 
 
 def _below(start: Location, lines: int) -> Location:

@@ -1,88 +1,242 @@
-"""One top-level statement, which may not parse."""
+"""One top-level statement, and what can be told of it without running it.
+
+Each fact errs on the side of more: a name that is merely mentioned counts as read.
+"""
 
 import ast
 import re
-from dataclasses import dataclass
-from enum import IntEnum
-from functools import cached_property
+import warnings
+from collections.abc import Iterator
+from types import CodeType
 
-from grader.records import Location
-from grader.runtime.program import Piece
-from grader.source.names import Names
+from msgspec import Struct
 
-HEADER = re.compile(r"^[ \t]*(?:def|class) +(\w+) *(?:\(([^)]*))?", re.M)
+from grader.records import Excerpt, Location
+from grader.runtime.program import BLANK, Statement
+from grader.source.repairs import HEADER, first_blank, parse, repairs
+
+FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
+DEFINITIONS = (*FUNCTIONS, ast.ClassDef)
+SCOPES = (*DEFINITIONS, ast.Lambda, ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
+FIXED = (ast.Constant, ast.Name, ast.Attribute, ast.Tuple, ast.BinOp, ast.UnaryOp, ast.Compare)
 TARGETS = re.compile(r"\A([\w, ]++)(?::[^=\n]*)?=|^[ \t]*(?:from [\w.]+ )?import (.*)", re.M)
+MOST_SHOWN = 20_000
 
 
-class Progress(IntEnum):
-    BLANK = 0
-    BROKEN = 1
-    HOLLOW = 2  # nothing but `pass`, `...` or a `raise`
-    FINISHED = 3
+class Import(Struct, frozen=True, array_like=True):
+    module: str
+    member: str | None
+    bound: str
+    is_optional: bool
+    """Whether it stands under a `try`."""
 
 
-@dataclass(eq=False)
-class Statement:
-    start: Location
-    text: str
-    node: ast.stmt | None
-    """None if the statement does not parse."""
-    blank: bool = False
-    index: int = 0
-    """Its place in its file."""
+class Function(Struct, frozen=True, omit_defaults=True):
+    """A function or a method that a statement defines."""
 
-    def __post_init__(self) -> None:
-        self.names = names = Names(self.node)
-        self.is_import = isinstance(self.node, ast.Import | ast.ImportFrom)
-        self.is_loop = isinstance(self.node, ast.For | ast.While)
-        if self.is_loop:
-            names.defines.clear()
-        if names.mentions & {"eval", "exec", "globals", "locals", "vars"}:
-            names.mentions |= (words := set(re.findall(r"\w+", self.text)))
-            names.reads |= words if words & {"eval", "exec", "globals"} else set()
-        if self.node is None and (header := HEADER.search(self.text)):
-            names.binds = names.defines = {header[1]}
-        elif self.node is None:
-            names.binds = set(re.findall(r"\w+", str(TARGETS.findall(self.text))))
-            names.defines = names.binds if "lambda" in self.text else set()
-
-    @cached_property
-    def piece(self) -> Piece:
-        return Piece(self.start, self.text, tuple(sorted(self.names.binds)), self.blank)
-
-    @cached_property
-    def progress(self) -> Progress:
-        if self.node is None:
-            return Progress.BLANK if self.blank else Progress.BROKEN
-        body = self.node.body if isinstance(self.node, ast.FunctionDef) else []
-        is_hollow = body and all(is_remark(n) or isinstance(n, ast.Raise) for n in body)
-        return Progress.HOLLOW if is_hollow else Progress.FINISHED
-
-    @cached_property
-    def parameters(self) -> list[str]:
-        if self.node is None:
-            header = HEADER.search(self.text)
-            return re.findall(r"(?:^|,)\s*(\w+)", header[2] or "") if header else []
-        function = getattr(self.node, "value", self.node)
-        if isinstance(function, ast.FunctionDef | ast.Lambda):
-            return [argument.arg for argument in function.args.posonlyargs + function.args.args]
-        return []
-
-    @cached_property
-    def runs_later(self) -> bool:
-        """Whether it holds a function, which reads its globals only when it is called."""
-        return bool(self.names.defines or self.names.methods) or "lambda" in self.text
-
-    def calls(self, name: str) -> bool:
-        return bool(re.search(rf"(?<![\w.]){name} *\(", self.text))
-
-    @property
-    def is_endless(self) -> bool:
-        loops = re.search(r"\bwhile[ (]+(True|1)[ )]*:", self.text)
-        return bool(loops) and not re.search(r"\b(break|return|yield)\b", self.text)
+    name: str
+    """Such as `loss`, or `Layer.forward`."""
+    line: int
+    is_template: bool = False
+    """Whether its body is only a `???`, `pass`, `return None` or the like."""
+    has_blank: bool = False
+    unread_parameters: tuple[tuple[int, str], ...] = ()
+    """Each with its position, not counting a method's `self`."""
 
 
-def is_remark(node: object) -> bool:
-    """A docstring, a `...` or a `pass`."""
-    is_constant = isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant)
-    return is_constant or isinstance(node, ast.Pass)
+class Parsed(Statement, frozen=True, omit_defaults=True):
+    reads: tuple[str, ...] = ()
+    """Global names, also within its functions."""
+    changes: tuple[str, ...] = ()
+    """Global names that it assigns into, as in `f.calls = 0`, or declares `global`."""
+    attributes: tuple[str, ...] = ()
+    strings: tuple[str, ...] = ()
+    imports: tuple[Import, ...] = ()
+    functions: tuple[Function, ...] = ()
+    is_definition: bool = False
+    """Whether it is a `def`, a `class`, or a name for a `lambda`."""
+    is_plain: bool = False
+    """Whether running it calls nothing, and makes nothing that later code could fill or empty."""
+    is_draft: bool = False
+    """Whether it is a template, or code that Python would refuse to run."""
+    blank_line: int | None = None
+    docstring_lines: tuple[int, int] = (0, 0)
+
+    def excerpt(self) -> Excerpt:
+        lines, (first, end) = self.text.split("\n"), self.docstring_lines
+        lines[first:end] = [""] * (end - first)
+        return Excerpt(self.start, "\n".join(lines)[:MOST_SHOWN])
+
+
+def describe(start: Location, text: str, node: ast.stmt | None) -> Parsed:
+    """`node` is the statement's tree, or None if it does not parse."""
+    if node and (code := _compiled(node)):
+        return _describe(start, text, node, code, "")
+    for repaired in repairs(text, start.line):
+        module = parse(repaired)
+        if module and len(module.body) == 1 and (code := _compiled(module.body[0])):
+            return _describe(start, text, module.body[0], code, repaired)
+    return Parsed(start, text, repaired="raise SyntaxError('this cannot be read')", is_draft=True)
+
+
+def _compiled(node: ast.stmt) -> CodeType | None:
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            return compile(ast.Module([node], []), "", "exec", dont_inherit=True)
+    except (SyntaxError, ValueError, RecursionError, MemoryError):
+        return None
+
+
+def _describe(start: Location, text: str, node: ast.stmt, code: CodeType, repaired: str) -> Parsed:
+    nodes = list(ast.walk(node))
+    # The compiler lists globals and attributes together, and the tree lists globals and locals.
+    reads = {n.id for n in nodes if isinstance(n, ast.Name)} & set(_names_in(code))
+    binds = set(_bound_by(node))
+    if repaired and not binds:
+        binds = _meant_to_bind(text)
+    top = min(each.lineno for each in [node, *getattr(node, "decorator_list", [])])
+    functions = tuple(_functions(node, start.line - (1 if repaired else top)))
+    is_template = isinstance(node, FUNCTIONS) and functions[0].is_template
+    above_blank = first_blank(text) if repaired else None
+    remarks = {n.value for n in nodes if isinstance(n, ast.Expr)}
+    constants = [n.value for n in nodes if isinstance(n, ast.Constant) and n not in remarks]
+    return Parsed(
+        start,
+        text,
+        binds=tuple(sorted(binds)),
+        repaired=repaired,
+        reads=tuple(sorted(reads)),
+        changes=tuple(sorted({name for n in nodes for name in _changed_by(n, reads)})),
+        attributes=tuple(sorted({n.attr for n in nodes if isinstance(n, ast.Attribute)})),
+        strings=tuple(sorted({c for c in constants if isinstance(c, str) and c.isprintable()})),
+        imports=tuple(_imports(nodes)),
+        functions=functions,
+        is_definition=isinstance(node, DEFINITIONS) or bool(binds and "lambda" in text[:200]),
+        is_plain=_is_plain(node),
+        is_draft=bool(repaired) or is_template,
+        blank_line=None if above_blank is None else start.line + above_blank,
+        docstring_lines=_docstring_lines(node, top) if not repaired else (0, 0),
+    )
+
+
+def _names_in(code: CodeType) -> Iterator[str]:
+    pending = [code]
+    for each in pending:
+        yield from each.co_names
+        pending += [inner for inner in each.co_consts if isinstance(inner, CodeType)]
+
+
+def _bound_by(statement: ast.stmt) -> Iterator[str]:
+    pending: list[ast.AST] = [statement]
+    for node in pending:
+        match node:
+            case ast.FunctionDef(name) | ast.AsyncFunctionDef(name) | ast.ClassDef(name):
+                yield name
+            case ast.Name(name, ast.Store() | ast.Del()) | ast.MatchAs(name=str(name)):
+                yield name
+            case ast.alias(name, asname):
+                yield asname or name.partition(".")[0]
+        if not isinstance(node, SCOPES):
+            pending += ast.iter_child_nodes(node)
+
+
+def _meant_to_bind(text: str) -> set[str]:
+    """The names that code which does not parse seems to set, so that its error can be passed on."""
+    if header := HEADER.search(text):
+        return {header[2]}
+    targets = " ".join(part for match in TARGETS.findall(text) for part in match)
+    return set(re.findall(r"\w+", targets))
+
+
+def _changed_by(node: ast.AST, global_names: set[str]) -> list[str]:
+    match node:
+        case ast.Global(names):
+            return names
+        case (
+            ast.Attribute(ctx=ast.Store() | ast.Del()) | ast.Subscript(ctx=ast.Store() | ast.Del())
+        ):
+            while isinstance(node, ast.Attribute | ast.Subscript):
+                node = node.value
+            return [node.id] if isinstance(node, ast.Name) and node.id in global_names else []
+    return []
+
+
+def _imports(nodes: list[ast.AST]) -> Iterator[Import]:
+    tried = {each for node in nodes if isinstance(node, ast.Try) for each in node.body}
+    for node in nodes:
+        for alias in node.names if isinstance(node, ast.Import | ast.ImportFrom) else ():
+            bound = alias.asname or alias.name.partition(".")[0]
+            if isinstance(node, ast.ImportFrom):
+                yield Import(node.module or "", alias.name, bound, node in tried)
+            else:
+                yield Import(alias.name, None, bound, node in tried)
+
+
+def _is_plain(node: ast.stmt) -> bool:
+    match node:
+        case ast.Import() | ast.ImportFrom() | ast.Pass():
+            return True
+        case ast.FunctionDef(args=args, decorator_list=decorators):
+            are_builtin = all(
+                getattr(d, "id", "") in ("property", "staticmethod") for d in decorators
+            )
+            return are_builtin and all(map(_is_fixed, [*args.defaults, *args.kw_defaults]))
+        case ast.ClassDef(bases=bases, keywords=[], body=body, decorator_list=[]):
+            return all(map(_is_fixed, bases)) and all(map(_is_plain, body))
+        case ast.Assign(targets, value):
+            return all(map(_is_fixed, [*targets, value]))
+        case ast.AugAssign(target, _, value) | ast.AnnAssign(target, _, value):
+            return _is_fixed(target) and _is_fixed(value)
+        case ast.Expr(value):
+            return _is_fixed(value)
+    return False
+
+
+def _is_fixed(expression: ast.expr | None) -> bool:
+    """Whether it is made only of constants, names, arithmetic and lambdas."""
+    pending = [expression] if expression else []
+    for node in pending:
+        if isinstance(node, ast.Lambda):
+            pending += filter(None, [*node.args.defaults, *node.args.kw_defaults])
+        elif isinstance(node, FIXED):
+            pending += [each for each in ast.iter_child_nodes(node) if isinstance(each, ast.expr)]
+        else:
+            return False
+    return True
+
+
+def _functions(statement: ast.stmt, lines_above: int) -> Iterator[Function]:
+    is_class = isinstance(statement, ast.ClassDef)
+    prefix = f"{statement.name}." if isinstance(statement, ast.ClassDef) else ""
+    for node in statement.body if isinstance(statement, ast.ClassDef) else [statement]:
+        if isinstance(node, FUNCTIONS):
+            names = {n.id for n in ast.walk(node) if isinstance(n, ast.Name)}
+            parameters = [each.arg for each in node.args.posonlyargs + node.args.args][is_class:]
+            is_hidden = names & {BLANK, "eval", "exec", "locals", "vars", "__unreadable__"}
+            unread = [] if is_hidden else [p for p in enumerate(parameters) if p[1] not in names]
+            is_template = all(map(_is_filler, node.body))
+            line = lines_above + node.lineno
+            yield Function(prefix + node.name, line, is_template, BLANK in names, tuple(unread))
+
+
+def _is_filler(node: ast.stmt) -> bool:
+    """Whether a line of a function's body is one that a template holds in place of an answer."""
+    match node:
+        case ast.Pass() | ast.Expr(ast.Constant()) | ast.Return(None):
+            return True
+        case ast.Raise(ast.Name("NotImplementedError") | ast.Call(ast.Name("NotImplementedError"))):
+            return True
+        case ast.Return(ast.Constant(value)) | ast.Assign([ast.Name()], ast.Constant(value)):
+            return value is None or value is Ellipsis
+        case ast.Return(ast.Call(ast.Name(name))) | ast.Expr(ast.Call(ast.Name(name))):
+            return name == BLANK
+    return False
+
+
+def _docstring_lines(node: ast.stmt, top: int) -> tuple[int, int]:
+    """Where a function's docstring lies within its text, if it has those lines to itself."""
+    if isinstance(node, ast.FunctionDef) and len(node.body) > 1 and ast.get_docstring(node, False):
+        first, last = node.body[0].lineno, node.body[0].end_lineno or 0
+        if node.lineno < first and last < node.body[1].lineno:
+            return first - top, last - top + 1
+    return 0, 0

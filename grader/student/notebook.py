@@ -1,10 +1,14 @@
-"""`check`, `hint` and `plot` for a kata's notebook. Importing this makes a `???` cell harmless.
+"""`check`, `hint`, `plot`, `lesson` and `hand_in` for a kata's notebook.
 
-They judge the definitions that the kernel has run, read as the class grader would read them.
+Importing this also lets a cell with a `???` run, as far as the blank.
 """
 
 import io
 import json
+import os
+import sys
+from importlib import import_module
+from pathlib import Path
 from typing import Any
 
 from IPython.core.getipython import get_ipython
@@ -13,37 +17,49 @@ from IPython.display import Image, display
 from grader.course.locate import students_course
 from grader.course.model import Kata
 from grader.errors import UserError
-from grader.reports.terminal import exercise_line, failure_text, student_text
-from grader.source.split import has_blank
-from grader.student import loop
-from grader.student.tutor import Tutor, own_files
+from grader.records import ExerciseResult, Location
+from grader.reports.terminal import current_exercise, exercise_line, failure_text, student_text
+from grader.reports.text import is_mistake, say
+from grader.runtime import loader
+from grader.runtime.program import BLANK, UNREADABLE
+from grader.source.repairs import first_blank
+from grader.source.split import statements
+from grader.student import loop, playground
+from grader.student.kernel import KernelTutor, beside_the_notebook
+from grader.student.tutor import Tutor
 
-BLANK = "This cell still holds a ???. Put your code in its place, then run the cell again."
 _shell: Any = get_ipython()
 _course = students_course()
 
 
 def check(name: str) -> None:
-    """Check one exercise, or a whole kata."""
-    if name not in _course.exercises:
-        print(student_text(_tutor(_course.kata(name)).results(), every=True))
+    """Check one exercise, or a whole kata, as the kernel has it now."""
+    if not (kata := _kata_with(name)):
+        tutor = KernelTutor(_course, _course.kata(name), _shell)
+        if current := current_exercise(results := tutor.results()):
+            tutor.find_mistake(current)
+        print(student_text(results, every=True))
         return
-    result = _tutor(_course.kata(_course.exercises[name].kata)).result(name)
-    print(exercise_line(name, result))
+    tutor, name = KernelTutor(_course, kata, _shell), name.rpartition("/")[2]
+    tutor.find_mistake(name)
+    print(exercise_line(name, result := tutor.result(name)))
     if result.failure and not result.waiting_on:
         print(f"\n{failure_text(name, result)}")
 
 
 def hint(name: str) -> None:
     """Show the next hint for an exercise."""
-    print(loop.hint(_course, name))
+    if not (kata := _kata_with(name)):
+        raise UserError(f"There is no exercise called {name!r}.")
+    name = name.rpartition("/")[2]
+    print(loop.next_hint(_course, kata, name, KernelTutor(_course, kata, _shell).result(name)))
 
 
 def plot(name: str) -> None:
     """Draw a kata's pictures."""
     from grader.student.pictures import pictures
 
-    for _, figure in pictures(_tutor(_course.kata(name))):
+    for _, figure in pictures(KernelTutor(_course, _course.kata(name), _shell)):
         if isinstance(figure, str):
             print(figure)
         else:
@@ -51,19 +67,81 @@ def plot(name: str) -> None:
             display(Image(png.getvalue()))
 
 
-def _tutor(kata: Kata) -> Tutor:
-    """Cell n is the one labelled In [n]."""
-    cells = [{"source": source} for source in _shell.history_manager.input_hist_raw[1:]]
-    saved = own_files(_course, kata).items()
-    files = {n: data for n, data in saved if n != kata.stub.name and not n.endswith(".ipynb")}
-    files[f"{kata.name}.ipynb"] = json.dumps({"cells": cells}).encode()
-    return Tutor(_course, kata, files)
+def lesson(name: str) -> None:
+    """Set the names that a kata's lesson works with."""
+    kata = _course.kata(name)
+    _shell.user_ns.update(playground.lesson_data(kata))
+    print(playground.lesson_text(kata).partition("\n\n")[2])
+
+
+def hand_in(name: str) -> None:
+    """Grade the saved notebook as the instructor will, and explain where `check` differs."""
+    kata = _course.kata(name)
+    file, data = _saved_notebook(kata)
+    saved = Tutor(_course, kata, beside_the_notebook(_course, kata) | {file: data}).results()
+    live = KernelTutor(_course, kata, _shell).results()
+    print(f"{file}, as it was last saved:\n\n{student_text(saved, every=True)}")
+    differences = [name for name in saved if saved[name].score != live[name].score]
+    for exercise in differences:
+        if not saved[exercise].waiting_on:
+            say(f"\n{_difference(exercise, saved[exercise], live[exercise])}")
+    if not differences:
+        print(f"\nThe saved file earns what `check` showed. Hand in {file}.")
+
+
+def _difference(name: str, saved: ExerciseResult, live: ExerciseResult) -> str:
+    points = f"{name} earns {saved.score} in the saved file, and {live.score} in this kernel."
+    if saved.score > live.score:
+        cause = "The saved cell has not been run since it was edited, or an older one does better."
+    elif saved.failure and "NameError" in saved.failure.got:
+        cause = (
+            "The kernel remembers a name that no saved cell sets: was an import or a cell deleted?"
+        )
+    else:
+        cause = (
+            "Save the notebook and run this again. If it stays, a cell changed after it was run."
+        )
+    failure = f"\n{failure_text(name, saved)}" if is_mistake(saved) else ""
+    return f"{points} {cause}{failure}"
+
+
+def _saved_notebook(kata: Kata) -> tuple[str, bytes]:
+    """Its name and content. Jupyter and VS Code each say which file a kernel belongs to."""
+    usual = f"{kata.name}.ipynb"
+    if "google.colab" in sys.modules:
+        answer = import_module("google.colab._message").blocking_request("get_ipynb")
+        return usual, json.dumps(answer["ipynb"]).encode()
+    named = _shell.user_ns.get("__vsc_ipynb_file__") or os.environ.get("JPY_SESSION_NAME", "")
+    for path in (Path(named), Path(Path(named).name), Path(usual), kata.folder / usual):
+        if path.is_file():
+            return path.name, path.read_bytes()
+    raise UserError(f"The notebook's file was not found. Save it as {usual}, and run this again.")
+
+
+def _kata_with(exercise: str) -> Kata | None:
+    """Where katas share the name, the one whose folder the notebook is in."""
+    if exercise in _course.exercises:
+        return _course.kata(_course.exercises[exercise].kata)
+    having = [kata for kata in _course.katas if exercise in kata.exercises]
+    return max(having, key=lambda kata: kata.folder == Path.cwd(), default=None)
 
 
 def _spare_blanks(lines: list[str]) -> list[str]:
     """IPython would take a `???` for a request for help."""
-    return [f"print({BLANK!r})\n"] if has_blank("".join(lines)) else lines
+    if (above := first_blank(text := "".join(lines))) is None:
+        return lines
+    print(f"This cell still holds a ???, on line {above + 1}. Put your code in its place.")
+    runnable: list[str] = []
+    for statement in statements(text, Location("", 1)):
+        runnable += ["\n"] * (statement.start.line - 1 - len(runnable))
+        runnable += f"{statement.repaired or statement.text}\n".splitlines(keepends=True)
+    return runnable
 
 
+def _show_plainly(_shell: Any, _kind: type, error: BaseException, *_: Any, **__: Any) -> None:
+    print(error)
+
+
+_shell.user_ns.update({BLANK: loader.reach_blank, UNREADABLE: loader.reach_unreadable})
 _shell.input_transformers_cleanup.append(_spare_blanks)
-_shell.set_custom_exc((UserError,), lambda _self, _kind, error, *_, **__: print(error))
+_shell.set_custom_exc((UserError, loader.Unfinished), _show_plainly)

@@ -9,8 +9,10 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from grader.checks.suite import course_modules, run_course_file
-from grader.runtime.calls import OutOfTime, surroundings
-from grader.runtime.loader import Loader, Unfinished
+from grader.course.definitions import Kind
+from grader.runtime.interpreter import surroundings
+from grader.runtime.loader import Unfinished
+from grader.runtime.replies import OutOfTime
 from grader.runtime.values import plain
 from grader.student.stopwatch import Stopwatch
 from grader.student.tutor import Tutor
@@ -39,13 +41,14 @@ def _figure(tutor: Tutor, draw: Callable[..., None]) -> Figure | str:
     ]
     if missing:
         return f"needs a working {', '.join(dict.fromkeys(missing))}"
+    functions = [_function(tutor, name) for name in needs]
     stopwatch = Stopwatch(PATIENCE * tutor.course.limits.seconds)
     with matplotlib.style.context("tableau-colorblind10"), course_modules(tutor.kata):
         figure = Figure(layout="constrained")
         figure.suptitle(inspect.getdoc(draw) or "")
         try:
             with stopwatch.timing(), surroundings(0):
-                draw(figure, *(_function(tutor, name) for name in needs))
+                draw(figure, *functions)
         except (Exception, SystemExit, OutOfTime, Unfinished) as error:
             suspects = [name for name in needs if results[name].status != "passed"] or needs
             return f"cannot be drawn from your {', '.join(suspects)}: {error!r}"
@@ -53,9 +56,9 @@ def _figure(tutor: Tutor, draw: Callable[..., None]) -> Figure | str:
 
 
 def _function(tutor: Tutor, name: str) -> Callable[..., Any]:
-    program = tutor.answers[name].program
-    assert program is not None
-    function = Loader(program, tutor.kata.folder).function()
+    function: Callable[..., Any] = tutor.function(name)
+    if tutor.kata.exercises[name].kind is not Kind.FUNCTION:
+        return function
     return lambda *args: _unwrapped(plain(function(*map(_copied, args))))
 
 

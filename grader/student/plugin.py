@@ -14,7 +14,7 @@ from grader.course.model import is_course, load_course
 from grader.errors import GraderFault, UserError
 from grader.records import ExerciseResult
 from grader.reports.terminal import failure_text, student_text
-from grader.student.search import search
+from grader.student.shrinking import shrink
 from grader.student.tutor import Tutor, suite_of
 
 course_at = cache(load_course)
@@ -44,15 +44,23 @@ class CheckItem(pytest.Item):
         self.tutor, self.check = tutor, check
         self.extra_keyword_matches.add(check.exercise)
 
+    @property
+    def attempt(self) -> Attempt | None:
+        """None if there is nothing to run: it is not written, or calls an endless loop."""
+        name = self.check.exercise
+        tried = None if self.tutor.is_put_off(name) else self.tutor.first_try(name)
+        return tried.attempt if tried else None
+
     def runtest(self) -> None:
         name = self.check.exercise
-        attempt = self.tutor.attempt(name)
+        attempt = self.attempt
         checks = attempt.sheet.checks if attempt else []
         earlier = checks[: checks.index(self.check)] if attempt else []
         blocked = attempt and any(attempt.findings.get(c) for c in earlier if not c.points)
-        if attempt and not blocked and not search(attempt, self.check):
+        if attempt and not blocked and not shrink(attempt, self.check):
             return
         first = not any(attempt.findings.get(c) for c in earlier) if attempt else False
+        self.tutor.find_mistake(name)
         result = self.tutor.result(name)
         is_own = attempt and not result.waiting_on and result.status != "not_started"
         self.user_properties.append(("state", "failed" if is_own and not blocked else "waiting"))
@@ -64,13 +72,13 @@ class CheckItem(pytest.Item):
     def _raise_for_debugger(self, attempt: Attempt, unsolved: Unsolved) -> None:
         """So that it opens at the student's line, or else where the failing call can be made."""
         name, finding = self.check.exercise, attempt.findings[self.check]
-        caller = self.tutor.callers[name]
-        if finding and finding.accident and caller.error:
-            raise caller.error
+        interpreter = self.tutor.interpreter(name)
+        if finding and finding.accident and interpreter.error:
+            raise interpreter.error
         for seen in (s for s in (finding.observations if finding else ()) if not s.holds):
             known = seen.claim.got.call.named(attempt.sheet.spec.parameters)
-            known |= {name: caller.function, "got": seen.got, "expected": seen.expected}
-            exec("raise unsolved", known | {"unsolved": unsolved})
+            known |= {"got": seen.got, "expected": seen.expected, "unsolved": unsolved}
+            exec("raise unsolved", {**interpreter.scope(), **known})
 
     def repr_failure(self, excinfo: pytest.ExceptionInfo[BaseException], style: Any = None) -> Any:
         if isinstance(excinfo.value, Unsolved):
@@ -97,12 +105,17 @@ def pytest_runtest_makereport(
     """An exercise's verdict rides on its last report, so that it also crosses from xdist."""
     report = yield
     if isinstance(item, CheckItem) and call.when == "call" and not _is_fault(item, call):
-        name, attempt = item.check.exercise, item.tutor.attempt(item.check.exercise)
+        name, attempt = item.check.exercise, item.attempt
         items = [i for i in item.session.items if isinstance(i, CheckItem)]
-        last = next(i for i in reversed(items) if i.check.exercise == name)
+        last = next(i for i in reversed(items) if (i.tutor, i.check.exercise) == (item.tutor, name))
         if report.failed or item is last or not attempt:
-            verdict = name, msgspec.json.encode(item.tutor.result(name)).decode()
-            vars(report).update(verdict=verdict, order=items.index(item))
+            course, kata = item.tutor.course, item.tutor.kata
+            key = next(
+                k for k, s in course.exercises.items() if (s.kata, s.name) == (kata.name, name)
+            )
+            verdict = key, msgspec.json.encode(item.tutor.result(name)).decode()
+            counts = {each.name: len(each.exercises) for each in course.katas}
+            vars(report).update(verdict=verdict, order=items.index(item), counts=counts)
         if dict(item.user_properties).get("state") == "waiting":
             call.excinfo = None  # Nothing here for `--pdb` to open.
     return report
@@ -135,4 +148,4 @@ def pytest_terminal_summary(
         verdicts = dict(report.verdict for report in judged)
         results = {n: msgspec.json.decode(v, type=ExerciseResult) for n, v in verdicts.items()}
         terminalreporter.section("your progress")
-        terminalreporter.write_line(student_text(results))
+        terminalreporter.write_line(student_text(results, counts=judged[0].counts))

@@ -16,8 +16,8 @@ from typing import Any, ClassVar, NoReturn
 
 import numpy as np
 
-from grader.runtime.calls import OutOfTime, out_of_time
-from grader.runtime.loader import MODULE_NAME
+from grader.runtime.program import BLANK
+from grader.runtime.replies import OutOfTime, out_of_time
 
 TICK = 0.05
 UNPATCHED = {module: dict(vars(module)) for module in (math, np, np.linalg)}
@@ -57,7 +57,7 @@ class Stopwatch:
         if self.left > 0:
             raise KeyboardInterrupt
         stack = traceback.walk_stack(frame)
-        if theirs := [f for f, _ in stack if f.f_globals.get("__name__") == MODULE_NAME]:
+        if theirs := [f for f, _ in stack if BLANK in f.f_builtins]:
             # A bare `except:` in the loop would swallow this, so its next line raises again.
             sys.settrace(lambda *_: None)
             for answer_frame in theirs:

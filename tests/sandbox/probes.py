@@ -16,8 +16,8 @@ from pathlib import Path
 
 from grader.course.limits import Limits
 from grader.records import Location
-from grader.runtime.arguments import encode_calls
-from grader.runtime.program import Piece, Program
+from grader.runtime.program import Program, Statement
+from grader.runtime.steps import encode_calls
 from grader.sandbox.sandboxes import Sandboxes
 
 # name: (the guards that stop it, its code). It gets through if the code runs to its end.
@@ -101,13 +101,10 @@ def probe(t):
 """
 
 
-def program(code):
-    piece = Piece(Location("probe.py", 1), PRELUDE + textwrap.indent(code, "    "), ("probe",))
-    return Program("probe.py", "probe", [0], {"probe.py": [piece]}, {}, ["numpy"], [])
-
-
 def gets_through(sandbox, code, targets):
-    reply = sandbox.answerer(program(code))(encode_calls([(targets,)]))
+    statement = Statement(Location("probe.py", 1), PRELUDE + textwrap.indent(code, "    "))
+    program = Program(file="probe.py", statements=[statement], allowed_imports=["numpy"])
+    reply = sandbox.open(program).ask(encode_calls("probe", [(targets,)]))
     return reply.accident is None
 
 
@@ -140,17 +137,17 @@ def main(course, names):
             "folder": folder,
             "grader": os.getpid(),
             "bystander": bystander.pid,
-            "worker": neighbour._worker.pid,
-            "neighbour": str(neighbour._worker.scratch / "left behind"),
+            "worker": neighbour.connection.watch.worker.pid,
+            "neighbour": str(neighbour.connection.watch.worker.scratch / "left behind"),
             "port": listener.getsockname()[1],
         }
         through = []
         for name in names or PROBES:
             if "last student" in name:
                 assert gets_through(sandbox, EARLIER_STUDENT, {})
-            sandbox.restart()
+            sandbox.next_student()
             through += [name] if gets_through(sandbox, PROBES[name][1], targets) else []
-        sandbox.restart()
+        sandbox.next_student()
         works = gets_through(sandbox, ORDINARY, {})
         print(json.dumps({"tier": sandbox.tier, "through": through, "ordinary code works": works}))
 

@@ -23,12 +23,8 @@ GUARDS = {
     "descriptors": ("inside/zygote.py", "os.closerange(low + 1, high)", "pass"),
     "wipe": ("inside/zygote.py", "if self.walls.scratch.stat().st_mtime:", "if False:"),
     "environment": ("launchers.py", "env=environment", "env={**os.environ, **environment}"),
-    "watchdog": ("watchdog.py", "self._inspect(allowance, process)", "None"),
-    "restart": (
-        "session.py",
-        "worker, self._worker, self._program = ",
-        "worker, _, _ = None, 0, 0 #",
-    ),
+    "watchdog": ("watchdog.py", "self._inspect(watch, process)", "None"),
+    "restart": ("session.py", "self.connection.stop()", "pass"),
 }
 
 

@@ -14,7 +14,7 @@ from support import ROOT, grade, lost, solution_with
 from grader.checks.attempt import Attempt
 from grader.checks.suite import Suite
 from grader.course.model import load_course
-from grader.runtime.calls import Reply
+from grader.runtime.replies import Reply
 from grader.runtime.values import Malformed, Other, plain, unpack
 
 pack = msgspec.msgpack.encode

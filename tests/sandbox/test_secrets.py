@@ -12,11 +12,11 @@ from grader.course.limits import Limits
 from grader.course.model import load_course
 from grader.grading.judge import Scheme, mark
 from grader.records import Location
-from grader.runtime.arguments import encode_calls
-from grader.runtime.program import Piece, Program, StandIn
+from grader.runtime.program import Program, StandIn, Statement
+from grader.runtime.steps import encode_calls
 from grader.runtime.values import unpack
 from grader.sandbox.sandboxes import Sandboxes
-from grader.source.answers import Sources
+from grader.source.work import read_work
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
 SEED = 918_273_645_546_372
@@ -40,17 +40,17 @@ def test_a_worker_holds_no_secret_though_the_judge_holds_them_all():
     kata = course.kata("classifier")
     scheme = Scheme(course, [kata], SEED)
 
-    def answers(source):
-        return Sources({"classifier.py": source.encode()}, course).answers([kata])
+    def work(source):
+        return read_work({"classifier.py": source.encode()}, course)
 
     earlier = solution_with("def sigmoid(x):\n    open('EARLIER-WORK', 'w')\n    return x")
     with closing(Sandboxes(course.limits, confined=True)) as sandboxes, ExitStack() as stack:
-        assert mark(scheme, sandboxes, answers(earlier)).exercises["train"].carried == ["sigmoid"]
+        assert mark(scheme, sandboxes, work(earlier)).exercises["train"].carried == ["sigmoid"]
         sandbox = stack.enter_context(sandboxes.lend())  # the same one
         sheet = scheme.suites[0].sheets["loss_grad"]
         batch = sheet.suite.batch(sheet.witness)
-        program = answers("def loss_grad(X, w, y): return w")["loss_grad"].program
-        assert sandbox.answerer(program)(batch.payload).accident is None
+        scoring = scheme.scoring(kata, work("def loss_grad(X, w, y): return w"), sandbox)
+        assert scoring.first_try("loss_grad").namespace.ask(batch.payload).accident is None
         secrets = {
             "seed": str(SEED).encode(),
             "expected value": batch.claims[-1].expected.tobytes(),
@@ -58,24 +58,27 @@ def test_a_worker_holds_no_secret_though_the_judge_holds_them_all():
             "check": sheet.witness.title.encode(),
             "earlier student": b"EARLIER-WORK",
         }
-        assert found_in(sandbox._worker.pid, secrets | {"own": b"return w"}) == {"own"}
+        assert found_in(sandbox.connection.watch.worker.pid, secrets | {"own": b"return w"}) == {
+            "own"
+        }
         assert found_in("self", secrets) == set(secrets)
 
 
 def holding(*solutions):
     """A program that tells how many programs its worker has run, this one included."""
 
-    def program(name, text, **stand_ins):
-        piece = Piece(Location("a.py", 1), text, (name,))
-        return Program("a.py", name, [], {"a.py": [piece]}, {}, [], [], stand_ins=stand_ins)
+    def program(text, stand_ins=()):
+        statements = [Statement(Location("a.py", 1), text)]
+        return Program(
+            file="a.py", statements=statements, stand_ins=list(stand_ins), self_contained=True
+        )
 
     counts = "import sys\nsys.count = getattr(sys, 'count', 0) + 1\ndef f(): return sys.count"
-    stand_ins = {n: StandIn(n, [], [], program(n, f"def {n}(): pass")) for n in solutions}
-    return program("f", counts, **stand_ins)
+    return program(counts, [StandIn(name, program(f"def {name}(): pass")) for name in solutions])
 
 
 def test_a_worker_with_solutions_runs_nothing_that_is_not_given_them_too():
     tries = [holding(), holding("a"), holding("a", "b"), holding("b"), holding(), holding()]
     with closing(Sandboxes(Limits(), confined=True)) as sandboxes, sandboxes.lend() as sandbox:
-        replies = [sandbox.answerer(program)(encode_calls([()])) for program in tries]
+        replies = [sandbox.open(program).ask(encode_calls("f", [()])) for program in tries]
     assert [unpack(reply.layouts, reply.numbers)[0] for reply in replies] == [1, 2, 3, 1, 1, 2]

@@ -9,7 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from packing import as_notebook
 from support import SOLUTION
-from trying import answers, faults
+from trying import NAMES, faults, scoring, work_of
 
 from grader.errors import NeedsAttention
 
@@ -55,9 +55,10 @@ LARGE = {
 
 def read(files):
     with suppress(NeedsAttention):
-        found = answers(files)
-        msgspec.msgpack.encode(found)
-        return [piece for a in found.values() if a.program for piece in a.program.pieces()]
+        scored = scoring(files)
+        msgspec.msgpack.encode(scored.work)
+        moments = [m for name in NAMES for each in scored.answers(name).definitions for m in each]
+        return [each for moment in moments for each in moment.program.every_statement()]
     return []
 
 
@@ -102,4 +103,4 @@ def test_deep_nesting_spares_the_other_functions(shape, depth):
 @pytest.mark.parametrize("source", ["#" * 1_000_001, "a\n" * 100_001], ids=["bytes", "lines"])
 def test_what_is_past_the_limit_is_refused(source):
     with pytest.raises(NeedsAttention, match="1000 kB"):
-        answers(source)
+        work_of(source)

@@ -5,7 +5,7 @@ import json
 import pytest
 from packing import as_notebook
 from support import ROOT, SOLUTION, STUB, solution_with
-from trying import NAMES, answers, faults, replacing
+from trying import NAMES, faults, replacing, scoring
 
 WRONG = "\ndef sigmoid(x): return 1 / (1 + np.exp(-x))\n"
 RIGHT = "import numpy as np\ndef sigmoid(x): return np.tanh(x / 2)\n"
@@ -50,7 +50,7 @@ SOLVED = {
     "a script that uses it": {"a.py": SOLUTION, "main.py": "from a import *\nloss = loss(1, 2, 3)"},
     "last finished wins": WRONG + SOLUTION,
     "a later stub": SOLUTION + STUB,
-    "a later slip": solution_with("def sigmoid(x) return x"),
+    "a later slip": SOLUTION + "def sigmoid(x) return x",
     "a later method": solution_with("class Model:\n    def loss(self): return 0"),
     "a later local": solution_with("for k in range(3):\n    def loss(w): return k"),
     "a later shorthand": SOLUTION.replace("loss(", "LossFun(")
@@ -102,25 +102,24 @@ SOLVED = {
         "%%bash" + WRONG,
     ),
 }
+SOLVED |= {
+    "the last is wrong": SOLUTION + WRONG,
+    "the last is a lambda": SOLUTION + "sigmoid = lambda x: x",
+    "two that differ": {"a.py": SOLUTION, "b.py": WRONG},
+    "the kata's own file is wrong": {"classifier.py": solution_with(WRONG), "b.py": SOLUTION},
+    "constants that differ": {"a.py": SOLUTION + GREEK, "b.py": GREEK.replace("2", "3")},
+    "a placeholder beside the work": {"classifier.py": "def loss(X, w, y): pass", "a.py": SOLUTION},
+}
 UNSOLVED = {
-    "last is wrong": (SOLUTION + WRONG, {"sigmoid": "wrong"}),
-    "last is a lambda": (solution_with("sigmoid = lambda x: x"), {"sigmoid": "wrong"}),
-    "own name is wrong": ({"classifier.py": SOLUTION + WRONG, "b.py": RIGHT}, {"sigmoid": "wrong"}),
-    "two that differ": ({"a.py": SOLUTION, "b.py": WRONG}, {"sigmoid": "ambiguous"}),
-    "constants that differ": (
-        {"a.py": SOLUTION + GREEK, "b.py": GREEK.replace("2", "3")},
-        {"sigmoid": "ambiguous"},
+    "every answer is wrong": (
+        {"a.py": solution_with(WRONG) + WRONG, "b.py": "def sigmoid(x): return x"},
+        {"sigmoid": "wrong"},
     ),
     "a deleted cell": (edited(lambda book: book["cells"].pop(2)), {"sigmoid": "absent"}),
     "a number of that name": (replacing("loss", "loss = np.inf"), {"loss": "absent"}),
     "the untouched kit": (KIT, BLANKS),
     "the course's solutions": (KIT | {"solutions/02_classifier/classifier.py": SOLUTION}, BLANKS),
     "answers in a test": ({"classifier.py": STUB, "test_classifier.py": SOLUTION}, BLANKS),
-    "a helper in logistic.py": ({"classifier.py": STUB, "logistic.py": RIGHT}, BLANKS),
-    "a helper in kata 4, renamed": (
-        {"classifier.py": STUB, "hw4.py": f"{LOGISTIC}{RIGHT}def logistic(z): return sigmoid(z)"},
-        BLANKS,
-    ),
 }
 
 
@@ -141,9 +140,17 @@ def test_finished_work_beats_a_slip_but_helpers_come_from_their_own_file():
     assert faults(files, carry=False)["loss"] == "syntax"
 
 
-def test_a_begun_kata_counts_in_a_file_with_a_finished_one():
-    more = "def loss(X, w, y): return sigmoid(X)\ndef logistic(z): return sigmoid(z)"
-    assert answers({"all.py": LOGISTIC + RIGHT + more}).keys() == {"sigmoid", "loss"}
+def test_the_feedback_says_which_of_several_answers_counted():
+    result = scoring({"a.py": f"{RIGHT}{WRONG}", "b.py": WRONG + "pass"}).result("sigmoid")
+    assert (result.status, str(result.location)) == ("passed", "a.py:2")
+    assert "the best counts: the one at a.py:2" in result.message
+
+
+def test_only_the_newest_answers_are_tried_and_that_is_said():
+    wrong = "".join(f"def sigmoid(x): return x + {n}\n" for n in range(10))
+    buried, newest = (scoring(text).result("sigmoid") for text in (RIGHT + wrong, wrong + RIGHT))
+    assert (buried.status, newest.status) == ("failed", "passed")
+    assert "Only the 10 newest answers were tried" in buried.message
 
 
 @pytest.mark.parametrize(

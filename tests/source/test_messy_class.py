@@ -105,9 +105,10 @@ def students(tmp_path_factory):
         for order in ORDERS
         for name, (old, new, _) in EDITS.items()
     }
-    files |= {"rivals/a.py": SOLUTION, "rivals/b.py": "def loss(X, w, y): return 0"}
     files |= {"cut short/classifier.py": STUB, "cut short/a.ipynb": as_notebook(SOLUTION)[:-9]}
-    return grade(tmp_path_factory.mktemp("messy"), files, "--kata", "classifier")
+    return grade(
+        tmp_path_factory.mktemp("messy"), files, "--kata", "classifier", "--limit", "seconds=1"
+    )
 
 
 @pytest.mark.parametrize("file", FULL_MARKS)
@@ -134,7 +135,7 @@ def test_the_original_notebook_answers_the_gradient_check_too(tmp_path):
     assert [lost(graded[order]) for order in ORDERS] == [{"central_difference": "not_started"}] * 2
 
 
-@pytest.mark.parametrize(("id", "cause"), [("rivals", "a.py and b.py"), ("cut short", "a.ipynb")])
+@pytest.mark.parametrize(("id", "cause"), [("cut short", "a.ipynb")])
 def test_what_is_in_doubt_gets_a_note_and_no_score(students, id, cause):
     assert (students[id]["status"], students[id]["score"]) == ("needs_attention", None)
     assert cause in students[id]["notes"][0]

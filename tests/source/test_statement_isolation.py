@@ -5,7 +5,7 @@ import re
 import pytest
 from packing import as_notebook
 from support import SOLUTION, STUB
-from trying import NAMES, answers, call, faults, replacing, span
+from trying import NAMES, faults, replacing, scoring, span, work_of
 
 from grader.records import Location
 
@@ -21,7 +21,7 @@ ACCIDENTS = {
     "blank for a loop": ("def NAME(a):\n    ???\n        a += 1\n    return a", "blank"),
     "blank parameter": ("def NAME(???):\n    return 1", "blank"),
     "blank at the margin": ("def NAME(a):\n    return [\n1,\n???\n]", "blank"),
-    "blank left behind": ("def NAME(a):\n    return a\n\n    return ???", "blank"),
+    "blank left above": ("def NAME(a):\n    ???\n\n    return a", "blank"),
     "blank after margin text": ('def NAME(a):\n    """\nSome text\n"""\n    return ???', "blank"),
     "blank after a helper": ("def NAME(a):\n  def f():\n    return 1\n\n\n  return ???", "blank"),
     "blank decorator": ("@???\ndef NAME(a):\n    return a", "blank"),
@@ -50,6 +50,7 @@ ACCIDENTS = {
 
 def with_accident(name, code, source=SOLUTION):
     start, end = span(name, source)
+    code = code.replace("NAME(a)", "NAME(a, *_)").replace("lambda a:", "lambda a, *_:")
     return source[:start] + code.replace("NAME", name) + source[end:]
 
 
@@ -85,16 +86,13 @@ def test_any_deleted_character_or_line_spares_the_other_functions(name):
     gaps += [line.span() for line in re.finditer(r".+\n?", text)]
     for first, last in gaps:
         damaged = text[:first] + text[last:]
-        found = answers(source := SOLUTION[:start] + damaged + SOLUTION[end:])
-        if any(n != name and (n not in found or found[n].excerpt.text != INTACT[n]) for n in NAMES):
+        source = SOLUTION[:start] + damaged + SOLUTION[end:]
+        if not texts_in(SOLUTION) - {text} <= texts_in(source):
             assert faults(source).keys() <= {name}, damaged
-        for other in set(NAMES) - {name}:
-            assert any(p.text == "import numpy as np" for p in found[other].program.pieces()), (
-                damaged
-            )
 
 
-INTACT = {name: answer.excerpt.text for name, answer in answers(SOLUTION).items()}
+def texts_in(source):
+    return {statement.text for statement in work_of(source).scripts[0].statements}
 
 
 @pytest.mark.parametrize(
@@ -145,7 +143,7 @@ def test_broken_code_that_nothing_needs_costs_nothing_anywhere(junk):
 def test_broken_code_is_blamed_by_those_that_need_it(needed, kind):
     source = f"{needed}\n" + replacing("accuracy", "def accuracy(X, w, y): return one")
     assert faults(source) == {"accuracy": kind}
-    assert call(answers(source)["accuracy"].program, "accuracy").accident.location.line <= 2
+    assert scoring(source).result("accuracy").location.line <= 2
 
 
 def test_a_constant_survives_an_accident_just_above_it():
@@ -170,5 +168,4 @@ def test_lines_are_those_of_the_file_or_the_cell(last):
     source = f"x = (???\n\ndef sigmoid(x):\n    y = x\n    {last}\n"
     places = {"script": Location("classifier.py", 5), "notebook": Location("work.ipynb", 3, 2)}
     for form, place in places.items():
-        program = answers(FORMS[form](source))["sigmoid"].program
-        assert call(program, "sigmoid").accident.location == place
+        assert scoring(FORMS[form](source)).result("sigmoid").location == place

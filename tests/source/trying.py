@@ -1,69 +1,80 @@
-"""Loads a submission in this process and calls each answer once, far faster than grading it."""
+"""Grades a submission by the product's own rule, in this process and on one case an exercise."""
 
+import atexit
 import re
+import shutil
+import tempfile
 import textwrap
 from pathlib import Path
 
-import numpy as np
-from msgspec.structs import replace
-from support import ROOT, SOLUTION
+from support import SOLUTION, copy_course
 
+from grader.checks.suite import Suite
+from grader.course.limits import Limits
 from grader.course.model import load_course
-from grader.runtime.arguments import encode_calls
-from grader.runtime.calls import Caller
-from grader.source.answers import Sources
+from grader.grading.scoring import Scoring
+from grader.grading.solutions import Solutions
+from grader.source.work import read_work
+from grader.student.host import OwnProcess
+from grader.student.stopwatch import Stopwatch
 
-COURSE = load_course(ROOT)
+CHECKS = """
+import numpy as np
+from grader.checks import Exercise
+
+X = np.array([[-1, 0.5], [-1, -2.0], [-1, 3.0]])
+w, y = np.array([0.3, 0.8]), np.array([1, 1, -1])
+Exercise("sigmoid").example(X)
+Exercise("sigmoid_grad").example(X)
+Exercise("loss").example(X, w, y)
+Exercise("loss_grad").example(X, w, y)
+Exercise("accuracy").example(X, w, y)
+Exercise("train").example(X, y, w, 0.5, 3)
+Exercise("feature_weights").example(w, ["area"])
+"""
+
+
+def _small_course():
+    folder = copy_course(Path(tempfile.mkdtemp()), "02_classifier")
+    atexit.register(shutil.rmtree, folder, ignore_errors=True)
+    for path in [*folder.glob("*/*/mistakes*.*"), *folder.glob("exercises/*/*.bin")]:
+        path.unlink()
+    (folder / "exercises/02_classifier/test_classifier.py").write_text(CHECKS)
+    course = load_course(folder)
+    course.limits = Limits(seconds=1)
+    return course
+
+
+COURSE = _small_course()
 KATA = COURSE.kata("classifier")
 NAMES = list(KATA.exercises)
-X = np.array([[-1, 0.5], [-1, -2.0], [-1, 3.0]])
-W, Y = np.array([0.3, 0.8]), np.array([1, 1, -1])
-ARGUMENTS = dict.fromkeys(NAMES, (X, W, Y)) | {
-    "sigmoid": (X,),
-    "sigmoid_grad": (X,),
-    "train": (X, Y, W, 0.5, 3),
-    "feature_weights": (W, ["area"]),
-}
+SUITE, SOLUTIONS = Suite(KATA, seed=0), Solutions(COURSE)
 
 
-def answers(files):
+def work_of(files):
     files = files if isinstance(files, dict) else {"classifier.py": files}
     encoded = {name: d.encode() if isinstance(d, str) else d for name, d in files.items()}
-    return Sources(encoded, COURSE).answers([KATA])
+    return read_work(encoded, COURSE)
 
 
-def call(program, name):
-    return Caller(program, Path("work"), 1000)(encode_calls([ARGUMENTS[name]]))
-
-
-SOLVED = {name: answer.program for name, answer in answers(SOLUTION).items()}
-EXPECTED = {name: np.frombuffer(call(program, name).numbers) for name, program in SOLVED.items()}
-
-
-def _fault(program, name):
-    reply = call(program, name)
-    if reply.accident:
-        return reply.accident.kind
-    got = np.frombuffer(reply.numbers)
-    return (
-        None if got.shape == EXPECTED[name].shape and np.allclose(got, EXPECTED[name]) else "wrong"
-    )
+def scoring(files, *, carry=True):
+    host = OwnProcess(COURSE.limits, Path("work"), Stopwatch, quiet=True)
+    return Scoring(work_of(files), COURSE, SUITE, host, SOLUTIONS if carry else None)
 
 
 def faults(files, *, carry=True):
     """For each exercise that is not right, even at a second try, what became of the first."""
-    found = answers(files)
-    faulty = {name: "absent" for name in NAMES if name not in found}
-    for name, answer in found.items():
-        fault = _fault(answer.program, name) if answer.program else "blank"
-        if fault and carry and (second := answer.second_try):
-            filled = {
-                n: replace(s, program=SOLVED[s.exercise]) for n, s in second.stand_ins.items()
-            }
-            fault = _fault(replace(second, stand_ins=filled), name) and fault
-        if fault or answer.rivals:
-            faulty[name] = "ambiguous" if answer.rivals else fault
-    return faulty
+    scored = scoring(files, carry=carry)
+    lost = [name for name, result in scored.results().items() if result.status != "passed"]
+    return {name: _fault(scored, name) for name in lost}
+
+
+def _fault(scored, name):
+    if not (tried := scored.first_try(name)):
+        return "blank" if scored.answers(name).template else "absent"
+    if tried.accident and tried.accident.kind == "unfinished":
+        return "blank" if tried.candidate.definition.is_draft else "unfinished"
+    return tried.accident.kind if tried.accident else "wrong"
 
 
 def span(name, source=SOLUTION):

@@ -22,9 +22,9 @@ ALWAYS = ["grader.sandbox.inside.zygote", "numpy.ma"]  # `np.unique` would impor
 
 
 def main() -> None:
-    control, home, modules = socket.socket(fileno=0), Path(sys.argv[1]), sys.argv[2:]
+    control, home = socket.socket(fileno=0), Path(sys.argv[1])
     gc.disable()  # Until a zygote has frozen what is imported, none of which is garbage.
-    for name in ALWAYS + modules:
+    for name in ALWAYS:
         with suppress(Exception):  # A zygote meets it again, and has a judge to tell.
             import_module(name)
     os.umask(0o022)

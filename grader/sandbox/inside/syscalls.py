@@ -14,7 +14,7 @@ import tempfile
 import pyseccomp as seccomp
 
 ALLOWED = """
-    access brk clock_getres clock_gettime clock_nanosleep close dup dup2 dup3 exit exit_group
+    access brk chdir clock_getres clock_gettime clock_nanosleep close dup dup2 dup3 exit exit_group
     faccessat faccessat2 fdatasync fstat fsync ftruncate futex getcwd getdents64 getegid geteuid
     getgid getitimer getpid getppid getrandom getrlimit getrusage gettid gettimeofday getuid
     lseek lstat madvise mmap mprotect mremap munmap nanosleep newfstatat pause poll ppoll pread64

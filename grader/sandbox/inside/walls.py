@@ -4,6 +4,7 @@ import os
 import shutil
 import sys
 import sysconfig
+import zoneinfo
 from pathlib import Path
 
 from landlock import FSAccess, Ruleset
@@ -20,6 +21,7 @@ def libraries() -> set[Path]:
     standard = Path(os.__file__).parent
     paths = {path for path in standard.iterdir() if path.name not in NOT_STANDARD}
     paths.add(Path(sysconfig.get_config_var("DESTSHARED") or standard / "lib-dynload"))
+    paths.update(map(Path, zoneinfo.TZPATH))
     for name, module in list(sys.modules.items()):
         if "." not in name and name not in (*sys.stdlib_module_names, "grader"):
             for folder in getattr(module, "__path__", []):

@@ -1,44 +1,81 @@
-"""The process in which a student's code runs. It answers calls until the judge hangs up."""
+"""The process in which a student's code runs. It answers requests until the judge hangs up."""
 
 import os
 import sys
 import threading
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO
 
-import msgspec
-
-from grader.runtime.calls import Caller
-from grader.runtime.program import Program
+from grader.records import Location
+from grader.runtime import folder
+from grader.runtime.interpreter import Interpreter
+from grader.runtime.program import Statement
+from grader.runtime.replies import OutOfTime
 from grader.sandbox import wire
 
-PROGRAMS = msgspec.msgpack.Decoder(Program)
 
+class Worker:
+    def __init__(self, requests: IO[bytes], replies: IO[bytes], output_limit: int) -> None:
+        self._requests, self._replies, self._output_limit = requests, replies, output_limit
+        self._scratch, self._threads = Path.cwd(), threading.active_count()
+        self._listing: set[tuple[str, int, int]] | None = None
+        self._skipped: set[Location] = set()
+        self._speaking = threading.RLock()
 
-def serve(requests: IO[bytes], replies: IO[bytes], output_limit: int) -> None:
-    scratch, threads = Path.cwd(), threading.active_count()
-    wire.send(replies, wire.READY)
-    with suppress(EOFError):
-        while True:
-            if encoded := wire.receive(requests):
-                program = PROGRAMS.decode(encoded)
-                for file, data in program.data.items():
-                    _lay_out(scratch, file, data)
-                caller = Caller(program, scratch, output_limit)
-            reply = caller(wire.receive(requests))
-            reply.untidy = threading.active_count() > threads or any(scratch.iterdir())
-            wire.send(replies, msgspec.msgpack.encode(reply))
+    def serve(self) -> None:
+        wire.send(self._replies, wire.READY)
+        with suppress(EOFError):
+            while True:
+                with self._speaking:  # A thread that lingers must not read the request.
+                    request = wire.REQUESTS.decode(wire.receive(self._requests))
+                self._tell(self._answer(request))
 
+    def find_spec(self, module: str, *_: object) -> None:
+        """As the first of `sys.meta_path`: the judge may want the zygote to import this."""
+        with self._speaking:
+            wire.send(self._replies, wire.encode(wire.Importing(module)))
+            wire.receive(self._requests)
 
-def _lay_out(scratch: Path, file: str, data: bytes) -> None:
-    """Put a handed-in file where code may look: beside `__file__`, or in the working folder."""
-    parts = Path(file).parts
-    for start in range(len(parts)):
-        with suppress(OSError):
-            path = scratch.joinpath(*parts[start:])
-            path.parent.mkdir(parents=True, exist_ok=True)
-            path.write_bytes(data)
+    def _tell(self, message: wire.Answer | wire.Starting) -> None:
+        with self._speaking:
+            wire.send(self._replies, wire.encode(message))
+
+    def _answer(self, request: wire.Request) -> wire.Answer:
+        match request:
+            case wire.Open():
+                return self._open(request)
+            case wire.Run():
+                self._skipped = set(request.skipped)
+                return wire.Ran(self._interpreter.run(request.statements))
+            case wire.Ask():
+                return wire.Answered(self._interpreter.ask(request.steps))
+            case wire.TryEdit():
+                return wire.Edited(self._interpreter.try_edit(request.edit, request.steps))
+
+    def _open(self, request: wire.Open) -> wire.Opened:
+        program = request.program
+        if self._listing is None:
+            folder.lay_out(program.files, self._scratch)
+            self._listing = folder.listing(self._scratch)
+        elif not self._is_tidy():
+            return wire.Opened(tidy=False)
+        with suppress(OSError, ValueError):
+            os.chdir(self._scratch / program.folder)
+        self._interpreter = Interpreter(program, self._scratch, self._output_limit, self._announce)
+        return wire.Opened(tidy=True)
+
+    def _is_tidy(self) -> bool:
+        no_threads = threading.active_count() <= self._threads
+        return no_threads and folder.listing(self._scratch) == self._listing
+
+    @contextmanager
+    def _announce(self, statement: Statement) -> Iterator[None]:
+        if statement.start in self._skipped:
+            raise OutOfTime("A statement at the top level did not finish, so it was skipped.")
+        self._tell(wire.Starting(statement.start))
+        yield
 
 
 def main() -> None:
@@ -57,4 +94,4 @@ def main() -> None:
         os._exit(1)
 
     threading.Thread(target=die_with_judge, args=[psutil.Process(judge)], daemon=True).start()
-    serve(requests, replies, output_limit)
+    Worker(requests, replies, output_limit).serve()

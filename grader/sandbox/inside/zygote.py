@@ -24,7 +24,8 @@ from landlock import LandlockError, landlock_abi_version
 
 from grader.course.limits import MB, Limits
 from grader.sandbox import wire
-from grader.sandbox.inside import syscalls, walls, worker
+from grader.sandbox.inside import syscalls, walls
+from grader.sandbox.inside.worker import Worker
 
 
 class Zygote:
@@ -32,6 +33,7 @@ class Zygote:
         self.limits = limits
         self.filter = syscalls.Filter()
         self.walls = _choose_walls(home)
+        os.environ["MPLCONFIGDIR"] = str(home / "matplotlib")  # Its list of fonts goes there.
         os.utime(self.walls.scratch, (0, 0))  # Any other time means that it has been used.
         self.worker = 0
         np.ones((200, 200)) @ np.ones((200, 200))  # BLAS claims its buffer now, before the limit.
@@ -39,7 +41,8 @@ class Zygote:
 
     def preload(self, modules: list[str]) -> None:
         for name in modules:
-            import_module(name)
+            with suppress(Exception):  # The worker will meet the same error, and can report it.
+                import_module(name)
         self.walls.show(walls.libraries())
         self.idle_size = (
             int(Path("/proc/self/statm").read_text().split()[0]) * resource.getpagesize()
@@ -80,7 +83,9 @@ class Zygote:
                 except (OSError, LandlockError) as error:
                     wire.send(writer, str(error).encode())
                 else:
-                    worker.serve(reader, writer, self.limits.output_bytes)
+                    worker = Worker(reader, writer, self.limits.output_bytes)
+                    sys.meta_path.insert(0, worker)
+                    worker.serve()
         finally:
             os._exit(1)
 

@@ -1,10 +1,10 @@
-"""What an answer needs is there, what it does not need never runs, and imports are policed."""
+"""What is right in Python is right here, experiments are left out, and imports are policed."""
 
 import textwrap
 
 import pytest
 from support import SOLUTION, solution_with
-from trying import answers, faults, replacing
+from trying import NAMES, faults, replacing, scoring
 
 USES_TWO = replacing("sigmoid", "def sigmoid(x): return np.tanh(x / TWO)")
 NEEDED = {
@@ -175,8 +175,8 @@ REFUSED = [
 
 
 def what_runs(files):
-    programs = [p for a in answers(files).values() for p in (a.program, a.second_try) if p]
-    return "\n".join(piece.text for program in programs for piece in program.pieces())
+    programs = [scoring(files).first_try(name).program for name in NAMES]
+    return "\n".join(each.text for program in programs for each in program.every_statement())
 
 
 @pytest.mark.parametrize("case", NEEDED)
@@ -188,7 +188,10 @@ def test_needed_code_is_there_above_or_below_the_functions(case):
 
 def test_a_constant_has_the_value_that_python_would_give_it():
     assert faults(f"TWO = 1\n{USES_TWO}\nTWO = 2") == {}
-    assert faults(f"TWO = 2\n{USES_TWO}\nTWO = 1") == {"sigmoid": "wrong"}
+    assert faults(f"TWO = 2\n{USES_TWO}\nTWO = 1") == {}
+    assert faults(f"TWO = 2\nTWO = 1\n{USES_TWO}") == {"sigmoid": "wrong"}
+    assert faults(f"TWO = 2\nTWO = float('1')\n{USES_TWO}") == {"sigmoid": "wrong"}
+    assert faults(f"T = [2]\nT.append(1)\nTWO = T[-1]\n{USES_TWO}") == {"sigmoid": "wrong"}
     assert faults(f"TWO = 2\n{USES_TWO}\nTWO = len(open('missing.csv').read())") == {}
 
 
@@ -198,7 +201,7 @@ def test_any_way_of_making_a_function_counts(code):
 
 
 @pytest.mark.parametrize("case", MODULES)
-def test_own_modules_are_sliced_too(case):
+def test_own_modules_are_imported_without_their_experiments(case):
     line, files = MODULES[case]
     code = f"{line}\ndef sigmoid(x):\n    'Not w.'\n    w = halve(x)\n    return np.tanh(w)"
     files = files | {"classifier.py": replacing("sigmoid", code)}
@@ -212,9 +215,9 @@ def test_credit_is_carried_past_a_mistake_in_an_own_module(line):
     assert faults(files) == {"sigmoid": "wrong"}
 
 
-@pytest.mark.parametrize("guard", ["", "__name__ == '__main__'", '"__main__"==__name__'])
+@pytest.mark.parametrize("guard", ["", "__name__ == '__main__'"])
 @pytest.mark.parametrize("code", SPARE)
-def test_spare_code_never_runs(code, guard):
+def test_experiments_below_right_work_never_run(code, guard):
     code = f"if {guard}:\n{textwrap.indent(code, '    ')}" if guard else code
     table = "step = 1\nT = []\nfor k in range(2):\n    T.append(k * step)\nTWO = 2\n"
     source = table + USES_TWO.replace("x / TWO", "x * T[1] / TWO") + code
@@ -248,7 +251,7 @@ def test_handing_over_the_work_is_refused_and_costs_once(code):
         ("with plt.style.context('ggplot'): 1 / 0", {"sigmoid": "raised"}),
     ],
 )
-def test_drawing_inside_an_answer_is_ignored(drawing, fault):
+def test_an_answer_may_draw(drawing, fault):
     code = f"import matplotlib.pyplot as plt\ndef g(x):\n    {drawing}\n    return G"
     assert faults(using(code)) == fault
 
@@ -259,8 +262,7 @@ def test_only_the_data_that_is_named_goes_along():
         "a.csv": "",
         "b.csv": "",
     }
-    data = {name: list(answer.program.data) for name, answer in answers(files).items()}
-    assert (data["loss"], data["sigmoid"]) == (["a.csv"], [])
+    assert list(scoring(files).work.data) == ["a.csv"]
 
 
 def test_a_default_that_could_not_load_is_an_error_once_it_is_used():

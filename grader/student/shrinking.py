@@ -18,10 +18,10 @@ class GiveUp(BaseException):
     """Shrinking an endless loop would mean waiting for it again and again."""
 
 
-def search(attempt: Attempt, check: Check) -> Finding | None:
-    """Settle a check: on the cases that the class grader would replay, then by shrinking."""
+def shrink(attempt: Attempt, check: Check) -> Finding | None:
+    """Settle a check and, if it fails and its cases can be drawn here, find a smaller case."""
     finding = attempt.settle(check)
-    if not finding or not check.is_drawn or _is_timeout(finding):
+    if not finding or not check.is_drawn or check.recorded or _is_timeout(finding):
         return finding
     smallest = None
 

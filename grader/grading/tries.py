@@ -1,0 +1,157 @@
+"""Tries a submission's answers to one exercise, and finds the best on the public checks."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from functools import cached_property
+
+from msgspec.structs import replace
+
+from grader.checks.attempt import Attempt
+from grader.checks.sheet import Sheet
+from grader.course.bans import first_banned_use
+from grader.course.definitions import Kind
+from grader.records import Location, Points
+from grader.runtime import steps
+from grader.runtime.namespace import Host
+from grader.runtime.program import Program, StandIn
+from grader.runtime.replies import Accident, Reply
+from grader.runtime.values import Malformed, unpack
+from grader.source.candidates import Answers, Candidate
+from grader.source.statement import Parsed
+
+# Code that was left out could have prevented these: by making a folder, say, or setting a limit.
+CURABLE = ("AttributeError", "ImportError", "ModuleNotFoundError", "RecursionError")
+
+
+class Try:
+    """One candidate in a namespace, on its way through the checks."""
+
+    def __init__(self, sheet: Sheet, candidate: Candidate, program: Program, host: Host) -> None:
+        self.candidate, self.program = candidate, program
+        self.namespace = host.open(program)
+        self.ban = self._banned_use(sheet)
+        self.attempt = Attempt(sheet, self._ask)
+
+    def _ask(self, request: bytes) -> Reply:
+        return Reply(accident=self.ban) if self.ban else self.namespace.ask(request)
+
+    @cached_property
+    def points(self) -> Points:
+        """On the public checks."""
+        return self.attempt.public_score()
+
+    @cached_property
+    def passes(self) -> bool:
+        """Whether it passes every public check."""
+        public = (check for check in self.attempt.sheet.checks if not check.hidden)
+        return not self.attempt.failed_gate and not any(map(self.attempt.settle, public))
+
+    @property
+    def accident(self) -> Accident | None:
+        """What stopped the first public check to fail, unless that was a wrong value."""
+        failed = (found for check, found in self.attempt.findings.items() if not check.hidden)
+        first = None if self.passes else next(filter(None, failed), None)
+        return first.accident if first else None
+
+    @property
+    def timed_out(self) -> bool:
+        return self.accident is not None and self.accident.kind == "timeout"
+
+    @property
+    def own_code(self) -> list[Parsed]:
+        """The definition, then the helpers and constants that it reaches, but no other exercise."""
+        project, definition = self.candidate.run.project, self.candidate.definition
+        others = {name for spec in project.kata.exercises.values() for name in spec.names}
+        others -= {self.candidate.name}
+        files = {script.file for script in project.own_scripts}
+        reached = self.candidate.reached
+        is_def = [s for s in reached if s.is_definition and self.candidate.name in s.binds]
+        main = definition if definition.is_definition or not is_def else is_def[-1]
+        rest = [
+            statement
+            for statement in reached
+            if statement is not main
+            and statement.start.file in files
+            and others.isdisjoint(statement.binds)
+            and not (statement in is_def and not _is_wrapped(statement, reached))
+        ]
+        return [main, *rest]
+
+    def is_only_a_value(self) -> bool:
+        """Whether a function's name was merely reused, as in `train, test = split(rows)`."""
+        definition = self.candidate.definition
+        if self.candidate.seems_an_answer or definition.is_draft:
+            return False
+        kept = steps.Kept(0)
+        question = [
+            steps.get(self.candidate.spec.global_name, keep=kept),
+            steps.call(callable, [kept], send=steps.Send.VALUE),
+        ]
+        reply = self.namespace.ask(steps.encode(question))
+        with suppress(Malformed, ValueError):
+            [is_callable] = unpack(reply.layouts, reply.numbers)
+            return not is_callable
+        return not definition.imports and len(definition.binds) > 1
+
+    def _banned_use(self, sheet: Sheet) -> Accident | None:
+        code = self.own_code if sheet.spec.banned else []
+        use = first_banned_use(sheet.spec.banned, [each.repaired or each.text for each in code])
+        if use is None:
+            return None
+        start = code[use.text_index].start
+        place = Location(start.file, start.line + use.line - 1, start.cell)
+        return Accident("not_allowed", use.message, place)
+
+
+def _is_wrapped(earlier: Parsed, reached: list[Parsed]) -> bool:
+    """Whether a definition that has been replaced lives on, as after `old = f`."""
+    [name] = earlier.binds[:1]
+    return any(name in each.reads and not each.is_definition for each in reached)
+
+
+def best_try(
+    sheet: Sheet, answers: Answers, host: Host, stand_ins: Sequence[StandIn] = ()
+) -> Try | None:
+    """Of those that do equally well, the newest. None if nothing is an answer."""
+    best = None
+    for moments in answers.definitions:
+        tried = max(_tries(sheet, moments, host, stand_ins), key=_merit, default=None)
+        if tried and (best is None or _standing(tried) > _standing(best)):
+            best = tried
+        if best and best.passes:
+            break
+    return best
+
+
+def _tries(
+    sheet: Sheet, moments: list[Candidate], host: Host, stand_ins: Sequence[StandIn]
+) -> Iterator[Try]:
+    """One definition at each of its moments, until one passes or loops for ever."""
+
+    def attempt(candidate: Candidate, program: Program) -> Try:
+        program = replace(program, stand_ins=list(stand_ins)) if stand_ins else program
+        return Try(sheet, candidate, program, host)
+
+    for candidate in moments:
+        tried = attempt(candidate, candidate.program)
+        if sheet.spec.kind is not Kind.VARIABLE and tried.is_only_a_value():
+            return
+        yield tried
+        if candidate.leaves_something_out and _may_be_cured(tried.accident):
+            yield (tried := attempt(candidate, candidate.whole_program))
+        if tried.passes or (tried.timed_out and not tried.program.whole):
+            return
+
+
+def _may_be_cured(accident: Accident | None) -> bool:
+    return accident is not None and (accident.error in CURABLE or bool(accident.blocked))
+
+
+def _merit(tried: Try) -> tuple[float, ...]:
+    """Among one definition's moments, a wrong value says more than an accident does."""
+    return tried.points, tried.passes, tried.accident is None
+
+
+def _standing(tried: Try) -> tuple[float, ...]:
+    is_unfinished = tried.accident is not None and tried.accident.kind == "unfinished"
+    return tried.points, tried.passes, not is_unfinished

@@ -1,0 +1,73 @@
+"""Turns an exception from a student's code into an accident that can be sent to the judge."""
+
+import builtins
+import errno
+import re
+import sys
+
+from grader.runtime.imports import NotAllowed
+from grader.runtime.loader import Loader, Unfinished
+from grader.runtime.replies import Accident, OutOfTime
+
+ELSEWHERE = re.compile(r"""(^|['" ])(/\w|~|\.\.[/\\]|[A-Za-z]:[/\\])""")
+QUOTAS = (errno.EFBIG, errno.EMFILE, errno.ENOSPC)
+
+
+def explain(error: BaseException, loader: Loader) -> Accident:
+    error, context = _first_cause(error, loader)
+    location = loader.locate(error)
+    match error:
+        case OutOfTime():
+            return Accident("timeout", str(error))
+        case Unfinished():
+            place = f" at {location}" if location else ""
+            return Accident("unfinished", f"It reaches the ???{place}{context}", location)
+        case NotAllowed():
+            return Accident("not_allowed", f"{error}{context}", location)
+        case SyntaxError():
+            text = f"{type(error).__name__}: {error.msg}"
+            if sys.version_info < (3, 12) and "f-string" in text:
+                text += " (this is Python 3.11, whose f-strings cannot reuse their own quotes)"
+            return Accident("syntax", text, location)
+    name = "MemoryError" if isinstance(error, MemoryError) else type(error).__name__
+    text = f"{name:.60}: {error!s:.400}".removesuffix(": ") + context
+    builtin = next(c for c in type(error).__mro__ if getattr(builtins, c.__name__, None) is c)
+    return Accident(
+        "raised",
+        text.encode(errors="replace").decode(),
+        location,
+        error=builtin.__name__,
+        blocked=_why_blocked(error),
+    )
+
+
+def _first_cause(error: BaseException, loader: Loader) -> tuple[BaseException, str]:
+    """A missing name is often the echo of a top-level statement that failed."""
+    if isinstance(error, NameError | AttributeError | ImportError):
+        missing = next((name for name in loader.failed if f"'{name}'" in str(error)), None)
+        if missing and loader.failed[missing] is not error:
+            return loader.failed[missing], f" (while setting up `{missing}`)"
+        if isinstance(error, NameError):
+            return loader.failed.get("*", error), ""
+    return error, ""
+
+
+def _why_blocked(error: BaseException) -> str:
+    """What the grader denied, if the same code may well work on the student's own machine."""
+    if isinstance(error, ModuleNotFoundError):
+        return "It needs a package that is not installed where it was graded."
+    if not isinstance(error, OSError):
+        return ""
+    if error.errno in QUOTAS:
+        return "It writes larger files, or opens more of them, than the grader's quota allows."
+    if ELSEWHERE.search(str(error.filename or error)):
+        return (
+            "It uses a path outside the submission, which the grader does not allow. "
+            "Use a path relative to your file."
+        )
+    if isinstance(error, FileNotFoundError | NotADirectoryError):
+        return "It uses a file or folder that was not handed in."
+    return (
+        "It starts a process or a pool of them, or uses the network, which the grader's sandbox "
+        "does not allow."
+    )

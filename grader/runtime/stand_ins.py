@@ -1,0 +1,75 @@
+"""For the second try: puts solutions in the place of the student's earlier answers."""
+
+import copy
+from collections.abc import Callable, Collection
+from types import CellType, FunctionType
+from typing import Any
+
+import numpy as np
+
+from grader.runtime.program import Program, Signature
+from grader.runtime.signatures import argument_order, parameters_of
+
+
+class StandIns:
+    def __init__(self, program: Program, load: Callable[[Program], dict[str, Any]]) -> None:
+        """`load` runs a solution's program, and gives its globals."""
+        self._values: dict[str, Any] = {}
+        self._signatures: dict[str, Signature] = {}
+        self._methods: list[tuple[str, str, Any]] = []
+        for stand_in in program.stand_ins:
+            name, _, method = stand_in.exercise.partition(".")
+            solution = load(stand_in.solution).get(name)
+            if method:
+                self._methods.append((name, method, vars(solution)[method]))
+            elif signature := stand_in.solution.signatures.get(name):
+                self._values |= dict.fromkeys(signature.names, solution)
+                self._signatures |= dict.fromkeys(signature.names, signature)
+            else:
+                self._values[name] = solution
+
+    def take_over(self, scope: dict[str, Any], names: Collection[str] | None = None) -> None:
+        """Replace those of `names` that have a stand-in. A new module gets them all."""
+        for name, solution in self._values.items():
+            if names is not None and name not in names:
+                continue
+            if name in self._signatures:
+                theirs = parameters_of(scope.get(name))
+                scope[name] = _called_as(theirs, solution, self._signatures[name])
+            else:
+                scope[name] = copy.deepcopy(solution)
+        for name, method, solution in self._methods:
+            if names and name in names and isinstance(owner := scope.get(name), type):
+                setattr(owner, method, _as_method_of(owner, solution))
+
+
+def _called_as(
+    theirs: list[str], solution: Callable[..., Any], signature: Signature
+) -> Callable[..., Any]:
+    """The solution, taking what the student's own version took: its names, order and extras."""
+    order, usual = argument_order(theirs, signature), parameters_of(solution)
+    count = len(order) if order == sorted(order) else None
+    meaning = {name: usual[index] for name, index in zip(theirs, order, strict=False)}
+    by_position = [usual[index] for index in order]
+
+    def call(*args: Any, **kwargs: Any) -> Any:
+        if len(args) == count and not kwargs and list not in map(type, args):
+            return solution(*args)
+        given = dict(zip(by_position, args, strict=False))
+        given |= {meaning.get(name, name): value for name, value in kwargs.items()}
+        return solution(**{name: _as_taken(given[name]) for name in usual if name in given})
+
+    def _as_taken(value: Any) -> Any:
+        """The student's own version may have taken lists of numbers where arrays are meant."""
+        is_numbers = type(value) is list and value and not isinstance(value[0], str)
+        return np.asarray(value) if is_numbers and "np" in solution.__globals__ else value
+
+    return call
+
+
+def _as_method_of(owner: type, method: Any) -> Any:
+    """A method that calls `super()` remembers its class, so it is given the new one."""
+    if not isinstance(method, FunctionType) or method.__code__.co_freevars != ("__class__",):
+        return method
+    closure = (CellType(owner),)
+    return FunctionType(method.__code__, method.__globals__, None, method.__defaults__, closure)

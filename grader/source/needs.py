@@ -1,0 +1,111 @@
+"""What a name needs of a script: the statements that it reaches, and whether those are enough.
+
+Most answers need only imports, definitions and constants, so a notebook's training runs and plots
+can be left out. Any doubt is settled by running everything.
+"""
+
+from bisect import bisect_left
+from collections import defaultdict
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass
+
+from grader.runtime.imports import DRAWING, package_of
+from grader.source.statement import Parsed
+from grader.source.work import Script
+
+ANY_NAME = "*"
+"""A statement that binds this, such as a star import, may bind any name."""
+REFLECTION = {"eval", "exec", "globals", "locals", "setattr", "vars"}
+OUTSIDE = {"__import__", "open"}
+STATELESS = {
+    *("__future__", "abc", "bisect", "cmath", "collections", "copy", "fractions", "functools"),
+    *("heapq", "itertools", "math", "numbers", "numpy", "operator", "re", "scipy", "statistics"),
+    *("string", "time", "tqdm", "typing", "warnings"),
+}
+"""Libraries whose results do not depend on what earlier code has done with them."""
+
+
+@dataclass
+class Needs:
+    positions: list[int]
+    """Of the statements reached, in `Timeline.statements`."""
+    names: set[str]
+    is_enough: bool
+    """Whether no statement that is left out could change the outcome."""
+    self_contained: bool
+    has_data: bool
+    """Whether it reaches a value that is worked out at the top level."""
+    draws: bool
+
+
+class Timeline:
+    """The statements of a script's own modules, and then its own in one order of running."""
+
+    def __init__(self, main: list[Parsed], modules: list[Script], own: Collection[str]) -> None:
+        """`own` has the names by which those modules are imported."""
+        self.files = [module.file for module in modules for _ in module.statements]
+        """For each statement that is not the main script's, its module."""
+        self.statements = [s for module in modules for s in module.statements] + main
+        self.start = len(self.files)
+        self._own = {"", *own}
+        self.setters: dict[str, list[int]] = defaultdict(list)
+        """For each name, the statements that bind or change it."""
+        self._first_with_effects = len(self.statements)
+        for position, statement in enumerate(self.statements):
+            names = {*statement.binds, *statement.changes}
+            if REFLECTION.intersection(statement.reads):
+                names.add(ANY_NAME)
+            for name in names:
+                self.setters[name].append(position)
+            if not statement.is_plain:
+                self._first_with_effects = min(self._first_with_effects, position)
+
+    def has_effects(self, end: int) -> bool:
+        """Whether any statement before `end` is more than an import, definition or constant."""
+        return self._first_with_effects < end
+
+    def needs(
+        self,
+        roots: Iterable[str],
+        end: int,
+        dropped: Collection[int] = (),
+        *,
+        through_data: bool = True,
+    ) -> Needs:
+        """What `roots` reach among the statements before `end`, less those that are `dropped`."""
+        pending, positions = [*roots, ANY_NAME], set[int]()
+        names = set(pending)
+        for name in pending:
+            setters = self.setters.get(name, [])
+            for position in setters[: bisect_left(setters, end)]:
+                statement = self.statements[position]
+                if position in positions or position in dropped:
+                    continue
+                positions.add(position)
+                if through_data or statement.is_plain or statement.is_definition:
+                    new = self._mentions(statement) - names
+                    names |= new
+                    pending += new
+        reached = [self.statements[position] for position in positions]
+        modules = {each.module for statement in reached for each in statement.imports} - self._own
+        packages = set(map(package_of, modules))
+        self_contained = (
+            packages <= STATELESS
+            and not names & (REFLECTION | OUTSIDE)
+            and not any(statement.changes for statement in reached)
+        )
+        is_plain = all(statement.is_plain for statement in reached)
+        return Needs(
+            positions=sorted(positions),
+            names=names,
+            is_enough=self_contained and is_plain,
+            self_contained=self_contained,
+            has_data=not all(s.is_plain or s.is_definition for s in reached),
+            draws=not packages.isdisjoint(DRAWING),
+        )
+
+    def _mentions(self, statement: Parsed) -> set[str]:
+        if not self.start:
+            return set(statement.reads)
+        members = [each.member for each in statement.imports if each.member]
+        return {*statement.reads, *statement.attributes, *members}  # `helpers.halve`

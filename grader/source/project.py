@@ -1,0 +1,165 @@
+"""A submission as one kata sees it: which file an `import` means, and which files can be opened."""
+
+from collections import defaultdict
+from functools import cache
+from itertools import pairwise
+from pathlib import Path, PurePosixPath
+from typing import Any
+
+from grader.course.definitions import Kind
+from grader.course.model import Course, Kata
+from grader.runtime.imports import is_library
+from grader.runtime.program import Program, Signature, Statement
+from grader.source.cells import cells
+from grader.source.split import statements
+from grader.source.statement import Import
+from grader.source.work import Script, Work
+
+
+class Project:
+    def __init__(self, work: Work, course: Course, kata: Kata) -> None:
+        self.kata, self._data = kata, work.data
+        self.allowed_imports = [*course.allowed_imports, *kata.allowed_imports]
+        self._given = {
+            name: data for each in [*kata.uses, kata] for name, data in _given_files(each).items()
+        }
+        given = [_script(name, data) for name, data in self._given.items() if name.endswith(".py")]
+        given_stems = {script.stem for script in given}
+        self.own_scripts = [script for script in work.scripts if script.stem not in given_stems]
+        """Those in which an answer may be."""
+        # An earlier kata that was not handed in can still be imported, as its stub.
+        handed_in = {script.stem for script in work.scripts}
+        absent = [each for each in kata.uses if each.name not in handed_in]
+        stubs = [_script(each.stub.name, each.clean_stub.read_bytes()) for each in absent]
+        self._named: dict[str, list[Script]] = defaultdict(list)
+        for script in [*self.own_scripts, *(_with_additions(g, work) for g in given), *stubs]:
+            is_package = script.stem == "__init__"
+            name = PurePosixPath(script.file).parent.name if is_package else script.stem
+            self._named[name].append(script)
+        self._names: dict[int, set[str]] = {}
+        self._signatures = {
+            spec.name: Signature(
+                tuple(spec.names),
+                tuple((name, *each.parameters.get(name, [])) for name in spec.parameters),
+            )
+            for each in [*kata.uses, kata]
+            for spec in each.exercises.values()
+            if spec.kind is Kind.FUNCTION
+        }
+        self._folders: dict[str, tuple[dict[str, bytes], str]] = {}
+
+    def program(self, file: str, statements: list[Statement], **fields: Any) -> Program:
+        """A program whose main file is `file`, with the files and libraries that it may use."""
+        parent = str(PurePosixPath(file).parent)
+        if parent not in self._folders:
+            self._folders[parent] = self._working_copy(PurePosixPath(parent))
+        files, folder = self._folders[parent]
+        return Program(
+            file=file,
+            statements=statements,
+            allowed_imports=self.allowed_imports,
+            files=files,
+            folder=folder,
+            signatures=self._signatures,
+            **fields,
+        )
+
+    def imported_by(self, main: Script) -> tuple[dict[str, str], list[Script]]:
+        """The links from import names to files, and the scripts imported, directly or not."""
+        links: dict[str, str] = {}
+        scripts, seen = [main], {main.file}
+        for importer in scripts:
+            for found in dict.fromkeys(_imports_of(importer)):
+                for dotted, script in self._resolve(importer, found):
+                    links[dotted] = script.file if script else links.get(dotted, "")
+                    if script and script.file not in seen:
+                        seen.add(script.file)
+                        scripts.append(script)
+        return links, scripts[1:]
+
+    def _resolve(self, importer: Script, found: Import) -> list[tuple[str, Script | None]]:
+        """The student's own module for each level of `a.b.c`, or none if it is a library's."""
+        parts = [*filter(None, found.module.split(".")[:20]), found.member or ""]
+        if not any(part in self._named for part in parts):
+            return []
+        scripts = [self._nearest(importer, *pair) for pair in pairwise(["", *parts])]
+        if is_library(found.module, self.allowed_imports):
+            # The student's own `statistics.py` counts only if it holds what is asked of it.
+            asked = {found.member} if found.member else self._attributes(importer)
+            if scripts[0] in (None, importer) or not self._bound_in(scripts[0]) & asked:
+                return []
+        is_supplied = any(found.member in self._bound_in(script) for script in scripts[-2:])
+        if found.member not in (None, "*") and not (scripts[0] or scripts[-1] or is_supplied):
+            return []  # `from sklearn.metrics import f1_score`, beside the student's `metrics.py`
+        while scripts and not scripts[-1]:
+            scripts.pop()
+        return [(".".join(parts[:depth]), script) for depth, script in enumerate(scripts, 1)]
+
+    def _nearest(self, importer: Script, package: str, name: str) -> Script | None:
+        """By its last name, since a download may have flattened the folders."""
+        around = set(PurePosixPath(importer.file).parents)
+
+        def nearness(script: Script) -> tuple[int, ...]:
+            path = PurePosixPath(script.file)
+            shared_folders = len(around.intersection(path.parents))
+            is_exact = path.name == f"{name}.py"
+            is_inside = package in path.parts
+            return is_inside, script is not importer, shared_folders, -len(path.parts), is_exact
+
+        return max(self._named.get(name, []), key=nearness, default=None) if name else None
+
+    def _bound_in(self, script: Script | None) -> set[str]:
+        if script and id(script) not in self._names:
+            self._names[id(script)] = {name for s in script.statements for name in s.binds}
+        return self._names[id(script)] if script else set()
+
+    def _attributes(self, script: Script) -> set[str]:
+        return {name for statement in script.statements for name in statement.attributes}
+
+    def _working_copy(self, folder: PurePosixPath) -> tuple[dict[str, bytes], str]:
+        """The files, and the working folder among them, for a script that lies in `folder`.
+
+        The script may have been run from another folder, or the download flattened. So each file
+        is also put in the working folder, under every ending of its path.
+        """
+        if not self._data:
+            return self._given, ""
+        files = {f"{folder}/": b"", **self._data}
+        for name, data in self._data.items():
+            parts = PurePosixPath(name).parts
+            for start in range(len(parts)):
+                ending = "/" if name.endswith("/") else ""
+                files.setdefault(f"{folder.joinpath(*parts[start:])}{ending}", data)
+        files |= {str(folder / name): data for name, data in self._given.items()}
+        return files, str(folder)
+
+
+def _imports_of(script: Script) -> list[Import]:
+    found = [each for statement in script.statements for each in statement.imports]
+    for statement in script.statements:
+        if {"import_module", "__import__"} & {*statement.reads, *statement.attributes}:
+            found += [Import(string, None, "", False) for string in statement.strings]
+    return found
+
+
+def _with_additions(given: Script, work: Work) -> Script:
+    """A given module wins over the student's copy of it, but keeps what they have added."""
+    known = {statement.text for statement in given.statements}
+    copies = [script for script in work.scripts if script.stem == given.stem]
+    added = [s for copy in copies[:1] for s in copy.statements if s.text not in known]
+    return Script(given.file, [*added, *given.statements]) if added else given
+
+
+def _given_files(kata: Kata) -> dict[str, bytes]:
+    if kata.folder not in _given:
+        _given[kata.folder] = kata.given_files()
+    return _given[kata.folder]
+
+
+_given: dict[Path, dict[str, bytes]] = {}
+
+
+@cache
+def _script(file: str, data: bytes) -> Script:
+    code = [cell for cell in cells(file, data) if cell.is_code]
+    return Script(file, [each for cell in code for each in statements(cell.text, cell.start)])

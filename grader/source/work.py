@@ -1,0 +1,173 @@
+"""Reads a submission's files into scripts of statements, and keeps the data that they mention."""
+
+import re
+from collections.abc import Iterable, Mapping
+from pathlib import PurePosixPath
+
+from msgspec import Struct
+
+from grader.course.limits import MB
+from grader.course.model import Course
+from grader.errors import NeedsAttention
+from grader.records import Location
+from grader.source import magics
+from grader.source.cells import Cell, cells
+from grader.source.split import statements
+from grader.source.statement import Parsed
+
+CODE = (".py", ".ipynb")
+TEST = re.compile(r"(.*/)?(test_[^/]*|[^/]*_test|tests/[^/]*)\.py", re.I)
+DEFINITION = re.compile(r"^[ \t>]*(?:def|class) +(\w+) *[(:]", re.M)
+LISTS_FOLDERS = {"glob", "iterdir", "listdir", "rglob", "scandir", "walk"}
+
+
+class Script(Struct):
+    """A file of code: a script, a notebook, or what a notebook's `%%writefile` makes."""
+
+    file: str
+    statements: list[Parsed]
+    order_run: list[int] = []
+    """If a notebook's cells were run out of order, its statements' positions in that order."""
+
+    @property
+    def stem(self) -> str:
+        return original_stem(self.file)
+
+
+class Stray(Struct):
+    """A definition in a place where nothing is run."""
+
+    name: str
+    place: str
+
+    def __str__(self) -> str:
+        return f"{self.name} is defined in {self.place}, and that is never run."
+
+
+class Work(Struct):
+    scripts: list[Script]
+    """From the newest to the oldest."""
+    data: dict[str, bytes] = {}
+    """The files that the code may open. A name that ends in `/` is a folder."""
+    strays: list[Stray] = []
+    unreadable: list[str] = []
+    """Why each file that may hold more work could not be read."""
+
+
+def read_work(
+    files: Mapping[str, bytes], course: Course, times: Mapping[str, float] | None = None
+) -> Work:
+    """`times` says when each file was last changed, as far as that is known."""
+    work, limit = Work([]), course.limits.code_kb
+    room, own = limit * 1000, _own_code(files, course)
+    for file in sorted(own, key=lambda file: _age(file, course, times or {})):
+        try:
+            found = cells(file, files[file])
+            room -= sum(_weight(cell.text) for cell in found if cell.is_code)
+            if room >= 0:
+                _add(work, file, found)
+        except NeedsAttention as problem:
+            work.unreadable.append(str(problem))
+        if room < 0:
+            raise NeedsAttention(
+                f"Over the limit of {limit} kB, or {limit * 100:,} lines, of code."
+            )
+    for file in sorted(files.keys() - set(own)):
+        if TEST.fullmatch(file) or file.lower().endswith((".txt", ".md")):
+            names = DEFINITION.findall(files[file].decode("latin-1"))
+            work.strays += [Stray(name, file) for name in names]
+    wanted = {
+        name for kata in course.katas for spec in kata.exercises.values() for name in spec.names
+    }
+    work.strays = [stray for stray in work.strays if stray.name in wanted]
+    fits = {
+        name: data for name, data in files.items() if len(data) <= course.limits.scratch_mb * MB
+    }
+    work.data = _mentioned(work.data | fits, work.scripts)
+    return work
+
+
+def original_stem(file: str) -> str:
+    """A file's stem without the `-1` or ` (2)` that a download adds."""
+    return re.sub(r"(-\d+| ?\(\d+\)){1,3}$", "", PurePosixPath(file).stem)
+
+
+def _add(work: Work, file: str, found: list[Cell]) -> None:
+    script, written = Script(file, []), dict[str, Script]()
+    counted: list[tuple[int, int]] = []
+    for cell in found:
+        if not cell.is_code:
+            place = f"{file}, cell {cell.start.cell}, which is a Markdown or raw cell"
+            work.strays += [Stray(name, place) for name in DEFINITION.findall(cell.text)]
+        elif (magic := magics.cell_magic(cell.text)) and magic.written_file:
+            path = _beside(file, magic.written_file)
+            work.data[path] = magic.body.encode()
+            if path.endswith(".py"):
+                start = Location(file, cell.start.line + magic.lines_above_body, cell.start.cell)
+                written.setdefault(path, Script(path, [])).statements += statements(
+                    magic.body, start
+                )
+        else:
+            for statement in statements(cell.text, cell.start):
+                if cell.execution_count is not None:
+                    counted.append((cell.execution_count, len(script.statements)))
+                script.statements.append(statement)
+    if counted != sorted(counted):
+        script.order_run = [position for _, position in sorted(counted)]
+    work.scripts += [script, *written.values()]
+
+
+def _beside(file: str, name: str) -> str:
+    """Where a notebook writes a file, kept within the submission."""
+    parts = [part for part in PurePosixPath(name).parts if part not in ("..", "/", "//")]
+    return str(PurePosixPath(file).parent.joinpath(*parts))
+
+
+def _weight(code: str) -> int:
+    """A statement takes memory however short it is, so each counts as ten bytes at least."""
+    return max(len(code), 10 * (code.count("\n") + code.count(";")))
+
+
+def _own_code(files: Iterable[str], course: Course) -> list[str]:
+    """The code files, less tests, libraries' namesakes and copies of the course's own files."""
+    support = {"conftest", *(path.stem for path in course.root.glob("exercises/*.py"))}
+    for role in ("mistakes", "plot", "live", "lesson"):
+        support |= {f"{role}_{kata.name}" for kata in course.katas}
+    support |= {library.partition(".")[0] for library in course.allowed_imports}
+    kits = [f.removesuffix("exercises/course.toml") for f in files if f.endswith("course.toml")]
+    folders = ["grader", "examples", *(f"solutions/{kata.folder.name}" for kata in course.katas)]
+    copied = tuple(f"{kit}{folder}/" for kit in kits for folder in folders)
+    return [
+        file
+        for file in files
+        if file.lower().endswith(CODE)
+        and not (file.startswith(copied) or TEST.fullmatch(file))
+        and not (file.endswith(".py") and original_stem(file) in support)
+    ]
+
+
+def _age(file: str, course: Course, times: Mapping[str, float]) -> tuple[float, bool, int, str]:
+    """Sorts the newest first. Without times, that is a kata's own file, and its highest copy."""
+    is_katas_own = any(original_stem(file).lower() == kata.name for kata in course.katas)
+    copy = re.search(r"[-(](\d{1,6})\)?$", PurePosixPath(file).stem)
+    return -times.get(file, 0), not is_katas_own, -int(copy[1]) if copy else 0, file
+
+
+def _mentioned(files: Mapping[str, bytes], scripts: list[Script]) -> dict[str, bytes]:
+    """The files and folders of which a name, a stem or an ending stands in one of the strings."""
+    every = [statement for script in scripts for statement in script.statements]
+    words = {word for s in every for string in s.strings for word in re.split(r"[/\\*]", string)}
+    lists_folders = any(not LISTS_FOLDERS.isdisjoint(s.attributes + s.reads) for s in every)
+    kept = {}
+    for file, data in files.items():
+        path = PurePosixPath(file)
+        endings = {path.name[start:] for start in range(len(path.name) - len(path.suffix) + 1)}
+        in_named_folder = not words.isdisjoint(path.parent.parts)
+        is_data = not file.lower().endswith(CODE)
+        if words & (endings - {""}) or (
+            is_data and (path.stem in words or in_named_folder or lists_folders)
+        ):
+            kept[file] = data
+        elif in_named_folder:
+            kept[f"{path.parent}/"] = b""
+    return kept

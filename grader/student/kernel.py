@@ -1,0 +1,56 @@
+"""Checks what a notebook's kernel holds now, rather than what is saved."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+from grader.course.model import Course, Kata
+from grader.runtime.program import Program
+from grader.runtime.replies import Accident
+from grader.source.candidates import Answers
+from grader.student.host import OwnProcess, Session
+from grader.student.stopwatch import Stopwatch
+from grader.student.tutor import Tutor, own_files
+
+
+class Kernel(OwnProcess):
+    """Definitions are run afresh, as the grader runs them. Values are taken from the kernel."""
+
+    def __init__(self, course: Course, kata: Kata, shell: Any) -> None:
+        super().__init__(course.limits, kata.folder, Stopwatch, quiet=True)
+        self._shell = shell
+
+    def load(self, program: Program) -> tuple[Session, list[Accident | None]]:
+        if not program.whole:
+            return super().load(program)
+        session = Session(program, self)
+        session.program = program
+        names = {name: value for name, value in self._shell.user_ns.items() if name[:2] != "__"}
+        session.interpreter.globals.update(names)
+        return session, []
+
+
+class KernelTutor(Tutor):
+    """Cell n is the one labelled In [n]."""
+
+    def __init__(self, course: Course, kata: Kata, shell: Any) -> None:
+        cells = [{"source": source} for source in shell.history_manager.input_hist_raw[1:]]
+        history = {f"{kata.name}.ipynb": json.dumps({"cells": cells}).encode()}
+        files = beside_the_notebook(course, kata) | history
+        super().__init__(course, kata, files, host=Kernel(course, kata, shell))
+
+    def answers(self, name: str) -> Answers:
+        """Only the latest: it is the one that the student is asking about."""
+        found = super().answers(name)
+        latest = [[max(moments, key=lambda m: m.end)] for moments in found.definitions[:1]]
+        return Answers(latest, False, found.template)
+
+
+def beside_the_notebook(course: Course, kata: Kata) -> dict[str, bytes]:
+    """The student's modules and data, but no other copy of their answers."""
+    files = own_files(course, kata)
+    if not Path.cwd().is_relative_to(course.root):  # A lone notebook keeps its course elsewhere.
+        files |= {path.name: path.read_bytes() for path in Path.cwd().glob("*.py")}
+    return {
+        n: data for n, data in files.items() if n != kata.stub.name and not n.endswith(".ipynb")
+    }
