@@ -54,7 +54,7 @@ class Changes:
         return self.names_gradebook or any(column is not None for column in columns)
 
     def apply(self, results: Results) -> list[str]:
-        """Changes the stored settings, and returns a line for each row that is taken away."""
+        """Changes the stored settings, and returns lines on rows that went or are out of date."""
         policy = results.policy
         if self.due:
             policy.due = self._due
@@ -67,6 +67,10 @@ class Changes:
         for path, rows in self._rows.items():
             _prepare(rows, path, results)
             lines += _replace(policy, self._earlier_self(policy, path, rows), rows)
+        sources = dict.fromkeys(Path(row.source) for row in policy.adjustments)
+        for path in sources:
+            if path.is_absolute() and path not in self._rows and _is_edited(path, policy):
+                lines.append(f"{path} has changed. To count that, give it to --adjustments again.")
         return lines
 
     def _change_gradebook(self, results: Results) -> None:
@@ -106,6 +110,14 @@ class Changes:
 
 def _subject(row: Adjustment) -> tuple[str, str, str]:
     return row.id, row.exercise, row.reason
+
+
+def _is_edited(path: Path, policy: Policy) -> bool:
+    stored = [row.decision for row in policy.adjustments if row.source == str(path)]
+    try:
+        return [row_digest(row) for row in read_adjustments(path)] != stored
+    except UserError:
+        return path.exists()
 
 
 def _stored_source(policy: Policy, path: Path) -> str:

@@ -42,7 +42,7 @@ def apply_marks(result: ExerciseResult, rows: list[Adjustment], ledger: Ledger) 
     score = result.score
     if setting:
         chosen = setting[0]
-        items = [versions[0] for id in chosen.rubric if (versions := ledger.item(id))]
+        items = [ledger.item(id)[0] for id in chosen.rubric]
         result.mark.rubric = [(item.text, tidy(item.points)) for item in items]
         score = score if chosen.score is None else chosen.score
         ceiling = max(score, result.max_score)
@@ -68,6 +68,10 @@ def disagreement(setting: list[Adjustment]) -> Question | None:
 def _disputed_item(setting: list[Adjustment], ledger: Ledger) -> Question | None:
     for id in setting[0].rubric if setting else []:
         versions = ledger.item(id)
+        if not versions:
+            row = setting[0]
+            advice = f"A rubric item that {origin(row)} used has been removed. Use `grader review`."
+            return _conflict(row.exercise, advice, [each.decision for each in setting])
         if len({item.points for item in versions}) > 1:
             sides = "; ".join(f"{item.by} gives it {item.points:g}" for item in versions)
             advice = f"Markers disagree on {versions[0].text!r}: {sides}. Use `grader review`."

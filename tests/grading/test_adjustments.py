@@ -35,6 +35,9 @@ def test_files_add_up_and_each_replaces_only_its_own_rows(graded):
     assert graded.scores() == {"s001": 11, "s002": 9, "s003": None}
     said = adjust(graded, "one/marks.csv", "s002,,,0.5,Bonus")
     assert "withdrawn:\n  s001: +1 (Bonus)\n  s002: +1 (Bonus)" in said
+    assert "has changed" not in graded.export()
+    graded.write({"two/marks.csv": HEADER + "s002,,,3,Appeal"})
+    assert "two/marks.csv has changed" in graded.export()
     graded.refuses(graded.export, "--withdraw marks.csv", "does not name one")
     graded.export("--withdraw two/marks.csv")
     assert graded.scores() == {"s001": 10, "s002": 6.5, "s003": None}
@@ -129,8 +132,8 @@ def test_the_desks_decisions_replace_undo_and_merge(graded):
         return Decisions(rubric=[RubricItem(**about, decision=decision, replaces=[*replaces])])
 
     assert score_after(mark("a", score=1)) == 7
-    assert score_after(item("i1", 2)) == 7
-    assert score_after(mark("b", rubric=["i"], replaces=["a"])) == 8
+    assert score_after(mark("b", rubric=["i"], replaces=["a"])) is None
+    assert score_after(item("i1", 2)) == 8
     assert score_after(item("i2", 9, ["i1"])) == 10
     assert score_after(item("i3", 3, ["i1"])) is None
     assert score_after(Decisions(undos=[Undo(undoes="i2", decision="u1")])) == 9
