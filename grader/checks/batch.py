@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import cached_property, lru_cache, partial
+from pickle import PicklingError
 from types import ModuleType
 from typing import Any
 
@@ -16,6 +17,7 @@ from grader.checks.claims import Claim, Expected
 from grader.checks.comparing import near, parts_of, unlabelled
 from grader.checks.exercise import Check
 from grader.checks.loading import describe_slip
+from grader.checks.pasting import as_python
 from grader.checks.results import Side, WrongForm
 from grader.errors import GraderFault
 from grader.runtime.packing import ExpectedPacker, Packer, pack
@@ -75,7 +77,14 @@ class Batch:
         return self.only(claim for case in cases for claim in case)
 
     def _expect_the_solutions_results(self) -> None:
-        layouts, numbers, whole = consulting.ask(partial(_run_solution, self.payload))
+        try:
+            layouts, numbers, whole = consulting.ask(partial(_run_solution, self.payload))
+        except _SolutionRaised as raised:
+            call = as_python(self.leading_to(self.calls[raised.step]))
+            raise GraderFault(
+                f"the solution fails on {call}, with {raised}. Narrow the cases or, if that is "
+                "due, write expect(..., raises=...)"
+            ) from raised
         results = dict(zip(self._sent, unpack(layouts, numbers), strict=True))
         is_whole = dict(zip(self._sent, whole, strict=True))
 
@@ -128,10 +137,19 @@ class Batch:
         return {call.name for call in self.calls if call.action is Action.ATTRIBUTE}
 
 
+class _SolutionRaised(Exception):
+    def __init__(self, text: str, step: int) -> None:
+        super().__init__(text)
+        self.step = step
+
+
 @lru_cache(maxsize=1)  # Checks in a row often judge parts of the same calls.
 def _run_solution(payload: bytes, solution: ModuleType) -> tuple[bytes, bytes, list[bool]]:
     packer, reply = ExpectedPacker(), Reply()
-    Stepper(vars(solution)).take(payload, reply, packer)
+    try:
+        Stepper(vars(solution)).take(payload, reply, packer)
+    except Exception as error:
+        raise _SolutionRaised(describe_slip(error), reply.done) from error
     return reply.layouts, reply.numbers, packer.whole
 
 
@@ -141,6 +159,11 @@ def _authors_code(check: Check) -> Iterator[None]:
         yield
     except GraderFault as fault:
         raise GraderFault(f"The check {check.name} cannot be run: {fault}") from fault
+    except PicklingError as error:
+        raise GraderFault(
+            f"The check {check.name} passes something that cannot be sent to the student's code "
+            f"({error}). For a function, pass a Formula. Put a class in a given module."
+        ) from error
     except WrongForm as wrong:
         raise GraderFault(
             f"The check {check.name} has a bug: it needs {wrong.form}, and the solution gives "

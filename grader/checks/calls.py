@@ -48,26 +48,35 @@ class Call:
         return self.action is Action.GLOBAL and self.name == exercise
 
 
-_effects: ContextVar[list[Call] | None] = ContextVar("effects", default=None)
+@dataclass
+class Case:
+    """What a check's body has described so far."""
+
+    effects: list[Call] = field(default_factory=list)
+    """The calls that may bear on later results, even if nothing takes their own."""
+    claims: list[Any] = field(default_factory=list)
+
+
+_case: ContextVar[Case | None] = ContextVar("case", default=None)
 
 
 @contextmanager
-def one_case() -> Iterator[None]:
+def one_case() -> Iterator[Case]:
     """While a check's body runs, the calls that it describes belong together."""
-    token = _effects.set([])
+    token = _case.set(case := Case())
     try:
-        yield
+        yield case
     finally:
-        _effects.reset(token)
+        _case.reset(token)
 
 
-def note_effect(call: Call) -> None:
-    if (effects := _effects.get()) is not None:
-        effects.append(call)
-
-
-def effects_so_far() -> list[Call]:
-    return _effects.get() or []
+def current_case() -> Case:
+    if (case := _case.get()) is None:
+        raise TypeError(
+            "this would never be run. A check is example(...), given(...), value() or a function "
+            "under @check(...), each of an Exercise. For a method, use Exercise('Class.method')"
+        )
+    return case
 
 
 def with_operands(calls: Iterable[Call]) -> list[Call]:

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from grader.checks.calls import Action, Call, effects_so_far, with_operands
+from grader.checks.calls import Action, Call, current_case, with_operands
 from grader.checks.comparing import Likeness, items, near, parts_of, unsupported
 from grader.checks.results import Result, Side, as_expected, as_expected_and_whole
 from grader.runtime import helpers
@@ -104,16 +104,20 @@ def expect(
         rtol = 0
     given = {"atol": atol, "rtol": rtol, "ordered": ordered}
     options = tuple((name, value) for name, value in given.items() if value is not None)
+    case = current_case()
+    claim = Claim(got._side, expected, tuple(case.effects), options, otherwise)
     if raises is not Expected.SOLUTIONS:
-        got._side.source.catch = True
+        claim.got.source.catch = True
         outcome = Expected.NO_EXCEPTION if raises is None else _as_raised(raises)
-        return Claim(got._side, outcome, tuple(effects_so_far()), options, otherwise)
-    claim = Claim(_as_of_now(got), Expected.SOLUTIONS, tuple(effects_so_far()), options, otherwise)
-    if isinstance(expected, Result):
-        return replace(claim, expected=_as_of_now(expected))
-    if expected is Expected.SOLUTIONS:
-        return replace(claim, is_from_solution=True)
-    return claim.expecting(*as_expected_and_whole(expected))
+        claim = replace(claim, expected=outcome)
+    elif isinstance(expected, Result):
+        claim = replace(claim, got=_as_of_now(got), expected=_as_of_now(expected))
+    elif expected is Expected.SOLUTIONS:
+        claim = replace(claim, got=_as_of_now(got), is_from_solution=True)
+    else:
+        claim = replace(claim, got=_as_of_now(got)).expecting(*as_expected_and_whole(expected))
+    case.claims.append(claim)
+    return claim
 
 
 def of_type(claim: Claim, names: tuple[str, ...]) -> Claim:
@@ -127,7 +131,7 @@ def of_type(claim: Claim, names: tuple[str, ...]) -> Claim:
 
 def _as_of_now(result: Result) -> Side:
     """As in Python, a result is seen with the changes that calls have made to it since."""
-    side, effects = result._side, effects_so_far()
+    side, effects = result._side, current_case().effects
     if not effects or effects[-1].order <= side.source.order:
         return side
     source = side.source

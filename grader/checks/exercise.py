@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, field, replace
+from types import UnionType
 from typing import Any
 
 from hypothesis import strategies as st
@@ -17,7 +18,7 @@ from grader.checks.live import Live
 from grader.checks.results import Result, Side
 from grader.course.model import Kata
 
-Body = Callable[..., Claim | Iterable[Claim]]
+Body = Callable[..., Claim | Iterable[Claim] | None]
 Strategy = st.SearchStrategy[Any]
 DAGGER = "†"
 
@@ -58,11 +59,13 @@ class Check:
         count = self.body.__code__.co_argcount
         if count > 1 and not isinstance(case, Iterable):
             raise TypeError(f"it takes {count} parameters, so each case must be a tuple of {count}")
-        with one_case():
+        with one_case() as described:
             made = self.body(case) if count == 1 else self.body(*case)
-            claims: list[Any] = [made] if isinstance(made, Claim | Result) else list(made or ())
-        if not claims or not all(isinstance(claim, Claim) for claim in claims):
-            raise TypeError("a check must return or yield at least one expect(...)")
+            # Going through a generator runs its body.
+            handed_back = [made] if isinstance(made, Claim | Result) else list(made or ())
+        claims: list[Claim] = described.claims
+        if not claims or not all(isinstance(claim, Claim) for claim in handed_back):
+            raise TypeError("a check makes at least one expect(...), and returns nothing else")
         if self.options:
             claims = [replace(claim, options=self.options + claim.options) for claim in claims]
         if self.returns:
@@ -129,6 +132,8 @@ class Exercise(Result):
     ) -> None:
         given = {"atol": atol, "rtol": rtol, "ordered": ordered}
         kinds = returns if isinstance(returns, tuple) else (returns,)
+        if isinstance(returns, UnionType):
+            kinds = returns.__args__
         vars(self).update(
             name=name,
             _function=_look_up(name),
@@ -155,7 +160,7 @@ class Exercise(Result):
         points: float = 0,
         extreme: bool = False,
     ) -> Callable[[Body], Check]:
-        """Declare a check. Its docstring states the rule, and it returns or yields claims.
+        """Declare a check. Its docstring states the rule, and each `expect` in it must hold.
 
         The body is given each of `examples`, then `cases` draws from `strategy`, unpacked if it
         has several parameters. With `points` the check is a separable part, worth that many.

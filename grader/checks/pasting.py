@@ -40,7 +40,7 @@ FORMS: dict[Callable[..., Any], str] = {
 }
 
 
-def as_python(calls: list[Call], kata: Kata) -> str:
+def as_python(calls: list[Call], kata: Kata | None = None) -> str:
     """Calls in order, as one line: `model = Model(rate=0.1); model.fit(X=...); model.w`."""
     variables = _variables(calls)
     operands = {operand for call in calls for operand in call.operands}
@@ -49,7 +49,7 @@ def as_python(calls: list[Call], kata: Kata) -> str:
     for call in calls:
         texts[call] = _expression(call, texts, kata)
         if call in variables:
-            name = _unused_name(call, [*texts.values(), *kata.exercises])
+            name = _unused_name(call, [*texts.values(), *(kata.exercises if kata else ())])
             statements.append(f"{name} = {texts[call]}")
             texts[call] = name
         elif call not in operands:
@@ -88,7 +88,7 @@ def _unused_name(call: Call, taken: list[str]) -> str:
     return next(name for name in names if name not in taken)
 
 
-def _expression(call: Call, texts: dict[Call, str], kata: Kata) -> str:
+def _expression(call: Call, texts: dict[Call, str], kata: Kata | None) -> str:
     if call.action is Action.GLOBAL:
         return call.name
     target = texts[call.target] if call.target else ""
@@ -99,7 +99,7 @@ def _expression(call: Call, texts: dict[Call, str], kata: Kata) -> str:
         return FORMS[call.function].format(*args)
     if call.function is setattr:
         return f"{args[0]}.{call.args[1]} = {args[2]}"
-    if len(args) <= len(parameters := parameters_of(call, kata)):
+    if len(args) <= len(parameters := parameters_of(call, kata) if kata else []):
         args = [f"{name}={text}" for name, text in zip(parameters, args, strict=False)]
     args += [f"{name}={literal(value, texts)}" for name, value in call.kwargs.items()]
     return f"{target or _function_name(call.function)}({', '.join(args)})"

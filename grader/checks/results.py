@@ -9,7 +9,7 @@ from typing import Any, NoReturn
 
 import numpy as np
 
-from grader.checks.calls import Action, Call, note_effect, replace_within
+from grader.checks.calls import Action, Call, current_case, replace_within
 from grader.checks.comparing import has_shape, items, unlabelled
 from grader.runtime import helpers
 from grader.runtime.packing import ExpectedPacker
@@ -165,7 +165,7 @@ def first(values: Result, count: int) -> Result:
 
 def seed(number: int) -> None:
     """Seed `random` and `np.random` for the calls that follow."""
-    note_effect(apply(helpers.seed, number)._side.source)
+    current_case().effects.append(apply(helpers.seed, number)._side.source)
 
 
 def as_expected(value: Any) -> Value:
@@ -213,6 +213,6 @@ def _describe(
     call = Call(action, "", target, function, args, kwargs, tuple(operands))
     # A function that is called on plain values alone can leave nothing for a later call to find.
     if sides or (target and target.action is not Action.GLOBAL):
-        note_effect(call)
+        current_case().effects.append(call)
     is_students = action is Action.CALL or not sides
     return Result(Side(call, call if is_students else sides[0].call))

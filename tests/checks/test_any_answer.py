@@ -6,8 +6,8 @@ import random
 import pytest
 from trial_course import answering, judge, kit_of, make_kata
 
-from grader.checks.recorder import record, write_recording
 from grader.checks.attempt import Attempt
+from grader.checks.recorder import record, write_recording
 from grader.checks.suite import Suite
 from grader.errors import GraderFault, UserError
 
@@ -125,9 +125,9 @@ def test_noise():
 def test_fit():
     "adds to the total"
     model = Mean(start=1)
-    yield expect(model.total, 1)
+    expect(model.total, 1)
     model.fit([2, 3])
-    yield expect(model.total, solution.Mean(1).fit([2, 3]).total)
+    expect(model.total, solution.Mean(1).fit([2, 3]).total)
 
 @Exercise("Mean.predict").check(st.integers(1, 5), cases=3)
 def test_predict(n):
@@ -247,7 +247,7 @@ def test_the_solution_has_its_given_files_and_earlier_katas(tmp_path):
         ("a, b = f(1)", "unpack"),
         ("return f(1)", "at least one expect"),
         ("return expect(1, f(1))", "a call of the exercise first"),
-        ("return expect(f(0))", r"ZeroDivisionError.*lab.py, line 1"),
+        ("return expect(f(0))", r"fails on f.0., with ZeroDivisionError.*lab.py, line 1"),
         ("return expect(f(solution.f))", "cannot be passed to the student's code"),
         ("return expect(f(1).unpack('a', 'b')[0])", "needs 2 things"),
         ("return expect(f)", "type function, which cannot be compared"),
@@ -257,6 +257,18 @@ def test_a_slip_in_a_check_gets_a_message(tmp_path, body, said):
     checks = f"f = Exercise('f')\n@f.check()\ndef test_f():\n    'rule'\n    {body}"
     with pytest.raises(GraderFault, match=said):
         Suite(make_kata(tmp_path, "def f(x): return 1 / x", checks, {"f": 1}), 0).prepare()
+
+
+@pytest.mark.parametrize("line", ["f.examples(1)", "expect(f(1))"])
+def test_a_line_that_would_check_nothing_is_refused(tmp_path, line):
+    checks = f"f = Exercise('f')\nf.example(1)\n{line}"
+    with pytest.raises(GraderFault, match=r"never be run.*line 6"):
+        Suite(make_kata(tmp_path, "def f(x): return x", checks, {"f": 1}), 0)
+
+
+def test_a_wrong_variable_is_not_told_the_right_value(suite):
+    failure = judge(suite, "limit", "limit = 41").failure
+    assert (failure.got, failure.expected) == ("41", "another number")
 
 
 def test_a_case_that_is_not_plain_data_cannot_be_recorded(tmp_path):

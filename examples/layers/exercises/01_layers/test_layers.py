@@ -13,41 +13,41 @@ DATA = st.tuples(arrays((5, 2)), arrays(5, 0, 2.9).map(lambda y: y.astype(int)))
 @affine_forward.check(AFFINE)
 def test_affine_forward(x, W, b):
     """gives x @ W + b, and a cache"""
-    return expect(affine_forward(x, W, b).unpack("out", "cache")[0])
+    expect(affine_forward(x, W, b).unpack("out", "cache")[0])
 
 
 @affine_backward.check(st.tuples(AFFINE, arrays((4, 2))))
 def test_affine_backward(layer, upstream):
     """gives the three gradients, from your own cache"""
-    return expect(affine_backward(upstream, affine_forward(*layer)[1]))
+    expect(affine_backward(upstream, affine_forward(*layer)[1]))
 
 
 @tanh_forward.check(arrays((2, 3)))
 def test_tanh_forward(x):
     """gives tanh(x), and a cache"""
-    return expect(tanh_forward(x).unpack("out", "cache")[0])
+    expect(tanh_forward(x).unpack("out", "cache")[0])
 
 
 @tanh_backward.check(arrays((2, 2, 3)))
 def test_tanh_backward(x, upstream):
     """gives the gradient, from your own cache"""
-    return expect(tanh_backward(upstream, tanh_forward(x)[1]))
+    expect(tanh_backward(upstream, tanh_forward(x)[1]))
 
 
 @Exercise("Classifier.predict").check(arrays((5, 2)))
 def test_predict(X):
     """picks the class with the highest score"""
-    return expect(Classifier(2, 4, 3, seed=2).predict(X))
+    expect(Classifier(2, 4, 3, seed=2).predict(X))
 
 
 @Exercise("Classifier.loss").check(DATA)
 def test_loss(X, y):
     """gives the loss, and a gradient for each parameter"""
-    return expect(Classifier(2, 4, 3).loss(X, y))
+    expect(Classifier(2, 4, 3).loss(X, y))
 
 
 @Exercise("Classifier.fit").check(DATA, cases=10)
 def test_fit(X, y):
     """descends the gradient and returns the classifier, unless X and y differ in length"""
-    yield expect(Classifier(2, 4, 3).fit(X, y, rate=0.5, steps=3).params)
-    yield expect(Classifier(2, 4, 3).fit(X, y[:1], steps=0), raises=ValueError)
+    expect(Classifier(2, 4, 3).fit(X, y, rate=0.5, steps=3).params)
+    expect(Classifier(2, 4, 3).fit(X, y[:1], steps=0), raises=ValueError)

@@ -20,11 +20,11 @@ Exercise("batches", returns="Generator").given(arrays((5, 2)), size=st.integers(
 def test_initialize(inputs, hidden, number):
     """draws small weights, W1 first, and starts the biases at zero"""
     seed(number)
-    return expect(initialize(inputs, hidden))
+    expect(initialize(inputs, hidden))
 
 
 @update.check(st.tuples(PARAMS, PARAMS), cases=20)
 def test_update(start, grads):
     """moves each parameter against its gradient, in the dict that it is given"""
     update(params := mutable(start), grads, rate=0.5)
-    return expect(params)
+    expect(params)
