@@ -11,6 +11,8 @@ from dataclasses import dataclass
 from msgspec.structs import replace
 from werkzeug.datastructures import MultiDict
 
+from grader.desk.groups import needs_a_person
+from grader.desk.history import Entry
 from grader.desk.state import Cohort
 from grader.errors import UserError
 from grader.gradebook.dates import parse_time
@@ -55,23 +57,26 @@ def takes_points_off(rubric: list[RubricItem]) -> bool:
 
 def mark(cohort: Cohort, form: Form) -> Decisions:
     exercise = form["exercise"]
-    example = cohort.answers(exercise).example
+    most = cohort.answers(exercise).max_score
     items, comment = form.getlist("item"), _lines(form["comment"])
     if set(items) - {item.id for item in cohort.ledger.rubric(exercise)}:
         raise UserError("A ticked rubric item has been removed since. Reload the page.")
     score = None
     if form["score"].strip():
-        score = _points(form["score"], least=0, most=example.max_score)
+        score = _points(form["score"], least=0, most=most)
     elif items and "from_full_marks" in form:
-        score = example.max_score
-    elif not items and text.automatic_status(example) == "unmarked":
-        raise UserError("Give this answer points, or tick a rubric item.")
-    shared = Adjustment("", comment, score=score, exercise=exercise, rubric=items)
+        score = most
+    seen = form.getlist("seen")
+    shared = Adjustment("", comment, score=score, exercise=exercise, rubric=items, replaces=seen)
     rows = []
     for member in form.getlist("member"):
         handle, _, answer = member.partition(" ")
-        id = cohort.student(handle).id
-        rows.append(replace(shared, id=id, answer=answer, replaces=form.getlist("seen")))
+        student = cohort.student(handle)
+        if exercise not in student.exercises or not student.gradable:
+            raise UserError("A regrade has changed this group. Reload the page.")
+        if score is None and not items and needs_a_person(student.exercises[exercise]):
+            raise UserError("Give this answer points, or tick a rubric item.")
+        rows.append(replace(shared, id=student.id, answer=answer))
     if not rows:
         raise UserError("Nobody is ticked, so there is nobody to mark.")
     return Decisions(adjustments=rows)
@@ -80,7 +85,7 @@ def mark(cohort: Cohort, form: Form) -> Decisions:
 def rubric_item(cohort: Cohort, form: Form) -> Decisions:
     """A new item or, if the form names one, a new version of it."""
     exercise, words = form["exercise"], form["text"].strip()
-    most = cohort.answers(exercise).example.max_score
+    most = cohort.answers(exercise).max_score
     if not words:
         raise UserError("A rubric item needs words, which students will see.")
     item = RubricItem(
@@ -121,23 +126,26 @@ def change(cohort: Cohort, student: StudentResult, form: Form) -> Decisions:
     return Decisions(adjustments=[row])
 
 
-def undo(cohort: Cohort, decision: str) -> Decisions:
-    policy, ledger = cohort.results.policy, cohort.ledger
-    if ledger.is_undone(decision):
+def undo(cohort: Cohort, entry: Entry) -> Decisions:
+    ledger = cohort.ledger
+    if ledger.is_undone(entry.decision):
         raise UserError("That has been undone already. Reload the page.")
-    for item in policy.rubric:
-        if item.decision == decision and not item.replaces and _is_in_use(cohort, item):
+    for item in entry.rubric:
+        versions = [each for each in cohort.results.policy.rubric if each.id == item.id]
+        is_last = sum(not ledger.is_undone(each.decision) for each in versions) == 1
+        if is_last and _is_in_use(cohort, item):
             raise UserError(f"“{item.text}” is part of some marks. Edit it, or change those first.")
-    return Decisions(undos=[Undo(undoes=decision)])
+    return Decisions(undos=[Undo(undoes=entry.decision)])
 
 
-def redo(cohort: Cohort, decision: str) -> Decisions:
+def redo(cohort: Cohort, entry: Entry) -> Decisions:
     """Undoes whatever undid it."""
-    undos = [undo.decision for undo in cohort.results.policy.undos if undo.undoes == decision]
-    standing = [each for each in undos if not cohort.ledger.is_undone(each)]
+    standing = [undo for undo in entry.undone_by if not cohort.ledger.is_undone(undo.decision)]
     if not standing:
         raise UserError("That stands already. Reload the page.")
-    return Decisions(undos=[Undo(undoes=each) for each in standing])
+    if not all(cohort.ledger.item(id) for row in entry.adjustments for id in row.rubric):
+        raise UserError("That mark has a rubric item which was undone too. Redo the item first.")
+    return Decisions(undos=[Undo(undoes=undo.decision) for undo in standing])
 
 
 def _is_in_use(cohort: Cohort, item: RubricItem) -> bool:

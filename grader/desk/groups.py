@@ -31,6 +31,11 @@ class State(Enum):
         return self in (State.CONFLICT, State.CHANGED, State.UNMARKED, State.FAILING)
 
 
+def needs_a_person(result: ExerciseResult) -> bool:
+    """Whether the checks left this answer without a score."""
+    return text.automatic_status(result) == "unmarked"
+
+
 def state(result: ExerciseResult) -> State:
     if result.mark and result.mark.conflict:
         return State.CONFLICT
@@ -65,11 +70,10 @@ class Answers:
     def __init__(self, exercise: str, students: list[StudentResult]) -> None:
         self.exercise = exercise
         self.students = [student for student in students if exercise in student.exercises]
+        results = [student.exercises[exercise] for student in self.students]
+        self.max_score = max(result.max_score for result in results)
+        self.is_written = any(result.written or needs_a_person(result) for result in results)
         self._alike: dict[Grouping, list[list[StudentResult]]] = {}
-
-    @property
-    def example(self) -> ExerciseResult:
-        return self.students[0].exercises[self.exercise]
 
     def groups(self, grouping: Grouping) -> list[Group]:
         """The largest first, and those that need no marking last.

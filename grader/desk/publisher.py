@@ -23,13 +23,15 @@ class Publisher:
         self._asked = self._done = 0
         self._closing = threading.Event()
         self._thread = threading.Thread(target=self._keep_up, daemon=True)
-        self._thread.start()
         self.problem = ""
         """Why the last attempt failed, if it did. It will be tried again."""
 
     @property
     def is_behind(self) -> bool:
         return self._done != self._asked
+
+    def start(self) -> None:
+        self._thread.start()
 
     def ask(self) -> None:
         self._asked += 1

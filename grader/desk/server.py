@@ -47,6 +47,7 @@ class Server:
         """Returns on Ctrl+C or `stop`, with every view written."""
         if self._desk.history:  # An earlier desk may have been killed before it wrote them.
             self.publisher.ask()
+        self.publisher.start()
         try:
             self._http.serve_forever(poll_interval=0.1)
         finally:

@@ -26,8 +26,8 @@ class Cohort:
         # In the order of the handles, so that a place in a list gives no name away.
         students = sorted(self.results.students, key=lambda student: self.handles[student.id])
         self._students = {self.handles[student.id]: student for student in students}
-        names = exercise_names(self.results.students)
-        self.exercises = {name: Answers(name, students) for name in names}
+        gradable = [student for student in students if student.gradable]
+        self.exercises = {name: Answers(name, gradable) for name in exercise_names(gradable)}
 
     def students(self, hide_names: bool) -> list[StudentResult]:
         return list(self._students.values()) if hide_names else self.results.students
@@ -54,6 +54,7 @@ class Desk:
         self.folder, self.marker = folder, marker
         self.hide_names = False
         self.grouping = Grouping.OUTPUTS
+        self._just_undone: list[str] = []
         self._results_version = _version(folder / "results.json")
         self._log_version = _version(folder / marks.FILE)
         self.cohort = Cohort(folder)
@@ -79,12 +80,18 @@ class Desk:
         for row in rows:
             row.decision, row.by, row.at = id, self.marker, now
         marks.append(self.folder, decisions)
+        self._just_undone = [undo.undoes for undo in decisions.undos]
         self.refresh()
 
     def last_decision(self) -> Entry | None:
         """The newest of this marker's own that still stands."""
         standing = (e for e in self.history if not self.cohort.ledger.is_undone(e.decision))
         return next((entry for entry in standing if entry.by == self.marker), None)
+
+    def just_undone(self) -> Entry | None:
+        """What this desk's latest action undid, if that was an undo."""
+        undone = (entry for entry in self.history if entry.decision in self._just_undone)
+        return next(undone, None)
 
 
 def _handle(id: str) -> str:

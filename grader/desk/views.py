@@ -11,7 +11,7 @@ from flask import Blueprint, request, url_for
 from flask.typing import ResponseReturnValue
 
 from grader.desk import forms
-from grader.desk.groups import Group, Grouping, State, state
+from grader.desk.groups import Group, Grouping, State, needs_a_person, state
 from grader.desk.history import Entry, effects
 from grader.desk.publisher import Publisher
 from grader.desk.state import Desk
@@ -29,6 +29,7 @@ class Views:
         self.desk, self._publisher, self._turn = desk, publisher, turn
         self._templates = make_templates(Path(__file__).with_name("templates"))
         self._templates.globals.update(desk=desk, publisher=publisher, State=State, state=state)
+        self._templates.globals.update(needs_a_person=needs_a_person)
         self._templates.globals.update(url=_url, answer_url=self._answer_url, effects=self._effects)
 
     def blueprint(self) -> Blueprint:
@@ -121,7 +122,7 @@ class Views:
         cohort = self.desk.cohort
         marked = [cohort.student(each.split()[0]) for each in request.form.getlist("member")]
         for student in marked:
-            if exercise in student.exercises and state(student.exercises[exercise]).is_open:
+            if state(student.exercises[exercise]).is_open:
                 return {"go": self._answer_url(exercise, student)}
         if request.form.get("then"):
             return {"go": request.form["then"]}
@@ -143,17 +144,18 @@ class Views:
 
     def undo(self) -> ResponseReturnValue:
         entry = self._entry()
-        self._decide(forms.undo(self.desk.cohort, entry.decision))
+        self._decide(forms.undo(self.desk.cohort, entry))
         if "return_to_it" in request.form and entry.adjustments:
             row = entry.adjustments[0]
             handle = self.desk.cohort.handles.get(row.id)
-            if row.exercise:
+            if handle and row.exercise:
                 return {"go": _url("mark", exercise=row.exercise, student=handle)}
-            return {"go": _url("student", student=handle)}
+            if handle:
+                return {"go": _url("student", student=handle)}
         return {}
 
     def redo(self) -> ResponseReturnValue:
-        self._decide(forms.redo(self.desk.cohort, self._entry().decision))
+        self._decide(forms.redo(self.desk.cohort, self._entry()))
         return {}
 
     def prefer(self) -> ResponseReturnValue:

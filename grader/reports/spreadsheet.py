@@ -29,9 +29,8 @@ def grades_csv(results: Results) -> str:
 def _exercise_column(name: str, taken: list[str]) -> Column:
     def score(student: StudentResult) -> Value:
         result = student.exercises.get(name)
-        if result is None or result.status == "unmarked" or student.status == "needs_attention":
-            return None
-        return result.score
+        counts = student.gradable and student.status != "needs_attention"
+        return result.score if result and counts and result.status != "unmarked" else None
 
     return Column(score, in_csv=f"{name} points" if name in taken else name)
 

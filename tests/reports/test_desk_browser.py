@@ -114,6 +114,7 @@ def test_a_group_is_marked_at_once_less_one_member_and_undone(page, folder):
         assert "return second" in page.inner_text("#answer") and page.is_hidden("#members")
         give(page, "1")
         press(page, "u")
+        assert "Undone loss_grad for s002: 1 point" in page.inner_text("footer")
         assert "return second" in page.inner_text("#answer") and page.input_value("#score") == ""
         press(page, "f", "j")  # Moving on saves.
         assert "return fourth" in page.inner_text("#answer")

@@ -108,6 +108,9 @@ def test_undo_and_redo_and_an_item_in_use_stays(tmp_path):
         assert "part of some marks" in post(server, "undo", {"decision": item.decision})["problem"]
         assert post(server, "undo", mark) == {}
         assert "undone already" in post(server, "undo", mark)["problem"]
+        assert post(server, "undo", {"decision": item.decision}) == {}
+        assert "Redo the item first" in post(server, "redo", mark)["problem"]
+        assert post(server, "redo", {"decision": item.decision}) == {}
         assert post(server, "redo", mark) == {}
     assert grades(tmp_path, "loss_grad")["s001"] == "3"
 

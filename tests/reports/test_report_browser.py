@@ -220,3 +220,10 @@ def test_a_written_answer_has_its_maths_and_no_score_yet(visit):
     assert page.locator("math mfrac").count() == 1
     assert "Not fully marked yet" in page.inner_text("main")
     assert page.locator(".figure").count() == 0
+
+
+def test_ungraded_work_is_shown_as_it_was_read(visit):
+    record = ungraded("s001")
+    record.texts = {"notes.txt": "def misnamed(): pass"}
+    page = visit(results(record), "feedback/s001.html")
+    assert page.inner_text(".code") == "def misnamed(): pass"

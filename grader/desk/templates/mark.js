@@ -13,8 +13,8 @@ let saved = false;
 function total() {
   const ticked = items.filter((item) => item.checked);
   const most = Number(mark.dataset.most);
-  let start = score.value.trim() || mark.dataset.automatic;
-  if (!score.value.trim() && ticked.length && mark.elements.from_full_marks) start = most;
+  score.placeholder = ticked.length && mark.elements.from_full_marks ? most : mark.dataset.automatic;
+  const start = score.value.trim() || score.placeholder;
   if ((start === "" && !ticked.length) || Number.isNaN(Number(start))) return null;
   const sum = ticked.reduce((points, item) => points + Number(item.dataset.points), Number(start));
   return Math.round(100 * Math.min(Math.max(sum, 0), most)) / 100;
@@ -23,7 +23,7 @@ function total() {
 function update() {
   document.querySelector("#total").value = `${total() ?? "–"} / ${mark.dataset.most}`;
   const count = members.filter((member) => tick(member).checked).length;
-  document.querySelector("#save span").textContent = members.length > 1 ? `for ${count}` : "";
+  document.querySelector("#save span").textContent = members.length > 1 ? `for ${count} of ${members.length}` : "";
 }
 
 function isEdited() {
