@@ -2,8 +2,9 @@
 
 import ast
 import hashlib
+import io
 from collections.abc import Iterator
-from contextlib import suppress
+from contextlib import redirect_stderr, suppress
 from functools import partial
 from typing import Any
 
@@ -52,7 +53,7 @@ def write_catalogue(kata: Kata) -> str:
     for sheet in suite.sheets.values():
         for check in sheet.checks:
             suite.recorded_batch(check)
-    with Reference(kata).running() as module:
+    with Reference(kata).running() as module, redirect_stderr(io.StringIO()):
         for name, sheet in suite.sheets.items():
             wrongs = [wrong for wrong in stored.wrong if wrong.exercise == name and wrong.sentence]
             catalogue.mistakes[name] = [_known(wrong, solution, sheet) for wrong in wrongs]
@@ -98,14 +99,11 @@ def _known(wrong: Wrong, solution: str, sheet: Sheet) -> Known:
         with metered(scope, MOST_LINES):
             return _ask(stepper, steps)
 
-    attempt, fingerprints, fails_a_gate = Attempt(sheet, ask), {}, False
+    attempt, fingerprints = Attempt(sheet, ask), {}
     for check in sheet.checks:
         batch = sheet.suite.recorded_batch(check)
-        if check.points and fails_a_gate:  # A student's separate parts would not be run.
-            break
         if batch and (found := fingerprint(attempt.observe(batch))):
             fingerprints[check.name] = found
-            fails_a_gate |= not check.points
     if not fingerprints:
         raise UserError(
             f"The wrong answer {wrong.name!r} to {wrong.exercise} has a sentence, but returns "

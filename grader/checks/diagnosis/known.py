@@ -8,7 +8,7 @@ and grading runs none.
 import hashlib
 import math
 import zlib
-from functools import lru_cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -36,7 +36,7 @@ class Fingerprint(Struct, array_like=True):
     """How an answer fails one check on the recorded cases."""
 
     pattern: int
-    """A digest of which cases fail, and of the first few wrong results but for their numbers."""
+    """A digest of which cases fail, and of a few wrong results but for their numbers."""
     checksums: list[float]
     """Of the numbers in each of those results."""
 
@@ -107,31 +107,50 @@ def catalogue_of(suite: Suite) -> Catalogue:
 
 
 def known_mistake(attempt: "Attempt", failed: Check) -> str | None:
-    """The sentence of the first known mistake that fails as this answer does."""
+    """The sentence of the known mistake that fails most nearly as this answer does."""
     sheet = attempt.sheet
-    candidates = catalogue_of(sheet.suite).mistakes.get(sheet.spec.name, [])
-    # A few worked examples fit too many mistakes, so the witness's many cases must agree too.
-    checks = [failed] if failed.points else list(dict.fromkeys([failed, sheet.witness]))
+    mistakes = catalogue_of(sheet.suite).mistakes.get(sheet.spec.name, [])
+    batch_of = sheet.suite.recorded_batch
+
+    @cache
+    def own(check: Check) -> Fingerprint | None:
+        return fingerprint(attempt.observe(batch)) if (batch := batch_of(check)) else None
+
+    def agrees(known: Known, check: Check) -> bool:
+        theirs, ours = known.fingerprints.get(check.name), own(check)
+        return theirs.matches(ours) if theirs and ours else theirs is ours
+
+    # A few worked examples fit too many mistakes, so a check with many cases must agree too.
+    recorded = sheet.suite.recording.checks if mistakes and sheet.suite.recording else {}
+    gates = [check for check in sheet.checks if not check.points and check.name in recorded]
+    gates.sort(key=lambda check: not check.is_drawn)
+    witnesses = gates[:1] if failed.name in recorded else gates
+    decisive = [failed] if failed.points else [failed, *witnesses]
     candidates = [
-        known for known in candidates if any(c.name in known.fingerprints for c in checks)
+        known
+        for known in mistakes
+        if any(check.name in known.fingerprints for check in decisive)
+        and all(agrees(known, check) for check in decisive)
     ]
-    for check in checks:
-        if not candidates or not (batch := sheet.suite.recorded_batch(check)):
-            return None
-        own = fingerprint(attempt.observe(batch))
-        candidates = [k for k in candidates if _agree(k.fingerprints.get(check.name), own)]
+    # Formulas that are the same on paper part ways at an extreme.
+    others = [check for check in sheet.checks if not check.is_extreme and not check.hidden]
+    if failed.points:  # Its sentence may speak of every part that it gets wrong.
+        candidates = [
+            known
+            for known in candidates
+            if all(agrees(known, check) for check in others if check.name in known.fingerprints)
+        ]
+    if len({known.sentence for known in candidates}) > 1:
+        candidates.sort(key=lambda known: sum(not agrees(known, check) for check in others))
     return candidates[0].sentence if candidates else None
-
-
-def _agree(known: Fingerprint | None, own: Fingerprint | None) -> bool:
-    return known.matches(own) if known and own else known is own
 
 
 def fingerprint(observations: list[Observation]) -> Fingerprint | None:
     """None if nothing is wrong."""
-    wrong = [seen.got for seen in observations if not seen.holds][:SAMPLED]
+    wrong = [seen.got for seen in observations if not seen.holds]
     if not wrong:
         return None
+    wrong = wrong[:: max(len(wrong) // SAMPLED, 1)][:SAMPLED]
     pattern = [[seen.holds for seen in observations], [_form(value) for value in wrong]]
     return Fingerprint(zlib.crc32(repr(pattern).encode()), [_checksum(value) for value in wrong])
 
