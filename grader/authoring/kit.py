@@ -72,6 +72,7 @@ def _editor_settings(katas: list[Kata]) -> bytes:
         for kata in katas
         for path in (
             *(kata.folder / "kata.toml", kata.clean_stub, kata.recording),
+            kata.support("mistakes").with_suffix(".bin"),
             *map(kata.support, ("mistakes", "plot", "live")),
         )
     ]

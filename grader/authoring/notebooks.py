@@ -101,7 +101,8 @@ def setup_cell(course: Course, kata: Kata, public: Files) -> NotebookNode:
         requirements=course_requirements(course, katas, files) | engine_requirements(engine),
         packed=base64.b64encode(zipped(files | engine)).decode(),
     )
-    return new_code_cell(source["cell"].decode().strip(), metadata=FOLDED)
+    cell: NotebookNode = new_code_cell(source["cell"].decode().strip(), metadata=FOLDED)
+    return cell
 
 
 def _pieces(kata: Kata) -> list[Piece]:

@@ -25,7 +25,7 @@ def course_files(course: Course, katas: list[Kata]) -> Files:
         for name, content in files_in(course.root / "exercises").items()
         if not name.startswith(other_katas)
     }
-    stubs = {}
+    stubs: Files = {}
     for kata in katas:
         stub = stub_of(kata).encode()
         stubs |= {path_of(kata, path.name): stub for path in (kata.stub, kata.clean_stub)}
@@ -47,7 +47,7 @@ def with_earlier(course: Course, katas: list[Kata]) -> list[Kata]:
 
 def allowed_libraries(course: Course, katas: list[Kata], files: Files) -> set[str]:
     """The third-party modules that an answer may import."""
-    allowed = [name for each in (course, *katas) for name in each.allowed_imports]
+    allowed = [*course.allowed_imports, *(name for kata in katas for name in kata.allowed_imports)]
     return libraries(allowed, files)
 
 

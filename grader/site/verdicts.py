@@ -1,0 +1,60 @@
+"""An exercise's result in the words of the site's "Checks" panel."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+from grader.course.model import Kata
+from grader.records import CheckResult, ExerciseResult, Points, Suspect
+from grader.reports.text import is_mistake, printable, rule
+
+State = Literal["passed", "mistake", "waiting", "todo"]
+
+
+class Verdict(Struct, tag=True, kw_only=True):
+    name: str
+    state: State
+    summary: str
+    """What follows the name in the heading."""
+    score: Points
+    most: Points
+    line: int | None
+    hints: list[str]
+    checks: list[CheckResult]
+    note: str = ""
+    diagnosis: str = ""
+    rows: list[tuple[str, str]] = []
+    suspects: list[Suspect] = []
+
+
+def verdict_on(kata: Kata, name: str, result: ExerciseResult) -> Verdict:
+    place = result.location
+    verdict = Verdict(
+        name=name,
+        state="passed",
+        summary="passes every check",
+        score=result.score,
+        most=result.max_score,
+        line=place.line if place and place.file == kata.stub.name else None,
+        hints=kata.exercises[name].hints_for(result),
+        checks=result.checks,
+    )
+    if is_mistake(result):
+        verdict.state, verdict.summary = "mistake", f"fails: {rule(result)}"
+        verdict.diagnosis = result.diagnosis or ""
+        verdict.suspects = [each for each in result.suspects if each.file == kata.stub.name]
+        if result.failure:
+            verdict.rows = result.failure.rows()
+        else:
+            verdict.note = result.message.partition("\n")[2]
+    elif result.waiting_on:
+        earlier = ", ".join(f"`{other}`" for other in result.waiting_on)
+        verdict.state, verdict.summary = "waiting", f"is waiting on {earlier}"
+        verdict.note = f"It uses {earlier}, so get that right first."
+    elif result.status == "unmarked":
+        verdict.state, verdict.summary = "waiting", "is marked by your instructor"
+    elif result.status == "not_started":
+        verdict.state, verdict.summary, verdict.note = "todo", "is still to do", result.message
+    if printed := printable(result.output).rstrip():
+        verdict.rows = [*verdict.rows, ("printed", printed)]
+    return verdict
