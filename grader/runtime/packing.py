@@ -80,7 +80,7 @@ class Packer:
         if isinstance(value, Iterator | KeysView | ValuesView | ItemsView):
             return {"stream": [f"{type(value).__name__:.40}", self._each(value, depth)]}
         if isinstance(value, Set):
-            return {"set": self._each(value, depth)}
+            return {"set": self._each(sorted(value, key=repr), depth)}  # the same in any process
         if isinstance(value, Raised):
             fits = self._has_room_for([value.message, *value.types])
             return {"raised": [value.types, value.message]} if fits else TOO_LARGE
