@@ -13,11 +13,13 @@ from sklearn.linear_model import LogisticRegression
 
 ROOT = Path(__file__).parents[2]
 EXERCISES, SOLUTIONS = ROOT / "exercises", ROOT / "solutions"
-KATAS = {int(folder.name[:2]): folder.name for folder in sorted(SOLUTIONS.glob("0[1-7]_*"))}
+KATAS = {int(folder.name[:2]): folder.name for folder in sorted(SOLUTIONS.glob("0[1-9]_*"))}
 
 
 def functions(path):
-    return {name: value for name, value in runpy.run_path(str(path)).items() if isfunction(value)}
+    """Those that the file itself defines."""
+    found = {name: value for name, value in runpy.run_path(str(path)).items() if isfunction(value)}
+    return {name: f for name, f in found.items() if f.__code__.co_filename == str(path)}
 
 
 ANSWERS = {n: functions(SOLUTIONS / kata / f"{kata[3:]}.py") for n, kata in KATAS.items()}

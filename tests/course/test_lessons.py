@@ -6,10 +6,11 @@ from functools import cache
 
 import numpy as np
 import pytest
-from course_solutions import ANSWERS, EXERCISES, KATAS, SOLUTIONS, lesson, ours, quotes
+from course_solutions import ANSWERS, EXERCISES, KATAS, ROOT, SOLUTIONS, lesson, ours, quotes
 from markdown_it import MarkdownIt
 from matplotlib.text import Text
 
+from grader.course.model import load_course
 from grader.reports.markdown import to_html
 
 DRAWING = runpy.run_path(str(SOLUTIONS / "draw_pictures.py"))
@@ -36,13 +37,16 @@ PRINTED = {
     5: r"(1.22) .* (2.01) .* (0.15) .* (1.03) .* (6.83) .* (0.28) ",
     6: r"(165) right, (50%) .* (0.72) .* 165 right, (92%) .* (0.19) .* 165 right, (99%) .* (0.97)",
     7: r"real labels: (100%) .* (95%) held out shuffled labels: 100% .* (52%) held out",
+    8: r"Both passed. Caught. .*a=.*large: caught .*swapped: caught .*through .*=: got through$",
 }
 
 
 @pytest.mark.parametrize("kata", KATAS)
 def test_programs_need_only_the_lessons_data_and_print_what_it_says(kata, capsys):
+    students_file = runpy.run_path(str(SOLUTIONS / KATAS[kata] / f"{KATAS[kata][3:]}.py"))
+    given = {name: value for name, value in students_file.items() if name != "np"}
     for program in FENCE.findall(lesson(kata)):
-        exec(program, {**lesson_data(kata), **ANSWERS[kata]})
+        exec(program, {**lesson_data(kata), **given})
     printed = " ".join(capsys.readouterr().out.split())
     found = re.search(PRINTED[kata], printed)
     assert found, printed
@@ -77,6 +81,7 @@ def worked_cases():
     X4, w4, y4 = data(4, "X w y")
     X5, w5, y5, strength, order = data(5, "X w y strength order")
     X6, W6, y6, classes = data(6, "X W y classes")
+    huber, softplus, gradient = data(8, "huber softplus gradient")
     Y6 = ours.one_hot(y6, classes)
     stepped = ours.fit_softmax(X6, Y6, W6, 1, 1)
     truth, predicted = data(7, "y predicted")
@@ -134,6 +139,10 @@ def worked_cases():
                 lambda X, w, y: abs(y - w).mean(),
             )
         ],
+        "test_huber_examples": [[huber(r, 2) for r in (1, 2, -3)]],
+        "test_softplus_properties": [[softplus(2), softplus(-2)]],
+        "test_softplus_extremes": [softplus(-5), np.exp(-5)],
+        "test_gradient": [gradient(np.zeros(3))],
     }
 
 
@@ -159,6 +168,7 @@ SHOWN = {
     5: ["Newton's method", "the bias"],
     6: ["softmax: 165 of 178", "one-vs-rest: 165 of 178"],
     7: ["AUC 0.9943", "AUC 0.9439", "98.24%", "98.77%", "97.89%"],
+    8: ["Huber, δ = 2", "β = 4"],
 }
 
 
@@ -173,3 +183,20 @@ def test_pictures_are_drawn_by_the_course_and_show_the_lessons_figures(kata):
     figures = [DRAWING["draw"](folder, picture) for picture in drawn]
     texts = "\n".join(text.get_text() for figure in figures for text in figure.findobj(Text))
     assert [shown for shown in SHOWN[kata] if shown not in texts] == []
+
+
+def test_kata_8s_right_versions_pass_its_tests():
+    right = lesson_data(8)
+    ours.test_huber_examples(right["huber"])
+    ours.test_softplus_properties(right["softplus"])
+    ours.test_softplus_extremes(right["softplus"])
+    ours.test_gradient(right["loss"], right["gradient"])
+    with pytest.raises(AssertionError):
+        ours.test_gradient(right["loss"], lambda w: 2 * right["gradient"](w))
+
+
+@pytest.mark.parametrize("kata", KATAS)
+def test_only_an_exercise_with_an_extreme_case_has_hints_for_one(kata):
+    for name, spec in load_course(ROOT).kata(KATAS[kata]).exercises.items():
+        assert bool(spec.extreme_hints) == ("†" in ANSWERS[kata][name].__doc__), name
+        assert "†" not in "".join(spec.hints), name
