@@ -81,7 +81,7 @@ def worked_cases():
     X4, w4, y4 = data(4, "X w y")
     X5, w5, y5, strength, order = data(5, "X w y strength order")
     X6, W6, y6, classes = data(6, "X W y classes")
-    huber, softplus, gradient = data(8, "huber softplus gradient")
+    huber, softplus, gradient = data(8, "huber softplus huber_gradient")
     Y6 = ours.one_hot(y6, classes)
     stepped = ours.fit_softmax(X6, Y6, W6, 1, 1)
     truth, predicted = data(7, "y predicted")
@@ -190,9 +190,9 @@ def test_kata_8s_right_versions_pass_its_tests():
     ours.test_huber_examples(right["huber"])
     ours.test_softplus_properties(right["softplus"])
     ours.test_softplus_extremes(right["softplus"])
-    ours.test_gradient(right["loss"], right["gradient"])
+    ours.test_gradient(right["huber_loss"], right["huber_gradient"])
     with pytest.raises(AssertionError):
-        ours.test_gradient(right["loss"], lambda w: 2 * right["gradient"](w))
+        ours.test_gradient(right["huber_loss"], lambda w: 2 * right["huber_gradient"](w))
 
 
 @pytest.mark.parametrize("kata", KATAS)
