@@ -21,6 +21,7 @@ from grader.grading.tries import Try, best_try
 from grader.records import ExerciseResult, Exercises
 from grader.reports.text import is_mistake
 from grader.runtime.namespace import Host
+from grader.runtime.program import StandIn
 from grader.search import find_mistake
 from grader.source.candidates import Answers, Run, answers_to, runs_of
 from grader.source.project import Project
@@ -100,8 +101,26 @@ class Scoring:
 
     def first_try(self, name: str) -> Try | None:
         if name not in self._first_tries:
-            self._first_tries[name] = best_try(self._sheets[name], self.answers(name), self._host)
+            sheet, answers = self._sheets[name], self.answers(name)
+            best = best_try(sheet, answers, self._host)
+            if best and not best.passes and (elsewhere := self._right_elsewhere(best)):
+                joined = best_try(sheet, answers, self._host, elsewhere)
+                best = joined if joined and joined.points > best.points else best
+            self._first_tries[name] = best
         return self._first_tries[name]
+
+    def _right_elsewhere(self, tried: Try) -> list[StandIn]:
+        """The student's right answers to earlier exercises that lie in another of their files."""
+        found, reached = [], tried.candidate.reached
+        for helper in self.helpers(tried.candidate.spec.name):
+            name = helper.spec.name
+            if helper.kata is not self.kata or len(self.answers(name).definitions) < 2:
+                continue
+            best = self.first_try(name)
+            if best and best.passes and best.candidate.definition not in reached:
+                is_other_file = best.program.file != tried.program.file
+                found += [StandIn(name, best.program)] if is_other_file else []
+        return found
 
     def _second_try(self, name: str, lost: list[Helper]) -> Try | None:
         if not self._solutions:

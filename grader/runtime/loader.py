@@ -40,6 +40,7 @@ class Loader:
         self._folder = Path.cwd()
         self.failed: dict[str, BaseException] = {}
         """Why each name that a statement should have set is missing."""
+        self._early: dict[ModuleType, dict[Statement, NameError]] = {}
         self._sources: dict[str, Location] = {}
         self._imported = cache(self._find)  # An import inside a function runs at each call.
         self._own_builtins = {
@@ -87,18 +88,25 @@ class Loader:
         self, statements: Sequence[Statement], module: ModuleType
     ) -> list[BaseException | None]:
         errors = [self._run_statement(statement, module) for statement in statements]
-        # Cells may be out of order, so what lacked a name is tried again while that helps.
-        early = [i for i, error in enumerate(errors) if isinstance(error, NameError)]
-        while ready := [i for i in early if _is_ready(statements[i], errors[i], module)]:
-            for index in ready:
-                errors[index] = self._run_statement(statements[index], module)
-            if all(errors[index] for index in ready):
-                break
-            early = [index for index in early if isinstance(errors[index], NameError)]
-        for index in early:
-            if errors[index] and statements[index].text.startswith("def "):
-                errors[index] = self._define_without_defaults(statements[index], module)
-        return errors
+        early = self._early.setdefault(module, {})
+        early |= {s: e for s, e in zip(statements, errors, strict=True) if isinstance(e, NameError)}
+        mended = self._run_again(early, module)
+        return [None if s in mended else error for s, error in zip(statements, errors, strict=True)]
+
+    def _run_again(self, early: dict[Statement, NameError], module: ModuleType) -> set[Statement]:
+        """Cells may be out of order, so what lacked a name is tried again once that is there."""
+        mended = set()
+        while ready := [s for s, error in early.items() if _is_ready(s, error, module)]:
+            for statement in ready:
+                lacked, error = early.pop(statement).name, self._run_statement(statement, module)
+                if isinstance(error, NameError) and error.name != lacked:
+                    early[statement] = error
+                mended |= set() if error else {statement}
+        for statement in early:
+            is_missing = statement.text.startswith("def ") and _is_missing(statement, module)
+            if is_missing and not self._define_without_defaults(statement, module):
+                mended.add(statement)
+        return mended
 
     def _run_statement(self, statement: Statement, module: ModuleType) -> BaseException | None:
         code = statement.repaired or statement.text
@@ -194,11 +202,13 @@ class Loader:
         return module
 
 
-def _is_ready(statement: Statement, error: BaseException | None, module: ModuleType) -> bool:
-    """Whether the name that it lacked is there now, and nothing else has set what it sets."""
-    scope = vars(module)
-    lacked = getattr(error, "name", None)
-    return lacked in scope and any(name not in scope for name in statement.binds)
+def _is_ready(statement: Statement, error: NameError, module: ModuleType) -> bool:
+    return error.name in vars(module) and _is_missing(statement, module)
+
+
+def _is_missing(statement: Statement, module: ModuleType) -> bool:
+    """Whether it sets a name that nothing else has set."""
+    return any(name not in vars(module) for name in statement.binds)
 
 
 def _globals_of(solution: Program) -> dict[str, Any]:

@@ -11,6 +11,7 @@ BLANK = "__blank__"
 """A `???` is run as a call to this, which raises `Unfinished`."""
 UNREADABLE = "__unreadable__"
 """Code that does not parse is run as `__unreadable__(text, line)`, which raises its SyntaxError."""
+SECONDS_TO_IMPORT = 60
 
 
 class Statement(Struct, frozen=True):
@@ -22,6 +23,10 @@ class Statement(Struct, frozen=True):
     """The global names that it sets."""
     repaired: str = ""
     """What is run instead, if the text holds a blank or a syntax error."""
+
+    @property
+    def is_import(self) -> bool:
+        return self.text.startswith(("import ", "from "))
 
     def holds(self, place: Location) -> bool:
         same_text = (self.start.file, self.start.cell) == (place.file, place.cell)
@@ -94,5 +99,8 @@ class Program(Struct, frozen=True, kw_only=True):
     def seconds_to_answer(self, limit: float) -> float:
         return 5 * limit if self.draws else limit
 
-    def seconds_for_a_statement(self, limit: float) -> float:
+    def seconds_for(self, statement: Statement, limit: float) -> float:
+        """A library may be slow to load the first time, and is spoilt if that is interrupted."""
+        if statement.is_import:
+            return SECONDS_TO_IMPORT
         return limit if self.patient else limit / 10

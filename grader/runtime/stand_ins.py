@@ -1,6 +1,7 @@
 """For the second try: puts solutions in the place of the student's earlier answers."""
 
 import copy
+import inspect
 from collections.abc import Callable, Collection
 from types import CellType, FunctionType
 from typing import Any
@@ -19,9 +20,11 @@ class StandIns:
         self._methods: list[tuple[str, str, Any]] = []
         for stand_in in program.stand_ins:
             name, _, method = stand_in.exercise.partition(".")
-            solution = load(stand_in.solution).get(name)
+            solution = load(stand_in.solution).get(stand_in.solution.chosen_names.get(name, name))
+            if solution is None:
+                continue
             if method:
-                self._methods.append((name, method, vars(solution)[method]))
+                self._methods.append((name, method, inspect.getattr_static(solution, method)))
             elif signature := stand_in.solution.signatures.get(name):
                 self._values |= dict.fromkeys(signature.names, solution)
                 self._signatures |= dict.fromkeys(signature.names, signature)
@@ -57,14 +60,18 @@ def _called_as(
             return solution(*args)
         given = dict(zip(by_position, args, strict=False))
         given |= {meaning.get(name, name): value for name, value in kwargs.items()}
-        return solution(**{name: _as_taken(given[name]) for name in usual if name in given})
-
-    def _as_taken(value: Any) -> Any:
-        """The student's own version may have taken lists of numbers where arrays are meant."""
-        is_numbers = type(value) is list and value and not isinstance(value[0], str)
-        return np.asarray(value) if is_numbers and "np" in solution.__globals__ else value
+        given = {name: given[name] for name in usual if name in given}
+        try:
+            return solution(**given)
+        except (TypeError, AttributeError):  # The student's own version may have taken lists.
+            return solution(**{name: _as_array(value) for name, value in given.items()})
 
     return call
+
+
+def _as_array(value: Any) -> Any:
+    is_numbers = type(value) is list and value and not isinstance(value[0], str)
+    return np.asarray(value) if is_numbers else value
 
 
 def _as_method_of(owner: type, method: Any) -> Any:

@@ -23,11 +23,13 @@ SLOW_PARTS = [
     "tqdm.auto",
     "tqdm.notebook",
 ]
+FOR_TESTS = ["cloudpickle", "_pytest", "_pytest.assertion.rewrite"]
+"""With these, a plain test can pass in an object or a function of its own."""
 
 
 def may_preload(module: str, allowed: list[str]) -> bool:
     packages = tuple(sorted({*map(package_of, allowed), *DRAWING}))
-    if module in (*allowed, *packages, *SLOW_PARTS):
+    if module in (*allowed, *packages, *SLOW_PARTS, *FOR_TESTS):
         return True
     if "." in module or not module.isidentifier() or not (spec := find_spec(module)):
         return False

@@ -129,15 +129,20 @@ class Sandbox:
 
     def _run(self, program: Program, statements: list[Statement]) -> list[Accident | None] | None:
         """None if a statement had to be stopped, so that the program must start again."""
-        student, seconds = self._student, program.seconds_for_a_statement(self.limits.seconds)
-        skipped = {at: why for at, (given, why) in student.cut_short.items() if given >= seconds}
+        student, limit = self._student, self.limits.seconds
+        seconds = {s.start: program.seconds_for(s, limit) for s in program.every_statement()}
+        skipped = {
+            place: why
+            for place, (given, why) in student.cut_short.items()
+            if given >= seconds.get(place, 0)
+        }
         is_spent = student.top_level.spent > student.top_level.seconds
-        overall = Allowance(self.limits.seconds) if is_spent else student.top_level
-        each, started = Allowance(seconds), list[Location]()
+        overall = Allowance(limit) if is_spent else student.top_level
+        each, started = Allowance(limit), list[Location]()
 
         def on_statement(place: Location) -> None:
             started[:] = [place]
-            each.cpu = each.asleep = 0
+            each.seconds, each.cpu, each.asleep = seconds.get(place, 0), 0, 0
 
         request = wire.Run(statements, list(skipped))
         try:
@@ -145,11 +150,11 @@ class Sandbox:
         except Lost as lost:
             if overall.spent > overall.seconds:
                 raise Lost(TOO_SLOW) from None
-            places = {statement.start for statement in program.every_statement()}
-            if not started or started[0] in skipped or started[0] not in places:
+            if not started or started[0] in skipped or started[0] not in seconds:
                 raise
             overall.cpu += 0.1  # Starting again is not free, so crashes alone use up the time.
-            student.cut_short[started[0]] = seconds, replace(lost.accident, location=started[0])
+            [place] = started
+            student.cut_short[place] = seconds[place], replace(lost.accident, location=place)
             return None
         accidents += [None] * (len(statements) - len(accidents))
         return [skipped.get(s.start, a) for s, a in zip(statements, accidents, strict=False)]

@@ -20,6 +20,7 @@ from grader.source.work import Script
 
 UNSET = re.compile(r"\w+ *(:[^=]*)?= *(\?{3,}|\.\.\.) *(#.*)?")
 MOST_DEFINITIONS = 10
+MOST_SCRIPTS = 20
 MOST_COPIES = 100
 """Definitions that are looked at, since copies of one answer count as one."""
 
@@ -178,8 +179,16 @@ class Answers:
 
 
 def runs_of(project: Project) -> list[Run]:
+    """Those of the newest scripts that hold anything of the kata."""
+    specs = project.kata.exercises.values()
+    names = {name for spec in specs for name in [spec.global_name, *spec.also_called]}
+    scripts = [
+        script
+        for script in project.own_scripts
+        if any(not names.isdisjoint(statement.binds) for statement in script.statements)
+    ]
     runs = []
-    for script in project.own_scripts:
+    for script in scripts[:MOST_SCRIPTS]:
         if script.order_run:
             runs.append(Run(project, script, [script.statements[p] for p in script.order_run]))
         runs.append(Run(project, script, script.statements))
@@ -195,6 +204,7 @@ def answers_to(spec: ExerciseSpec, runs: list[Run], also_needed: Collection[str]
     definitions: list[list[Candidate]] = []
     seen: set[tuple[str, ...]] = set()
     places: set[Location] = set()
+    is_cut = len(written) > MOST_COPIES or len({run.file for run in runs}) == MOST_SCRIPTS
     for latest in written[:MOST_COPIES]:
         moments = [each for each in _moments(latest) if not _is_seen(each, seen)]
         if moments and len(places | {latest.definition.start}) > MOST_DEFINITIONS:
@@ -202,7 +212,7 @@ def answers_to(spec: ExerciseSpec, runs: list[Run], also_needed: Collection[str]
         if moments:
             places.add(latest.definition.start)
             definitions.append(moments)
-    return Answers(definitions, len(written) > MOST_COPIES, template)
+    return Answers(definitions, is_cut, template)
 
 
 def _is_seen(candidate: Candidate, seen: set[tuple[str, ...]]) -> bool:

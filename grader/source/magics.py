@@ -18,6 +18,7 @@ CALL = re.compile(
 WRAPPERS = {"time", "timeit", "prun", "memit"}
 OPTIONS = re.compile(r"(?:-[nr] *\d+ +|-[a-z]+ +)*")
 RUN = re.compile(r"""(?:-\w+ +)*['"]?(?:[^'"]*[/\\])?([^\W\d]\w*)(?:\.py|\.ipynb)?(?:['" ]|$)""")
+SETTING = re.compile(r"(\w+) *[= ] *(.+)")
 PYLAB = "import numpy, matplotlib; from pylab import *"
 NOT_PYTHON = {
     *("bash", "cmd", "html", "javascript", "js", "latex", "markdown", "perl", "r", "ruby"),
@@ -91,6 +92,8 @@ def _plain_python(call: re.Match[str]) -> str:
         return code if _parses(code) else "None"
     if name == "run" and (file := RUN.match(rest)):
         return f"from {file[1]} import *"
+    if name in ("env", "set_env") and (setting := SETTING.fullmatch(rest)):
+        return f"__import__('os').environ.update({{{setting[1]!r}: {setting[2]!r}}})"
     return PYLAB if name == "pylab" else "None"
 
 

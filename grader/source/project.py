@@ -104,7 +104,9 @@ class Project:
             shared_folders = len(around.intersection(path.parents))
             is_exact = path.name == f"{name}.py"
             is_inside = package in path.parts
-            return is_inside, script is not importer, shared_folders, -len(path.parts), is_exact
+            is_written = any(s.start.file == importer.file for s in script.statements[:1])
+            is_other = script is not importer
+            return is_inside, is_other, shared_folders, -len(path.parts), is_exact, is_written
 
         return max(self._named.get(name, []), key=nearness, default=None) if name else None
 

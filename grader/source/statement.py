@@ -111,12 +111,18 @@ def _describe(start: Location, text: str, node: ast.stmt, code: CodeType, repair
         strings=tuple(sorted({c for c in constants if isinstance(c, str) and c.isprintable()})),
         imports=tuple(_imports(nodes)),
         functions=functions,
-        is_definition=isinstance(node, DEFINITIONS) or bool(binds and "lambda" in text[:200]),
+        is_definition=isinstance(node, DEFINITIONS) or _names_a_lambda(node, text, repaired),
         is_plain=_is_plain(node),
         is_draft=bool(repaired) or is_template,
         blank_line=None if above_blank is None else start.line + above_blank,
         docstring_lines=_docstring_lines(node, top) if not repaired else (0, 0),
     )
+
+
+def _names_a_lambda(node: ast.stmt, text: str, repaired: str) -> bool:
+    if repaired:
+        return bool(re.match(r"\w+ *= *lambda\b", text))
+    return isinstance(node, ast.Assign | ast.AnnAssign) and isinstance(node.value, ast.Lambda)
 
 
 def _names_in(code: CodeType) -> Iterator[str]:

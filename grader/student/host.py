@@ -1,7 +1,9 @@
 """The student's own process as a host. It runs their code in a copy, as the class grader does."""
 
 import os
+import shutil
 import tempfile
+import weakref
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, chdir, contextmanager
 from pathlib import Path
@@ -27,19 +29,32 @@ Stopwatches = Callable[[float], Timer]
 """Makes a timer for so many seconds. A terminal and a browser each have their own."""
 
 
+class Copy:
+    """A temporary folder with a program's files."""
+
+    def __init__(self, files: dict[str, bytes]) -> None:
+        self.path, self._files = Path(tempfile.mkdtemp(prefix="kata-")), files
+        weakref.finalize(self, shutil.rmtree, self.path, ignore_errors=True)
+        folder.lay_out(files, self.path)
+        self._listing = folder.listing(self.path)
+
+    def holds_just(self, files: dict[str, bytes]) -> bool:
+        return files == self._files and folder.listing(self.path) == self._listing
+
+
 class Session:
-    """One program at work, in its own temporary folder."""
+    """One program at work."""
 
     def __init__(self, program: Program, host: "OwnProcess") -> None:
-        self._copy = tempfile.TemporaryDirectory(prefix="kata-", ignore_cleanup_errors=True)
-        folder.lay_out(program.files, Path(self._copy.name))
-        self._folder = Path(self._copy.name, program.folder)
+        self._copy = host.clean_copy(program.files)
+        self._folder = self._copy.path / program.folder
         self.program = replace(program, statements=[])
-        seconds = program.seconds_for_a_statement(host.limits.seconds)
+
+        def timing(statement: Statement) -> AbstractContextManager[object]:
+            return host.stopwatch(program.seconds_for(statement, host.limits.seconds)).timing()
+
         with self.inside():
-            self.interpreter = Interpreter(
-                program, host.root, host.output_limit, lambda _: host.stopwatch(seconds).timing()
-            )
+            self.interpreter = Interpreter(program, host.root, host.output_limit, timing)
 
     @contextmanager
     def inside(self) -> Iterator[None]:
@@ -52,9 +67,6 @@ class Session:
         with self.inside():
             return self.interpreter.run(rest)
 
-    def __del__(self) -> None:
-        self._copy.cleanup()
-
 
 class OwnProcess:
     def __init__(self, limits: Limits, root: Path, stopwatch: Stopwatches, quiet: bool) -> None:
@@ -62,12 +74,18 @@ class OwnProcess:
         self.limits, self.root, self.stopwatch = limits, root, stopwatch
         self.output_limit = limits.output_bytes if quiet else None
         self._latest: Session | None = None
+        self._copy: Copy | None = None
 
     def open(self, program: Program) -> "OwnNamespace":
         return OwnNamespace(self, program)
 
     def forget(self) -> None:
         self._latest = None
+
+    def clean_copy(self, files: dict[str, bytes]) -> Copy:
+        if not (self._copy and self._copy.holds_just(files)):
+            self._copy = Copy(files)
+        return self._copy
 
     def load(self, program: Program) -> tuple[Session, list[Accident | None]]:
         """A session in which the program has run, and what became of the statements just run."""

@@ -22,6 +22,7 @@ from grader.runtime.replies import OutOfTime, out_of_time
 TICK = 0.05
 UNPATCHED = {module: dict(vars(module)) for module in (math, np, np.linalg)}
 _ARMING = threading.Lock()
+_last_resort = threading.Event()
 _STDERR = os.dup(2)  # before pytest captures it
 
 
@@ -38,15 +39,15 @@ class Stopwatch:
         _start_counting()
         handler, tracer, leave = signal.signal(signal.SIGINT, self._stop), sys.gettrace(), os._exit
         os._exit = sys.exit  # type: ignore[assignment]  # It would end pytest with any code it liked.
-        Stopwatch.running = self
-        _rearm()
+        outer, Stopwatch.running = Stopwatch.running, self  # An import runs statements of its own.
+        if not _last_resort.is_set():
+            _rearm()
         try:
             yield
         finally:
-            Stopwatch.running, os._exit = None, leave
+            Stopwatch.running, os._exit = outer, leave
             for module, members in UNPATCHED.items():  # The checks use them too.
                 vars(module).update(members)
-            _rearm()
             if self.left <= 0:
                 sys.settrace(tracer)
                 time.sleep(TICK)  # An interrupt may be on its way.
@@ -76,7 +77,9 @@ def _rearm() -> None:
     with _ARMING:
         if watch := Stopwatch.running:
             faulthandler.dump_traceback_later(2 * watch.seconds + 5, file=_STDERR, exit=True)
-        else:
+            _last_resort.set()
+        elif _last_resort.is_set():
+            _last_resort.clear()
             faulthandler.cancel_dump_traceback_later()
 
 
@@ -90,9 +93,9 @@ def _count() -> None:
     while True:
         time.sleep(TICK)
         spent, last = time.process_time() - last, time.process_time()
+        _rearm()
         if not (watch := Stopwatch.running):
             continue
-        _rearm()
         stack = traceback.walk_stack(sys._current_frames()[main])
         if not any(frame.f_globals.get("__name__") == "bdb" for frame, _ in stack):
             watch.left -= spent if spent > TICK / 50 else TICK  # Next to none: it is asleep.

@@ -134,10 +134,9 @@ def test_other_work_is_not_taken_for_it(case):
     assert faults(files) == expected
 
 
-def test_finished_work_beats_a_slip_but_helpers_come_from_their_own_file():
+def test_a_slip_costs_nothing_if_another_file_has_it_right():
     files = {"classifier.py": replacing("sigmoid", "def sigmoid(x"), "a.py": RIGHT}
-    assert faults(files) == {}
-    assert faults(files, carry=False)["loss"] == "syntax"
+    assert faults(files, carry=False) == {}
 
 
 def test_the_feedback_says_which_of_several_answers_counted():

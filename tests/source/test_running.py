@@ -98,7 +98,7 @@ SPARE = [
     "loss = SPARE\naccuracy = loss",
     "with open(SPARE) as train:\n    pass",
     "for np in SPARE:\n    pass",
-    "np = SPARE",
+    "np = float(SPARE)",
     "np.random.seed(SPARE)",
     "def demo(): np.random.seed(SPARE)\ndemo()",
     "for TWO in SPARE:\n    pass",
@@ -135,9 +135,6 @@ ALLOWED = [
     "from tqdm import *\ndef g(x): return [G for _ in tnrange(1)][0]",
     "from sklearn import datasets\nD = datasets.load_wine()\ndef g(x=D.data): return G",
     "D = np.load('on my disk.npy')\nE = D + 1\ndef g(x=E.T, y=D): return G",
-    "import scipy as sp\ndef g(x): return sp.special.expit(x)\nimport sympy as sp",
-    "from numpy import exp\ndef g(x): return 1 / (1 + exp(-x))\nfrom sympy import diff, exp",
-    "def g(x): return G\nfrom tensorflow import keras\ng = keras.activations.sigmoid",
     "g = __import__('scipy.special').special.expit",
     "import importlib\ng = importlib.import_module('scipy.special').expit",
     "from scipy.linalg import norm\nimport numpy.linalg as la\ng = lambda x: norm([1]) * G",
@@ -234,6 +231,15 @@ def using(code):
 @pytest.mark.parametrize("code", ALLOWED)
 def test_allowed_and_unused_imports_cost_nothing(code):
     assert faults(using(code), carry=False) == {}
+
+
+@pytest.mark.parametrize(
+    "later", ["import sympy as np", "from sympy import g", "import torch\ng = torch.sigmoid"]
+)
+def test_a_later_import_of_another_library_under_a_used_name_costs_nothing(later):
+    files = using("def g(x): return G")
+    files["classifier.py"] += later
+    assert faults(files, carry=False) == {}
 
 
 @pytest.mark.parametrize("code", REFUSED)
