@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 STUBS := $(patsubst %.stub,%.py,$(wildcard exercises/*/*.stub examples/*/exercises/*/*.stub))
-TYPED := grader benchmarks exercises/kata_support.py $(wildcard exercises/*/plot_*.py solutions/*/*.py)
+TYPED := grader benchmarks exercises/kata_support.py $(wildcard exercises/*/plot_*.py exercises/*/lesson_*.py exercises/*/live_*.py solutions/*/*.py)
 RUFF := $(addprefix --extend-exclude ,$(STUBS))
 
 .PHONY: demo test lint verify bench

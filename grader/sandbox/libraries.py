@@ -11,9 +11,12 @@ from functools import cache
 from importlib import metadata
 from importlib.machinery import EXTENSION_SUFFIXES
 from importlib.util import find_spec
+from pkgutil import walk_packages
 
+from grader import runtime
 from grader.runtime.imports import DRAWING, package_of
 
+RUNTIME = f"{runtime.__name__}."
 # A worker could import these itself, but each would then cost every student a tenth of a second.
 SLOW_PARTS = [
     "matplotlib.backends.backend_agg",
@@ -23,19 +26,26 @@ SLOW_PARTS = [
     "tqdm.auto",
     "tqdm.notebook",
 ]
-FOR_TESTS = ["cloudpickle", "_pytest", "_pytest.assertion.rewrite"]
-"""With these, a plain test can pass in an object or a function of its own."""
+FOR_TESTS = ["cloudpickle", "unittest.mock"]
+"""With these, a plain test can pass in an object of its own."""
 
 
 def may_preload(module: str, allowed: list[str]) -> bool:
     packages = tuple(sorted({*map(package_of, allowed), *DRAWING}))
     if module in (*allowed, *packages, *SLOW_PARTS, *FOR_TESTS):
         return True
+    if module.startswith(RUNTIME):  # A worker cannot read the engine's files.
+        return module in _runtime_modules()
     if "." in module or not module.isidentifier() or not (spec := find_spec(module)):
         return False
     if module in sys.stdlib_module_names:  # Its compiled parts link to the system's libraries.
         return str(spec.origin).endswith(tuple(EXTENSION_SUFFIXES))
     return module in _required_by(packages)
+
+
+@cache
+def _runtime_modules() -> set[str]:
+    return {module.name for module in walk_packages(runtime.__path__, RUNTIME)}
 
 
 @cache

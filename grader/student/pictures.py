@@ -2,18 +2,15 @@
 
 import inspect
 from collections.abc import Callable, Iterator
-from typing import Any
 
 import matplotlib.style
-import numpy as np
 from matplotlib.figure import Figure
 
 from grader.checks.suite import course_modules, run_course_file
-from grader.course.definitions import Kind
 from grader.runtime.interpreter import surroundings
 from grader.runtime.loader import Unfinished
 from grader.runtime.replies import OutOfTime
-from grader.runtime.values import plain
+from grader.student.plain import plain_function
 from grader.student.stopwatch import Stopwatch
 from grader.student.tutor import Tutor
 
@@ -41,7 +38,7 @@ def _figure(tutor: Tutor, draw: Callable[..., None]) -> Figure | str:
     ]
     if missing:
         return f"needs a working {', '.join(dict.fromkeys(missing))}"
-    functions = [_function(tutor, name) for name in needs]
+    functions = [plain_function(tutor, name) for name in needs]
     stopwatch = Stopwatch(PATIENCE * tutor.course.limits.seconds)
     with matplotlib.style.context("tableau-colorblind10"), course_modules(tutor.kata):
         figure = Figure(layout="constrained")
@@ -53,24 +50,3 @@ def _figure(tutor: Tutor, draw: Callable[..., None]) -> Figure | str:
             suspects = [name for name in needs if results[name].status != "passed"] or needs
             return f"cannot be drawn from your {', '.join(suspects)}: {error!r}"
     return figure
-
-
-def _function(tutor: Tutor, name: str) -> Callable[..., Any]:
-    function: Callable[..., Any] = tutor.function(name)
-    if tutor.kata.exercises[name].kind is not Kind.FUNCTION:
-        return function
-    return lambda *args: _unwrapped(plain(function(*map(_copied, args))))
-
-
-def _copied(argument: Any) -> Any:
-    return argument.copy() if isinstance(argument, np.ndarray) else argument
-
-
-def _unwrapped(value: Any) -> Any:
-    if isinstance(value, dict):
-        return {key: _unwrapped(item) for key, item in value.items()}
-    if isinstance(value, list):
-        return [_unwrapped(item) for item in value]
-    if isinstance(value, np.ndarray):
-        return value.item() if value.ndim == 0 else value.copy()
-    return value

@@ -89,9 +89,13 @@ def hold_to(reference, seeds, steps, as_file):
 def test_scripts_are_judged_as_python_runs_them(tmp_path):
     seeds = range(150)
     for seed in seeds:
-        lines = [f"{step}\n{IS_RIGHT * is_defined}\n" for step, _, is_defined in program(seed, STEPS)]
+        lines = [
+            f"{step}\n{IS_RIGHT * is_defined}\n" for step, _, is_defined in program(seed, STEPS)
+        ]
         (tmp_path / f"{seed}.py").write_text("".join(lines))
-    runner = f"import runpy\nfor n in {seeds}: runpy.run_path(f'{{n}}.py', {{}}, '__main__'); print('-')"
+    runner = (
+        f"import runpy\nfor n in {seeds}: runpy.run_path(f'{{n}}.py', {{}}, '__main__'); print('-')"
+    )
     done = run(sys.executable, "-c", runner, cwd=tmp_path)
     assert done.returncode == 0, done.stderr
     outputs = iter(done.stdout.split("-\n"))

@@ -18,12 +18,7 @@ import msgspec
 
 from grader.course.limits import Limits
 
-ALWAYS = [
-    "grader.runtime.remote.agent",  # Requests name it, and a worker cannot read the engine.
-    "grader.runtime.remote.cells",
-    "grader.sandbox.inside.zygote",
-    "numpy.ma",  # `np.unique` would import it in each worker.
-]
+ALWAYS = ["grader.sandbox.inside.zygote", "numpy.ma"]  # `np.unique` would import it in each worker.
 
 
 def main() -> None:
