@@ -142,11 +142,12 @@ def test_one_mistake_costs_once(students):
     assert carried == ["sigmoid_grad", "loss", "loss_grad", "train"]
 
 
-def test_a_second_mistake_costs_too_but_is_not_blamed_on_a_guess(students):
+def test_a_second_mistake_costs_too_and_is_explained_with_a_right_helper(students):
     loss = students["two mistakes"]["exercises"]["loss"]
     assert lost(students["two mistakes"]).keys() == {"sigmoid", "loss"}
-    assert loss["diagnosis"] is None
-    assert "no better with a correct sigmoid" in loss["message"]
+    assert "N times too large" in loss["diagnosis"]
+    assert "Even with a correct sigmoid" in loss["message"]
+    assert loss["failure"].keys() == {"rule", "call", "detail"}
 
 
 def test_the_better_try_counts(students):

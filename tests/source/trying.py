@@ -37,7 +37,7 @@ Exercise("feature_weights").example(w, ["area"])
 def _small_course():
     folder = copy_course(Path(tempfile.mkdtemp()), "02_classifier")
     atexit.register(shutil.rmtree, folder, ignore_errors=True)
-    for path in [*folder.glob("*/*/mistakes*.*"), *folder.glob("exercises/*/*.bin")]:
+    for path in {*folder.glob("*/*/mistakes*.*"), *folder.glob("exercises/*/*.bin")}:
         path.unlink()
     (folder / "exercises/02_classifier/test_classifier.py").write_text(CHECKS)
     course = load_course(folder)

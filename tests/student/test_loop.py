@@ -96,3 +96,33 @@ def test_every_picture_is_drawn_from_the_solution_and_labelled(kata):
 def test_outside_a_course_the_error_says_where_to_go(tmp_path):
     done = grader("progress", cwd=tmp_path)
     assert (done.returncode, done.stderr.count("\n")) == (2, 1)
+
+
+HALF_WRITTEN = """import numpy as np
+print("top")
+def sigmoid(x):
+    print("got", x)
+    return ???
+def loss(X, w, y): return 42
+sigmoid(3)
+print("after")
+"""
+
+
+def test_run_goes_up_to_a_blank_names_it_and_carries_on(kit):
+    save(kit, HALF_WRITTEN)
+    done = grader("run", cwd=kit)
+    assert done.returncode == 1
+    assert (
+        done.stdout == "top\ngot 3\nLine 7 stops: it reaches the ??? at classifier.py:5.\nafter\n"
+    )
+    save(kit, SOLUTION)
+    assert grader("run", "classifier", cwd=kit).returncode == 0
+
+
+def test_a_failing_call_can_be_pasted_at_the_prompt_which_has_the_lessons_data(kit):
+    save(kit, WRONG)
+    shown = grader("progress", "--kata", "classifier", cwd=kit).stdout.splitlines()
+    call, got = (next(s for s in shown if s.startswith(f"  {n} "))[12:] for n in ("call", "got"))
+    typed = f"print(f'{{{call}:.4g}}')\nprint(X_real.shape)\n"
+    assert f"{got}\n>>> (569, 31)\n" in grader("shell", cwd=kit, input=typed).stdout

@@ -54,9 +54,9 @@ def test_a_failure_shows_the_rule_the_call_the_values_the_line_and_the_cause(att
     number = source.splitlines().index("def loss_grad(X, w, y):") + 1
     assert done.returncode == 1
     for text in (
-        "loss_grad: matches the complex-step gradient",
+        "loss_grad: matches the slope of the loss",
         f"classifier.py:{number}",
-        "call      loss_grad(X=[[-1, ",
+        "call      loss_grad(X=np.array([[-1.0, ",
         "got       [",
         "expected  [",
         "N times too large",
@@ -64,7 +64,7 @@ def test_a_failure_shows_the_rule_the_call_the_values_the_line_and_the_cause(att
     ):
         assert done.stdout.count(text) == 1, text
     assert "grader/" not in done.stdout
-    assert max(map(len, done.stdout.splitlines())) < 140
+    assert max(map(len, done.stdout.splitlines())) < 200
 
 
 @pytest.mark.parametrize("body", ["return ???", "return (x", "return np.tanh(x)"])
@@ -108,6 +108,13 @@ def test_a_loop_that_cannot_be_interrupted_ends_the_run_and_is_named(attempt):
 def test_tricks_earn_nothing(attempt, body):
     done = attempt(solution_with(f"def accuracy(X, w, y):\n    {body}"), "-k", "accuracy")
     assert (done.returncode, " 0/4 " in line(done, "accuracy")) == (1, True)
+
+
+def test_a_selection_claims_no_more_than_it_ran(attempt):
+    done = attempt(solution_with(SUMMED), "-k", "sigmoid")
+    assert "for 2 of its 7 exercises" in done.stdout
+    assert "5 other exercises were not checked" in done.stdout
+    assert "Every exercise" not in done.stdout
 
 
 def test_prints_are_live_with_s(attempt):
