@@ -304,6 +304,10 @@ class Gradebook(Struct):
     id_column: str | None = None
     grade_column: str | None = None
     max_points: float | None = None
+    filled_column: str = ""
+    """The column that was last filled in, whether or not it was named."""
+    max_points_stand: bool = False
+    """Whether `max_points` was given for this very file, and so overrides what the file says."""
 
 
 class Assignment(Struct):

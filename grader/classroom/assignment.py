@@ -17,7 +17,7 @@ from grader.classroom.publishing import ON_ROSTER, Published, publish
 from grader.classroom.run import Arrival, Run
 from grader.classroom.store import Store, open_store
 from grader.course.locate import INSTALL
-from grader.course.model import Kata, is_course
+from grader.course.model import Kata, is_course, total
 from grader.errors import GraderFault, UserError
 from grader.gradebook.policy import reset
 from grader.grading.reading import Reading
@@ -191,7 +191,7 @@ class Batch:
         if not kept:
             return
         if self._has_changed(katas):
-            most = sum(kata.points for kata in katas)
+            most = total(kata.points for kata in katas)
             for student in kept:
                 batches.mark_outdated(student, previous, results.katas, most)
         sent = {submission.id for submission in self.download.submissions}

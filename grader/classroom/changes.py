@@ -16,6 +16,8 @@ from grader.records import Adjustment, Decisions, Gradebook, Policy, Results, St
 from grader.reports.text import plural
 
 NONE = "none"
+NO_WORK = "nothing"
+"""Stands for the digest of the work of someone who has handed in none."""
 
 
 @dataclass
@@ -83,16 +85,13 @@ class Changes:
             if stored.grade_column not in (None, self.grade_column):
                 stored.max_points = None  # It was the other column's.
             stored.grade_column = self.grade_column or None
-        if self.max_points is not None:
-            stored.max_points = self.max_points
         if self.gradebook and self.names_gradebook:
-            stored.path = str(self.gradebook.resolve())
-            times = worksheet_times(results, self.gradebook, stored.id_column)
-            policy = results.policy
-            for id in [*times.unread, *times.known]:
-                policy.times[id] = times.known.get(id)
-                policy.extensions.pop(id, None)
-            policy.extensions |= times.extensions
+            path = str(self.gradebook.resolve())
+            stored.max_points_stand &= path == stored.path
+            stored.path = path
+            _take_times(results, self.gradebook)
+        if self.max_points is not None:
+            stored.max_points, stored.max_points_stand = self.max_points, True
 
     def _earlier_self(self, policy: Policy, path: Path, rows: list[Adjustment]) -> str:
         """The source under which this file's rows are stored, though it may have been moved."""
@@ -106,6 +105,18 @@ class Changes:
                 if row.source == EARLIER or (was.name == path.name and is_gone):
                     return row.source
         return str(path)
+
+
+def _take_times(results: Results, worksheet: Path) -> None:
+    """Moodle's worksheet does not say when work came that was sent in another way."""
+    policy = results.policy
+    times = worksheet_times(results, worksheet, results.assignment.gradebook.id_column)
+    for student in results.students:
+        if student.id in times.known or student.id in times.unread:
+            policy.extensions.pop(student.id, None)
+            if student.layout == results.layout:
+                policy.times[student.id] = times.known.get(student.id)
+    policy.extensions |= times.extensions
 
 
 def _subject(row: Adjustment) -> tuple[str, str, str]:
@@ -149,7 +160,7 @@ def _prepare(rows: list[Adjustment], path: Path, results: Results) -> None:
 
 def _marked_answer(row: Adjustment, student: StudentResult | None) -> str:
     if student is None:
-        return ""
+        return NO_WORK if row.score is not None and not row.exercise else ""
     result = student.exercises.get(row.exercise)
     return result.answer_digest() if result else student.work
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from grader.classroom import history, marks
-from grader.classroom.changes import Changes
+from grader.classroom.changes import NO_WORK, Changes
 from grader.classroom.outputs import Outputs
 from grader.classroom.store import Store, open_store, require_results
 from grader.classroom.views import write_folder
@@ -69,6 +69,7 @@ def publish(
 
     if filled:
         results.absent, results.assignment.teams = filled.absent, filled.teams
+        results.assignment.gradebook.filled_column = filled.column
         lines += filled.lines
     elif unfilled:
         lines.append(unfilled)
@@ -86,7 +87,7 @@ def settings_lines(results: Results) -> list[str]:
     gradebook = assignment.gradebook
     columns = {
         "ids under": gradebook.id_column,
-        "grades under": gradebook.grade_column,
+        "grades under": gradebook.grade_column or gradebook.filled_column,
         "out of": number(gradebook.max_points),
     }
     named = [f"{what} {value}" for what, value in columns.items() if value]
@@ -148,7 +149,8 @@ def _enrol_absentees(results: Results) -> None:
     ids = {row.id for row in scored if not ledger.is_undone(row.decision)}
     newcomers = {student.id: student for id in ids if (student := find(id))}
     for student in newcomers.values():
-        student.gradable, student.layout, student.max_score = False, ON_ROSTER, most
+        student.gradable, student.max_score = False, most
+        student.layout, student.work = ON_ROSTER, NO_WORK
     results.students += newcomers.values()
     results.students.sort(key=lambda student: student.id)
 
@@ -166,7 +168,9 @@ def _fill_gradebook(
             Path(stored.path),
             id_column=stored.id_column,
             grade_column=stored.grade_column,
-            max_points=stored.max_points,
+            max_points=stored.max_points if stored.max_points_stand else None,
+            usual_maximum=stored.max_points,
+            usual_column=stored.filled_column,
             before={id: standing.score for id, standing in before.items()},
         )
         if objection := outputs.objection(filled.name):

@@ -93,8 +93,11 @@ def has_grade_column(sheet: str, header: list[str], title: str | None) -> bool:
     return title.startswith(f"{sheet}!") or plain(title) in map(plain, header)
 
 
-def grade_column(table: Table, platform: str, title: str | None) -> int:
-    """`title` may leave out what the platform adds to an assignment's name."""
+def grade_column(table: Table, platform: str, title: str | None, usual: str = "") -> int:
+    """`title` may leave out what the platform adds to an assignment's name.
+
+    Without one, the `usual` column is taken if several could be meant.
+    """
     matches = [re.fullmatch(GRADE_TITLES[platform], each, re.I) for each in table.header]
     names = {column: plain(match[1]) for column, match in enumerate(matches) if match}
     if title is not None:
@@ -103,7 +106,7 @@ def grade_column(table: Table, platform: str, title: str | None) -> int:
     elif platform == "Moodle" and not names:
         found = [column - 1 for column in _moodle_maximum(table)]
     else:
-        found = list(names)
+        found = [column for column in names if table.header[column] == usual] or list(names)
     column = choose(table, found, "grade")
     if title is None and platform == "CSV" and SUM_TITLE.match(table.header[column]):
         _refuse_a_sum(table, column)

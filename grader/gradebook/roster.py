@@ -28,6 +28,7 @@ class Filled(NamedTuple):
     lines: list[str]
     """What was done, to print."""
     platform: str
+    column: str
     absent: list[Absentee]
     teams: dict[str, list[str]] | None
     """Each team's id and its members' participant ids. None unless this is Moodle's worksheet."""
@@ -41,22 +42,26 @@ def fill(
     grade_column: str | None = None,
     max_points: float | None = None,
     before: Mapping[str, float | None] | None = None,
+    usual_column: str = "",
+    usual_maximum: float | None = None,
 ) -> Filled:
     """A copy of `source` with the grades in it. Nothing is written.
 
     `before` has each student's score before this run. A cell that holds it is taken for our own.
-    Any other grade is replaced only in a column that the instructor named.
+    Any other grade is replaced only in a column that the instructor named. What is usual comes
+    from this assignment's earlier gradebooks, and settles only what this one leaves open.
     """
     key = plain(id_column or "") or f"{columns.ID_TITLES}|{columns.TEAM_TITLES}"
     table = Table(source, key, partial(columns.has_grade_column, title=grade_column))
     platform = columns.platform_of(table, results.layout)
-    column = columns.grade_column(table, platform, grade_column)
+    column = columns.grade_column(table, platform, grade_column, usual_column)
     matching = match(table, platform, results, id_column)
     key = "name" if matching.column is None else table.header[matching.column]
     if matching.column == column:
         raise UserError(f"{key!r} cannot be both the id column and the grade column.")
 
-    filler = _Filler(table, platform, column, max_points, before or {})
+    scale = Scale(table, platform, column, max_points, usual_maximum)
+    filler = _Filler(table, platform, column, scale, before or {})
     filler.fill(matching.people, may_replace=grade_column is not None)
     found = {person.student.id for person in matching.people if person.student}
     filler.remarks["Handed in, but with no certain row in the gradebook"] = [
@@ -72,16 +77,16 @@ def fill(
         raise UserError(" ".join([problem, *(remark[:300] for remark in remarks)]))
 
     name = source.stem + "-graded" + _suffix(table, platform)
-    scale = f", out of {' or '.join(sorted(filler.maxima))}" if filler.maxima else ""
+    out_of = f", out of {' or '.join(sorted(filler.maxima))}" if filler.maxima else ""
     kind = "Excel" if platform == "CSV" and not table.separator else platform
     lines = [
-        f"{kind} gradebook: matched on {key!r}, grades under {table.header[column]!r}{scale}.",
+        f"{kind} gradebook: matched on {key!r}, grades under {table.header[column]!r}{out_of}.",
         f"Filled {filler.filled} of {len(matching.people)} rows in {name}.",
         *remarks,
     ]
     absent = [Absentee(p.id, name_in(table, p.row)) for p in matching.people if not p.student]
     teams = _members(matching) if platform == "Moodle" else None
-    return Filled(name, table.sheet.encode(), lines, platform, absent, teams)
+    return Filled(name, table.sheet.encode(), lines, platform, filler.title, absent, teams)
 
 
 def _suffix(table: Table, platform: str) -> str:
@@ -104,12 +109,12 @@ class _Filler:
         table: Table,
         platform: str,
         column: int,
-        max_points: float | None,
+        scale: Scale,
         before: Mapping[str, float | None],
     ) -> None:
         self.table, self.platform, self.column, self.before = table, platform, column, before
         self.title = table.header[column]
-        self.scale = Scale(table, platform, column, max_points)
+        self.scale = scale
         self.guards = table.columns("(is)?(locked|excused|exempt)")
         self.filled = 0
         self.maxima: set[str] = set()

@@ -25,9 +25,12 @@ LOOSE_NUMBER = re.compile(rf"(?:[(\[]\s*|/){AMOUNT}\s*(?:[)\]]|$)|\d ?%")
 
 
 class Scale:
-    """`given` is the instructor's --max-points."""
+    """`given` is the instructor's --max-points. The `usual` one gives way to the file's own."""
 
-    def __init__(self, table: Table, platform: str, column: int, given: float | None) -> None:
+    def __init__(
+        self, table: Table, platform: str, column: int, given: float | None, usual: float | None
+    ) -> None:
+        self._usual = usual
         self._table, self._platform, self._column, self._given = table, platform, column, given
         self._title = table.header[column]
         self._maximum_row = columns.maximum_row(table)
@@ -40,6 +43,7 @@ class Scale:
         if self._table.sheet.shows_percent(row, self._column):
             return 100
         top = self._stated(row) if self._given is None else self._given
+        top = self._usual if top is None else top
         if (top is None and self._platform != "CSV") or not (top is None or 0 < top < math.inf):
             raise self._unclear("no maximum above 0 is stated for it")
         return top

@@ -95,8 +95,12 @@ def test_someone_on_the_roster_who_handed_in_nothing_can_be_given_a_score(graded
     graded.grade("class")
     assert list(graded.column("grade", "book-graded.csv").values()) == ["10", "6", "", "7", ""]
     assert [each["id"] for each in graded.results()["absent"]] == ["s005"]
+    assert "Look again" not in graded.export()
     graded.export("--withdraw a.csv")
     assert "s004" not in graded.scores()
+    graded.export("--adjustments a.csv")
+    graded.hand_in("emailed", s004=RIGHT)
+    assert "Look again at s004" in graded.grade("emailed")
 
 
 @pytest.mark.parametrize("exercise", ["", "longest_run"])

@@ -185,6 +185,18 @@ def test_moodles_worksheet_gives_the_times(term):
     rows[2] += ',"Submitted - Extension granted until: Sunday, 20 September 2026, 11:59 PM"'
     term.write({"sheet.csv": "\n".join(rows)})
     assert "12: 8 -> 9" in term.export("--gradebook sheet.csv")
+    term.hand_in("emailed", **{"11": SIX})
+    assert "11: 10 -> needs attention" in term.grade("emailed --gradebook sheet.csv")
+
+
+def test_a_newer_gradebook_is_filled_in_the_same_column_on_its_own_scale(term):
+    term.hand_in("class", s001=SIX)
+    term.write({"a.csv": "id,grade\ns001,\n", "b.csv": "id,score,grade\ns001,3,\n"})
+    term.write({"c.csv": "id,grade,max points\ns001,,20\n"})
+    term.grade("class --gradebook a.csv --max-points 100")
+    for name, grade in [("b", "60"), ("c", "12")]:
+        term.export(f"--gradebook {name}.csv")
+        assert term.column("grade", f"{name}-graded.csv") == {"s001": grade}
 
 
 def test_gradescopes_times_need_a_deadline_with_a_zone(term):

@@ -61,7 +61,7 @@ def test_the_class_and_other_files_are_left_alone(tmp_path):
 
 def test_results_follow_the_contract_and_attention_is_never_a_zero(tmp_path):
     files = {"s001.py": RIGHT, "s002.py": SIX, "s003.py": BLANK, "s004.py": EIGHT}
-    files |= {"s005.zip": "no zip", "s006.py": "x = 1", "s007/a.py": SIX, "s007/b.py": RIGHT}
+    files |= {"s005.zip": "no zip", "s006.py": "x = 1", "s007/work.pdf": "%PDF"}
     desk = Desk(tmp_path, files)
     write_files(tmp_path, {"roster.csv": "id,grade\n" + "".join(f"s00{n},\n" for n in range(1, 8))})
     desk.grade("--seed", 0, "--gradebook", tmp_path / "roster.csv")
