@@ -21,7 +21,7 @@ LOSSES = {
     "s012": SUMMED | SHIFTED,
     "s013": {},
     "s014": {"sigmoid": (0, "math.exp"), "sigmoid_grad": (0, "already σ(x)")}
-    | dict.fromkeys(["loss", "loss_grad", "train"], (0, "waiting on sigmoid"))
+    | {"loss": (0, "N² times too large"), "loss_grad": (0, "chain rule"), "train": (0, "one set")}
     | SHIFTED,
     "s016": {"accuracy": (0, "predictions of 0 and 1"), "train": (5, "the start")},
     "s017": {},
