@@ -79,8 +79,8 @@ class Packer:
             return self._list(value, depth)
         if isinstance(value, Iterator | KeysView | ValuesView | ItemsView):
             return {"stream": [f"{type(value).__name__:.40}", self._each(value, depth)]}
-        if isinstance(value, Set):
-            return {"set": self._each(sorted(value, key=repr), depth)}  # the same in any process
+        if isinstance(value, Set):  # Sorted, so that a recording is the same in any process.
+            return {"set": self._each(sorted(value, key=repr), depth)}
         if isinstance(value, Raised):
             fits = self._has_room_for([value.message, *value.types])
             return {"raised": [value.types, value.message]} if fits else TOO_LARGE

@@ -67,7 +67,7 @@ def test_a_network_with_dicts_of_parameters(tmp_path):
         "network",
         no_bias=(', "b2": error.sum()', ""),
         uniform=("np.random.randn(hidden)", "np.random.rand(hidden)"),
-        copies="def update(params, grads, rate): return {k: params[k] - rate * grads[k] for k in params}",
+        copies="def update(old, grads, rate): return {k: old[k] - rate * grads[k] for k in old}",
         listed="def batches(X, size): return [X[n : n + size] for n in range(0, len(X), size)]",
         banned="def batches(X, size): yield from np.array_split(X, range(size, len(X), size))",
     )
