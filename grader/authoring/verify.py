@@ -5,6 +5,8 @@ from contextlib import closing
 from dataclasses import dataclass
 from functools import partial
 
+import numpy as np
+
 from grader.authoring.catalogue import catalogue_problems
 from grader.authoring.grading import grade_source
 from grader.authoring.memory import Memory
@@ -12,6 +14,7 @@ from grader.authoring.mutants import Mutant, mutants
 from grader.authoring.stored import Stored, stored_answers
 from grader.authoring.trials import Demand, Trial, Trials
 from grader.checks.calls import Action
+from grader.checks.claims import Claim
 from grader.checks.recorder import KIT_SEED, drift, recorded_cases
 from grader.checks.suite import Suite
 from grader.classroom.pool import spread
@@ -132,12 +135,21 @@ def _advice(suite: Suite, stored: Stored) -> Iterator[str]:
     for lack, names in lacks.items():
         if names:
             yield f"{', '.join(names)} {'has' if len(names) == 1 else 'have'} {lack}"
+    for check in (check for sheet in sheets.values() for check in sheet.checks):
+        if not check.of_inputs and any(map(_expects_nan, suite.batch(check).claims)):
+            yield f"the solution gives NaN in {check.name}, so a right answer must too"
     for name, sheet in sheets.items():
         if (
             4 * total(check.points for check in sheet.checks if check.is_extreme)
             > sheet.spec.points
         ):
             yield f"the † checks of {name} are worth more than a quarter of it"
+
+
+def _expects_nan(claim: Claim) -> bool:
+    """Outside a table, NaN is likely 0 / 0 on a case that the author did not mean to draw."""
+    is_array = claim.is_from_solution and isinstance(claim.expected, np.ndarray)
+    return is_array and bool(np.isnan(claim.expected).any())
 
 
 def _can_be_copied(name: str, suite: Suite) -> bool:

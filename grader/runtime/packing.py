@@ -93,10 +93,15 @@ class Packer:
         return fits
 
     def _list(self, values: Any, depth: int) -> Any:
+        """A column of strings or of dates is packed as one part, however long it is."""
         if all(value is None or isinstance(value, str) for value in values):
             texts = [None if value is None else _text(value) for value in values]
             if self._has_room_for([text or "" for text in texts]):
                 return {"texts": texts}
+        elif (atoms := _atoms_of_one_kind(values)) and self._has_room_for(
+            [t or "" for t in atoms[1]]
+        ):
+            return {"atoms": atoms}
         return {"list": self._each(values, depth)}
 
     def _each(self, values: Iterable[Any], depth: int, group: int = 1) -> list[Any]:
@@ -179,6 +184,19 @@ def pack(values: Iterable[Any]) -> tuple[bytes, bytes]:
 
 def _text(text: str) -> str:
     return str.encode(text, errors="replace").decode()
+
+
+def _atoms_of_one_kind(values: Iterable[Any]) -> tuple[str, list[str | None]] | None:
+    kinds, texts = set(), list[str | None]()
+    for value in values:
+        if is_missing(value):
+            texts.append(None)
+        elif atom := as_atom(value):
+            kinds.add(atom.kind)
+            texts.append(atom.text)
+        else:
+            return None
+    return (kinds.pop(), texts) if len(kinds) == 1 else None
 
 
 def _entries(column: Any) -> Any:

@@ -111,8 +111,10 @@ class _Reader:
             case {"dict": list(items)}:
                 values = self.each(items, depth)
                 return dict(zip(map(as_key, values[::2]), values[1::2], strict=True))
-            case {"texts": list(texts)} if all(t is None or type(t) is str for t in texts):
+            case {"texts": list(texts)} if _are_texts(texts):
                 return texts
+            case {"atoms": [str(kind), list(texts)]} if _are_texts(texts):
+                return [None if text is None else Atom(kind, text) for text in texts]
             case {"complex": [2, *_] as shape}:
                 parts = np.moveaxis(self._array(shape), 0, -1)
                 return np.ascontiguousarray(parts).view(complex)[..., 0]
@@ -152,6 +154,10 @@ class _Reader:
         return (
             Table(rows or [], titles, entries) if is_whole else Other("a table that is too large")
         )
+
+
+def _are_texts(entries: list[Any]) -> bool:
+    return all(entry is None or type(entry) is str for entry in entries)
 
 
 def _is_column(value: Value) -> bool:

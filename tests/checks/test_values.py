@@ -46,6 +46,7 @@ def failure(got, expected, **options):
         (AGES.astype("Float64").rename("other"), AGES),
         (FRAME.astype({"town": "category", "n": float}), FRAME),
         (GROUPED.copy(), GROUPED),
+        (np.arange(40_000).astype("M8[m]"), pd.date_range("1970", periods=40_000, freq="min")),
         (FRAME["n"], [1, 2]),
         (FRAME[["n", "n"]], np.array([[1, 1], [2, 2]])),
         (FRAME.columns, ["town", "n"]),
