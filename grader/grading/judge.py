@@ -1,6 +1,6 @@
 """Grades one submission in the sandbox, against what the whole class is held to."""
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import msgspec
 
@@ -10,10 +10,14 @@ from grader.errors import GraderFault
 from grader.grading.reading import unpack
 from grader.grading.scoring import Scoring
 from grader.grading.solutions import Solutions
+from grader.notebooks.work import Submitted, own_work
 from grader.records import Exercises, Marks
 from grader.runtime.namespace import Host
 from grader.sandbox.sandboxes import Sandboxes
 from grader.source.work import Work
+
+if TYPE_CHECKING:
+    from grader.notebooks.marker import Marker
 
 
 class Scheme:
@@ -32,7 +36,12 @@ class Scheme:
         With `prepare` that is done now, so that it is done once for every process.
         """
         self.course, self.katas, self.seed, self.cases = course, katas, seed, cases or {}
-        self.suites = [Suite(k, seed, self.cases.setdefault(k.name, {})) for k in katas]
+        self.suites = [
+            Suite(kata, seed, self.cases.setdefault(kata.name, {}))
+            for kata in katas
+            if not kata.notebook
+        ]
+        self.markers = [_marker(kata, course, seed) for kata in katas if kata.notebook]
         for suite in self.suites if prepare else ():
             suite.prepare()
         self.solutions = Solutions(course)
@@ -42,7 +51,8 @@ class Scheme:
 
     def scoring(self, kata: Kata, work: Work, host: Host) -> Scoring:
         """For one kata by itself, of which only some results are wanted."""
-        return Scoring(work, self.course, self.suites[self.katas.index(kata)], host, self.solutions)
+        suite = next(suite for suite in self.suites if suite.kata.name == kata.name)
+        return Scoring(work, self.course, suite, host, self.solutions)
 
     def grade(self, work: Work, host: Host, search: bool = True) -> Exercises:
         """Each exercise's result, under its key in the record.
@@ -56,7 +66,15 @@ class Scheme:
             for name, result in by_kata[suite.kata.name].items():
                 if search and (not result.diagnosis or result.status == "error"):
                     scoring.find_mistake(name)
+        for marker in self.markers:
+            by_kata[marker.kata.name] = marker.grade(work, host)
         return {key: by_kata[spec.kata][spec.name] for key, spec in keyed(self.katas).items()}
+
+
+def _marker(kata: Kata, course: Course, seed: int) -> "Marker":
+    from grader.notebooks.marker import Marker  # It brings pytest with it.
+
+    return Marker(kata, course, seed)
 
 
 def mark(scheme: Scheme, sandboxes: Sandboxes, work: Work, search: bool = True) -> Marks:
@@ -73,7 +91,13 @@ def mark(scheme: Scheme, sandboxes: Sandboxes, work: Work, search: bool = True) 
 def check_solutions(scheme: Scheme, sandboxes: Sandboxes, katas: list[Kata]) -> Marks:
     """A check that fails the solution would fail a right answer too."""
     solved = [kata for kata in katas if kata.solutions]
-    marks = mark(scheme, sandboxes, scheme.solutions.work(solved), search=False)
+    scripts = scheme.solutions.work([kata for kata in solved if not kata.notebook])
+    work = Submitted(scripts.scripts, scripts.data)
+    for own in (own_work(kata, scheme.course, solved=True) for kata in solved if kata.notebook):
+        work = Submitted(
+            work.scripts + own.scripts, work.data | own.data, copies=work.copies | own.copies
+        )
+    marks = mark(scheme, sandboxes, work, search=False)
     for name, result in marks.exercises.items():
         has_solution = any(kata.name == result.kata for kata in solved)
         if has_solution and result.status not in ("passed", "unmarked"):

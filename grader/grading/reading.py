@@ -10,13 +10,14 @@ import msgspec
 from grader.course.model import Course, Kata, total
 from grader.errors import NeedsAttention
 from grader.intake import Files, Submission, read_files
+from grader.notebooks.work import Submitted, progress_in, with_copies
 from grader.records import Exercises, StudentResult
 from grader.source.near_misses import near_miss
 from grader.source.progress import Progress, progress_of
 from grader.source.texts import texts_of
 from grader.source.work import Work, read_work
 
-WORK = msgspec.msgpack.Decoder(Work)
+WORK = msgspec.msgpack.Decoder(Submitted)
 MOST_FILES_NAMED = 50
 
 
@@ -48,6 +49,8 @@ class Reading:
             return self.unreadable[0]
         if max(found) is Progress.ABSENT:
             names = ", ".join(kata.name for kata in katas)
+            if all(kata.notebook for kata in katas):
+                return f"No file is a copy of the assigned notebook ({names})."
             return f"None of the assigned functions ({names}) was found."
         return ""
 
@@ -81,7 +84,7 @@ class Reading:
         work = unpack([self.packed]) if self.packed else Work([])
         wanted = [name for kata in katas for name in kata.exercises]
         strays = [str(stray) for stray in work.strays if stray.name in wanted]
-        absent = [kata for kata in katas if kata.name not in self.progress]
+        absent = [k for k in katas if k.name not in self.progress and not k.notebook]
         near = [near_miss(kata, name, work) for kata in absent for name in kata.exercises]
         return [*strays, *filter(None, near)][:3]
 
@@ -102,8 +105,13 @@ def read(submission: Submission, course: Course, katas: list[Kata]) -> Reading:
 
 
 def _read(submission: Submission, found: Files, course: Course, katas: list[Kata]) -> Reading:
-    work = read_work(found.files, course, found.times)
-    progress = {kata.name: progress_of(kata, work) for kata in katas}
+    work = with_copies(read_work(found.files, course, found.times), found.files, course, katas)
+    progress = {
+        kata.name: progress_in(work.copies.get(kata.name, []))
+        if kata.notebook
+        else progress_of(kata, work)
+        for kata in katas
+    }
     return Reading(
         submission,
         digest=_digest(found.files.values()),

@@ -25,7 +25,7 @@ class Unsolved(Exception):
 
 
 class KataFile(pytest.File):
-    def collect(self) -> Iterator["CheckItem"]:
+    def collect(self) -> Iterator["ExerciseItem"]:
         try:
             course = course_at(self.path.parents[2])
             loud = self.config.getoption("capture") == "no"
@@ -36,13 +36,43 @@ class KataFile(pytest.File):
         for sheet in sheets.values():
             for check in sheet.checks:
                 yield CheckItem.from_parent(self, name=check.name, tutor=tutor, check=check)
+        for name, spec in tutor.kata.exercises.items() if tutor.kata.notebook else ():
+            if not spec.manual:
+                yield ExerciseItem.from_parent(self, name=name, tutor=tutor, exercise=name)
 
 
-class CheckItem(pytest.Item):
-    def __init__(self, *, tutor: Tutor, check: Check, **kwargs: Any) -> None:
+class ExerciseItem(pytest.Item):
+    """All of a question's tests in a notebook kata. A `CheckItem` is one check of any other."""
+
+    def __init__(self, *, tutor: Tutor, exercise: str, **kwargs: Any) -> None:
         super().__init__(**kwargs)
-        self.tutor, self.check = tutor, check
-        self.extra_keyword_matches.add(check.exercise)
+        self.tutor, self.exercise = tutor, exercise
+        self.extra_keyword_matches.add(exercise)
+
+    @property
+    def attempt(self) -> Attempt | None:
+        return None
+
+    def runtest(self) -> None:
+        result = self.tutor.result(self.exercise)
+        if result.status != "passed":
+            is_started = result.status != "not_started"
+            self.user_properties.append(("state", "failed" if is_started else "waiting"))
+            raise Unsolved(failure_text(self.exercise, result) if is_started else result.message)
+
+    def repr_failure(self, excinfo: pytest.ExceptionInfo[BaseException], style: Any = None) -> Any:
+        if isinstance(excinfo.value, Unsolved):
+            return str(excinfo.value)
+        return super().repr_failure(excinfo, style)
+
+    def reportinfo(self) -> tuple[Path, int, str]:
+        return self.path, 0, self.name
+
+
+class CheckItem(ExerciseItem):
+    def __init__(self, *, tutor: Tutor, check: Check, **kwargs: Any) -> None:
+        super().__init__(tutor=tutor, exercise=check.exercise, **kwargs)
+        self.check = check
 
     @property
     def attempt(self) -> Attempt | None:
@@ -80,11 +110,6 @@ class CheckItem(pytest.Item):
             known |= {"got": seen.got, "expected": seen.expected, "unsolved": unsolved}
             exec("raise unsolved", {**interpreter.scope(), **known})
 
-    def repr_failure(self, excinfo: pytest.ExceptionInfo[BaseException], style: Any = None) -> Any:
-        if isinstance(excinfo.value, Unsolved):
-            return str(excinfo.value)
-        return super().repr_failure(excinfo, style)
-
     def reportinfo(self) -> tuple[Path, int, str]:
         return self.path, self.check.body.__code__.co_firstlineno - 1, self.name
 
@@ -98,16 +123,25 @@ def pytest_pycollect_makemodule(module_path: Path, parent: pytest.Collector) -> 
     return None
 
 
+def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> KataFile | None:
+    """A kata whose source is a notebook has no test file."""
+    folder, name = file_path.parent, file_path.parent.name.partition("_")[2]
+    is_notebook_kata = (folder / f"recorded_{name}.json").exists()
+    if file_path.name == f"{name}.ipynb" and is_notebook_kata and is_course(folder.parents[1]):
+        return KataFile.from_parent(parent, path=file_path)
+    return None
+
+
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_makereport(
     item: pytest.Item, call: pytest.CallInfo[None]
 ) -> Generator[None, pytest.TestReport, pytest.TestReport]:
     """An exercise's verdict rides on its last report, so that it also crosses from xdist."""
     report = yield
-    if isinstance(item, CheckItem) and call.when == "call" and not _is_fault(item, call):
-        name, attempt = item.check.exercise, item.attempt
-        items = [i for i in item.session.items if isinstance(i, CheckItem)]
-        last = next(i for i in reversed(items) if (i.tutor, i.check.exercise) == (item.tutor, name))
+    if isinstance(item, ExerciseItem) and call.when == "call" and not _is_fault(item, call):
+        name, attempt = item.exercise, item.attempt
+        items = [i for i in item.session.items if isinstance(i, ExerciseItem)]
+        last = next(i for i in reversed(items) if (i.tutor, i.exercise) == (item.tutor, name))
         if report.failed or item is last or not attempt:
             course, kata = item.tutor.course, item.tutor.kata
             key = next(
@@ -121,7 +155,7 @@ def pytest_runtest_makereport(
     return report
 
 
-def _is_fault(item: CheckItem, call: pytest.CallInfo[None]) -> bool:
+def _is_fault(item: ExerciseItem, call: pytest.CallInfo[None]) -> bool:
     return call.excinfo is not None and "state" not in dict(item.user_properties)
 
 

@@ -12,9 +12,10 @@ from grader.errors import NeedsAttention, UserError
 from grader.files import files_in
 from grader.grading.scoring import Scoring
 from grader.grading.tries import Try
+from grader.records import Exercises
 from grader.runtime.interpreter import Interpreter
 from grader.runtime.namespace import Host
-from grader.source.work import read_work
+from grader.source.work import Work, read_work
 from grader.student.host import OwnNamespace, OwnProcess, Stopwatches
 
 _suites: dict[Path, Suite] = {}
@@ -23,7 +24,8 @@ _suites: dict[Path, Suite] = {}
 def suite_of(kata: Kata) -> Suite:
     """A kata's public checks. Their cases stay drawn from one save to the next."""
     if kata.folder not in _suites:
-        _suites[kata.folder] = Suite(replace(kata, solutions=None), seed=0)
+        checked = {} if kata.notebook else kata.exercises  # A notebook's tests are its cells.
+        _suites[kata.folder] = Suite(replace(kata, solutions=None, exercises=checked), seed=0)
     return _suites[kata.folder]
 
 
@@ -56,13 +58,17 @@ class Tutor(Scoring):
 
             stopwatch = Stopwatch
         times = _times(kata) if files is None else {}
+        files = own_files(course, kata) if files is None else files
         try:
-            work = read_work(own_files(course, kata) if files is None else files, course, times)
+            work = read_work(files, course, times)
         except NeedsAttention as problem:
             raise UserError(str(problem)) from problem
         self.course = course
         host = host or OwnProcess(course.limits, kata.folder, stopwatch, quiet)
         super().__init__(work, course, suite_of(kata), host)
+        if kata.notebook:
+            self.kata = replace(kata, solutions=None)
+            self._results = _notebook_results(course, self.kata, work, files, host)
 
     def interpreter(self, name: str) -> Interpreter:
         """Where the answer that counts has run."""
@@ -78,6 +84,15 @@ class Tutor(Scoring):
     def _can_put_off(self, helpers: list[Try | None]) -> bool:
         """There is no second try here, but nobody should wait for one endless loop twice."""
         return any(helper and helper.timed_out for helper in helpers)
+
+
+def _notebook_results(
+    course: Course, kata: Kata, work: Work, files: dict[str, bytes], host: Host
+) -> Exercises:
+    from grader.notebooks.marker import Marker  # It brings pytest with it.
+    from grader.notebooks.work import with_copies
+
+    return Marker(kata, course, seed=0).grade(with_copies(work, files, course, [kata]), host)
 
 
 def _times(kata: Kata) -> dict[str, float]:

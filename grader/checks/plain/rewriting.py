@@ -4,9 +4,10 @@ import ast
 import linecache
 from types import CodeType
 
-from grader.runtime.remote.shipped import PICK, TICK
+from grader.runtime.remote.shipped import BUILTINS, PICK, PYTEST, TICK
 
 DELETE = "@delete"
+HELPERS = (BUILTINS, PYTEST)
 
 
 def compile_test(source: str, filename: str, tree: ast.Module | None = None) -> CodeType:
@@ -35,6 +36,8 @@ class _Watched(ast.NodeTransformer):
     def visit_Call(self, node: ast.Call) -> ast.AST:
         """`f(x)` becomes `pick(f)(x)`, which says where `f` should run."""
         self.generic_visit(node)
+        if isinstance(node.func, ast.Attribute) and getattr(node.func.value, "id", "") in HELPERS:
+            return node
         node.func = ast.copy_location(_hook(PICK, node.func), node.func)
         return node
 

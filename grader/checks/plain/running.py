@@ -31,6 +31,7 @@ from grader.runtime.remote.agent import Printed
 from grader.runtime.replies import Accident
 
 LONGEST_NOTE = 1500
+ADDRESS = re.compile(r" at 0x[0-9a-fA-F]+")
 # Keeping files and generators alike takes time, so it is done for tests that may have a use for it.
 MAY_USE_FILES = re.compile(r"open|[pP]ath|\bos\b|file|read_|load|save|to_csv|glob\b|dir\b|imread")
 MAY_USE_RANDOM = re.compile(r"rand|seed|sample|shuffle|choice|rvs")
@@ -94,6 +95,7 @@ def _failure(rule: str, error: BaseException | None, accident: Accident | None) 
         text = ""
     if not isinstance(error, AssertionError):
         text = f"{type(error).__name__}: {text}".removesuffix(": ")
+    text = ADDRESS.sub("", text)
     return Failure(rule, call, detail=text[:LONGEST_NOTE].encode(errors="replace").decode())
 
 

@@ -8,7 +8,6 @@ import io
 import marshal
 import pickle
 from collections.abc import Callable, Mapping
-from importlib import import_module
 from types import CellType, FunctionType
 from typing import Any
 
@@ -26,7 +25,7 @@ class Fallback(dict[str, Any]):
 
     def __missing__(self, name: str) -> Any:
         if name == PYTEST:
-            return import_module("_pytest.assertion.rewrite")
+            raise AssertionError  # It is asked for only to word a failed assert.
         return self.scope[name] if name in self.scope else vars(builtins)[name]
 
 

@@ -1,0 +1,143 @@
+"""Which of the files beside a notebook come along, and which libraries it needs."""
+
+import os
+import re
+import sys
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import Path, PurePosixPath
+
+from grader.checks.plain.environment import given_modules
+from grader.course.limits import MB
+from grader.errors import UserError
+from grader.notebooks.model import Master
+from grader.notebooks.names import parsed
+from grader.source import magics
+
+# The tools' own folders and files, which hold students' work, grades or solutions.
+NEVER = {"__pycache__", "autograded", "autograder", "dist", "feedback", "release", "submitted"}
+NEVER |= {"gradebook.db", "nbgrader_config.py", "submissions", "venv", "node_modules"}
+TEST_LIBRARIES = {"hypothesis", "mock", "nbgrader", "nose", "otter", "pytest"}
+MOST_FILES = 20_000
+MOST_MB = 500
+
+
+@dataclass
+class Beside:
+    given: dict[str, bytes] = field(default_factory=dict)
+    private: dict[str, bytes] = field(default_factory=dict)
+    """What only hidden tests use. Students do not get these."""
+    left: list[str] = field(default_factory=list)
+    absent: list[str] = field(default_factory=list)
+    """What Otter is told to include, and is not there."""
+
+
+def files_beside(notebook: Path, master: Master, course: Path) -> Beside:
+    """Those that the notebook names. From nbgrader's `source/NAME/`, all of them, as there."""
+    folder, found = notebook.parent, Beside()
+    names = list(_listing(folder, course))
+    tests = [test for question in master.questions for test in question.tests]
+    public = [cell.blank for cell in master.cells] + master.files
+    solved = [
+        cell.solution
+        for cell in master.cells
+        if cell.is_code
+        and cell.solution != cell.blank
+        and not any(test.cell == cell.number for test in tests)
+    ]
+    withheld = _named(folder, names, master.private_files)
+    given = _named(folder, names, public + solved) - withheld
+    private = _named(folder, names, [test.code for test in tests]) - given | withheld
+    if master.tool == "nbgrader" and folder.parent.name == "source":
+        given = set(names) - private
+    if sum((folder / name).stat().st_size for name in given | private) > MOST_MB * MB:
+        raise UserError(f"The files that {notebook.name} uses are over {MOST_MB} MB, the limit.")
+    found.given = {name: (folder / name).read_bytes() for name in sorted(given)}
+    found.private = {name: (folder / name).read_bytes() for name in sorted(private)}
+    found.left = sorted(set(names) - given - private)
+    listed = master.files + master.private_files
+    found.absent = [name for name in listed if not _named(folder, names, [name])]
+    return found
+
+
+def _listing(folder: Path, course: Path) -> Iterator[str]:
+    """Other notebooks are left out, since they may hold solutions."""
+    count = 0
+    for parent, folders, files in os.walk(folder):
+        here = Path(parent)
+        own = {course, course / "exercises", course / "solutions"}
+        folders[:] = sorted(name for name in folders if _is_wanted(name) and here / name not in own)
+        for name in sorted(filter(_is_wanted, files)):
+            if not name.endswith((".ipynb", ".pyc")) and (here / name).is_file():
+                yield (here / name).relative_to(folder).as_posix()
+        if (count := count + len(files) + len(folders)) > MOST_FILES:
+            raise UserError(
+                f"{folder} holds over {MOST_FILES} files. Give the notebook a folder of its own."
+            )
+
+
+def _is_wanted(name: str) -> bool:
+    return not name.startswith(".") and name not in NEVER
+
+
+def _named(folder: Path, names: list[str], texts: list[str]) -> set[str]:
+    """The files that texts name, and those that the modules among them name in turn."""
+    found: set[str] = set()
+    while texts:
+        text = "\n".join(texts)
+        imported = {
+            word
+            for line in re.findall(r"(?m)^\s*(?:from|import|%run) .*", text)
+            for word in re.findall(r"\w+", line)
+        }
+        strings = {*re.findall(r"""['"]([^'"\n]+)['"]""", text), *texts}
+        folders = {
+            PurePosixPath(s.replace("\\", "/")).parts[0]
+            for s in strings
+            if s.strip("./") and len(s) < 200
+        }
+        patterns = [
+            re.sub(r"\\\{.*?\\\}|\\\*|%\w", ".*", re.escape(s))
+            for s in strings
+            if re.search(r"[*{%].*\.\w+$", s) and len(s) < 200
+        ]
+        new = [
+            name
+            for name in names
+            if name not in found and _is_named(name, text, imported, folders, patterns)
+        ]
+        found.update(new)
+        texts = [
+            (folder / name).read_bytes().decode(errors="replace")
+            for name in new
+            if name.endswith(".py")
+        ]
+    return found
+
+
+def _is_named(
+    name: str, text: str, imported: set[str], folders: set[str], patterns: list[str]
+) -> bool:
+    path = PurePosixPath(name)
+    top = path.parts[0]
+    if len(path.parts) > 1 and top in folders | imported:
+        return True
+    if path.suffix == ".py" and len(path.parts) == 1 and path.stem in imported:
+        return True
+    if name in text and re.search(rf"(?<![\w-]){re.escape(name)}(?!\w)", text) and path.suffix:
+        return True
+    return name in folders or any(re.fullmatch(pattern, name) for pattern in patterns)
+
+
+def libraries_of(master: Master, files: dict[str, bytes]) -> list[str]:
+    """The third-party packages that the notebook, its tests and its modules import."""
+    texts = [cell.solution for cell in master.cells if cell.is_code]
+    texts += [test.code for question in master.questions for test in question.tests]
+    texts += [data.decode(errors="replace") for name, data in files.items() if name.endswith(".py")]
+    written = [magic for text in texts if (magic := magics.cell_magic(text)) and magic.written_file]
+    texts += [magic.body for magic in written if magic.written_file.endswith(".py")]
+    own = {part for name in given_modules(files) for part in name.split(".")}
+    own |= {PurePosixPath(magic.written_file).stem for magic in written}
+    imports = (found for text in texts for statement in parsed(text) for found in statement.imports)
+    packages = {found.module.partition(".")[0] for found in imports}
+    return sorted(packages - own - sys.stdlib_module_names - TEST_LIBRARIES - {"", "__main__"})

@@ -1,0 +1,137 @@
+"""Writes an imported kata's two folders, and the course around them if there is none."""
+
+import json
+import re
+import sys
+from pathlib import Path
+
+from grader.authoring.importing.beside import Beside
+from grader.authoring.rendering import render, write_new
+from grader.course.model import Kata, is_course, load_course
+from grader.errors import UserError
+from grader.files import write
+from grader.notebooks.model import Master
+from grader.notebooks.student_version import student_notebook
+
+MANIFEST = ".imported"
+"""Lists the files that the last import copied, so that the next removes those no longer wanted."""
+LESSON = """\
+# {title}
+
+The assignment is the notebook `{notebook}`. Work in it, and run its test cells as you go.
+"""
+
+
+def name_for(notebook: Path, asked: str | None, modules: set[str]) -> str:
+    """A name that is none of the `modules` beside it, since a kata's own file would hide that."""
+    if asked is None:
+        name = re.sub(r"[^a-z0-9]+", "_", notebook.stem.lower()).strip("_")
+        is_taken = (
+            name in modules
+            or name in sys.stdlib_module_names
+            or name.startswith(("test_", "conftest"))
+        )
+        return f"kata_{name}".rstrip("_") if is_taken or not name[:1].isalpha() else name
+    if not re.fullmatch(r"[a-zA-Z][a-zA-Z0-9_]*", asked) or asked.startswith(("test_", "conftest")):
+        raise UserError(f"{asked!r} cannot name a kata: use a-z, 0-9 and _, and not test_ first.")
+    if asked in modules:
+        raise UserError(f"The notebook uses a module called {asked}. Choose another --kata.")
+    return asked
+
+
+def place(
+    root: Path, name: str, data: bytes, master: Master, beside: Beside | None, libraries: list[str]
+) -> list[str]:
+    """Gives notes for the instructor. `beside` is None if the notebook is the kata's own copy."""
+    if root.is_file():
+        raise UserError(f"{root} is a file. --course names a folder.")
+    katas = load_course(root).katas if is_course(root) else []
+    earlier = next((kata for kata in katas if kata.name == name), None)
+    if earlier and not earlier.notebook:
+        raise UserError(
+            f"The course has a kata called {name} that was not imported. Choose another --kata."
+        )
+    if katas and not any(kata.solutions for kata in katas):
+        raise UserError(
+            f"{root} is a students' kit. Import into your own course, and run `grader handout`."
+        )
+    last = max((int(kata.folder.name.partition("_")[0]) for kata in katas), default=0)
+    folder = earlier.folder.name if earlier else f"{last + 1:02}_{name}"
+    public, private = root / "exercises" / folder, root / "solutions" / folder
+    title = earlier.title if earlier else _title(master, name)
+    if not is_course(root):
+        write_new(render({"exercises/conftest.py": "new/conftest.py.txt"}, name=name), root)
+        write(root / "exercises" / "course.toml", f"title = {_quoted(root.name)}\n")
+    write(private / f"{name}.ipynb", data)
+    if beside:
+        _copy(beside, public, private, name)
+    if not (public / "README.md").exists():
+        write(public / "README.md", LESSON.format(title=title, notebook=f"{name}.ipynb"))
+    notes = _write_stubs(public, name, student_notebook(master))
+    write(public / "kata.toml", _kata_toml(name, title, master, libraries, earlier))
+    return notes
+
+
+def _copy(beside: Beside, public: Path, private: Path, name: str) -> None:
+    root, manifest = public.parents[1], private / MANIFEST
+    own = {"kata.toml", f"{name}.stub", f"recorded_{name}.json"}
+    files = {public / file: data for file, data in beside.given.items() if file not in own}
+    files |= {private / file: data for file, data in beside.private.items()}
+    for file in json.loads(manifest.read_bytes()) if manifest.exists() else []:
+        if root / file not in files:
+            (root / file).unlink(missing_ok=True)
+    for path, data in files.items():
+        write(path, data)
+    write(manifest, json.dumps([path.relative_to(root).as_posix() for path in files], indent=0))
+
+
+def _write_stubs(folder: Path, name: str, stub: str) -> list[str]:
+    """Work that someone has begun in the student version is left as it is."""
+    working, clean = folder / f"{name}.ipynb", folder / f"{name}.stub"
+    known = [stub.encode(), *([clean.read_bytes()] if clean.exists() else [])]
+    write(clean, stub)
+    if working.exists() and working.read_bytes() not in known:
+        return [f"Kept the edits in {working}; `grader reset {name}` moves them to a backup."]
+    write(working, stub)
+    return []
+
+
+def _title(master: Master, name: str) -> str:
+    texts = (cell.blank for cell in master.cells if cell.kind == "markdown")
+    headings = (re.search(r"(?m)^#{1,3} +(\S.{0,100}?)[ #]*$", text) for text in texts)
+    return next((heading[1] for heading in headings if heading), name)
+
+
+def _kata_toml(
+    name: str, title: str, master: Master, libraries: list[str], earlier: Kata | None
+) -> str:
+    libraries = sorted({*libraries, *(earlier.allowed_imports if earlier else [])})
+    lines = [
+        "# Written by `grader import`. The next import keeps the title, the hints and the imports.",
+        f"title = {_quoted(title)}",
+        f"notebook = {_quoted(f'{name}.ipynb')}",
+        f"allowed_imports = {_quoted(libraries)}",
+    ]
+    for question in master.questions:
+        lines += ["", f"[exercises.{_quoted(question.name)}]", f"points = {question.points}"]
+        if question.hidden_points:
+            lines.append(f"hidden_points = {question.hidden_points}")
+        if not question.tests:
+            lines.append("manual = true")
+        if earlier and (spec := earlier.exercises.get(question.name)) and spec.hints:
+            lines.append(f"hints = {_quoted(spec.hints)}")
+    return "\n".join(lines) + "\n"
+
+
+def _quoted(value: str | list[str]) -> str:
+    """JSON's strings and lists of them are also TOML's."""
+    return json.dumps(value, ensure_ascii=False)
+
+
+def raise_time_limit(root: Path, seconds: float) -> None:
+    path = root / "exercises" / "course.toml"
+    text, setting = path.read_text("utf-8-sig"), f"seconds = {seconds:g}"
+    text, count = re.subn(r"\bseconds *= *[\d._]+", setting, text)
+    if not count:
+        text, count = re.subn(r"(?m)^\[limits\].*", rf"\g<0>\n{setting}", text)
+    write(path, text if count else f"{text.rstrip()}\n\n[limits]\n{setting}\n")

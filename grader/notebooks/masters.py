@@ -1,0 +1,156 @@
+"""A kata's master: read from the instructor's notebook or, in a kit, from its public copy."""
+
+from functools import lru_cache
+from pathlib import Path
+
+import msgspec
+from msgspec import Struct
+from msgspec.structs import replace
+
+from grader.course.model import Kata
+from grader.errors import NeedsAttention, UserError
+from grader.notebooks.document import read_document
+from grader.notebooks.model import Master, Question, Remark, Role
+from grader.notebooks.names import Meanings, Names, analyse, code_of, find_answers, read_by_tests
+from grader.notebooks.nbgrader import is_nbgrader, read_nbgrader
+from grader.notebooks.student_version import student_notebook
+from grader.source import magics
+
+
+class Source(Struct):
+    master: Master
+    names: Names
+
+
+def read_master(file: str, data: bytes) -> Source:
+    from grader.notebooks.otter import is_otter, read_otter  # It brings YAML with it.
+
+    try:
+        document = read_document(file, data)
+    except NeedsAttention as problem:
+        raise UserError(str(problem)) from problem
+    kernel = document.metadata.get("kernelspec") or document.metadata.get("language_info") or {}
+    language = str(
+        kernel.get("language") or document.metadata.get("language_info", {}).get("name") or "python"
+    )
+    if not language.lower().startswith("python"):
+        numbers = ", ".join(str(cell.number) for cell in document.cells if cell.kind == "code")
+        raise UserError(
+            f"{file} is written in {language}, and only Python can be graded. "
+            f"None of its code can be carried over: cells {numbers}."
+        )
+    if not is_otter(document) and not is_nbgrader(document):
+        raise UserError(
+            f"{file} has no graded nbgrader cell and no Otter `# BEGIN QUESTION` block. "
+            "Give the instructor's own notebook, and not the version for students."
+        )
+    try:
+        master = read_otter(document) if is_otter(document) else read_nbgrader(document)
+    except UserError as error:
+        raise UserError(f"{file}, {error}") from error
+    if not master.questions:
+        raise UserError(f"{file} has no question with tests or points.")
+    find_answers(master)
+    _remark_on_other_languages(master)
+    return Source(master, analyse(master))
+
+
+def _remark_on_other_languages(master: Master) -> None:
+    for cell in master.cells:
+        if not cell.is_code:
+            continue
+        magic = magics.cell_magic(cell.solution)
+        if (
+            magic
+            and not magic.runs_python
+            and not magic.written_file
+            and cell.role is not Role.TEST
+        ):
+            master.remarks.append(Remark(cell.number, f"is a %%{magic.name} cell, and is not run."))
+        elif skipped := [
+            line.strip()
+            for line in cell.solution.split("\n")
+            if line.lstrip().startswith(("!", "%R", "%sql", "%load_ext", "%cd"))
+            and not line.lstrip().startswith("!=")
+        ]:
+            master.remarks.append(Remark(cell.number, f"`{skipped[0]:.60}` is not run."))
+    master.remarks.sort(key=lambda remark: remark.cell)
+
+
+def public_copy(kata_folder: Path) -> Path:
+    return kata_folder / f"recorded_{kata_folder.name.partition('_')[2]}.json"
+
+
+def stub_of(kata: Kata) -> str:
+    """The student version, which must be the one that the public tests were recorded with."""
+    stub = kata.clean_stub.read_text("utf-8-sig") if kata.clean_stub.exists() else ""
+    if kata.solutions and stub != student_notebook(source_of(kata).master):
+        raise UserError(f"{kata.solution} has been edited since it was imported. {_again(kata)}")
+    return stub
+
+
+def _again(kata: Kata) -> str:
+    course = kata.folder.parents[1]
+    return f"Run: grader import {kata.solution} --course {course} --kata {kata.name}"
+
+
+def source_of(kata: Kata) -> Source:
+    path = kata.solution if kata.solutions else public_copy(kata.folder)
+    if not path.is_file():
+        raise UserError(f"{path} is missing. Import the notebook again.")
+    source = _load(path, path.stat().st_mtime_ns, path.stat().st_size)
+    written = {question.name: question.points for question in source.master.questions}
+    if written != {name: spec.points for name, spec in kata.exercises.items()}:
+        raise UserError(
+            f"The questions or points of {path} are not those in {kata.folder / 'kata.toml'}. "
+            + (_again(kata) if kata.solutions else "Get a fresh copy of both.")
+        )
+    return source
+
+
+@lru_cache(maxsize=32)
+def _load(path: Path, _written: int, _size: int) -> Source:
+    if path.suffix == ".json":
+        return msgspec.json.decode(path.read_bytes(), type=Source)
+    return read_master(path.name, path.read_bytes())
+
+
+def without_secrets(source: Source) -> Source:
+    """What a kit holds: no solution, no hidden test, and no name that only those use."""
+    master, names = source.master, source.names
+    cells = [
+        replace(cell, solution=cell.blank, metadata={}, attachments={}) for cell in master.cells
+    ]
+    questions = [_public_part(question) for question in master.questions]
+    seed = None if master.seed_variable else master.seed
+    public = Master(master.tool, cells, questions, seed=seed)
+    known = {word for question in questions for word in read_by_tests(question)}
+    known |= {name for cell in cells for s in code_of(cell) for name in (*s.binds, *s.reads)}
+
+    def only(listed: list[str]) -> list[str]:
+        return [name for name in listed if name in known]
+
+    at = {
+        name: Meanings(
+            {name: text for name, text in meanings.provided.items() if name in known},
+            only(meanings.to_be_imported),
+            meanings.starred,
+            only(meanings.students),
+            {name: index for name, index in meanings.last_set.items() if name in known},
+        )
+        for name, meanings in names.at.items()
+    }
+    lists = (names.read_by_functions, names.set_by_functions, names.read_by_cells)
+    return Source(
+        public, Names(at, only(lists[0]), only(lists[1]), only(lists[2]), names.is_seeded)
+    )
+
+
+def _public_part(question: Question) -> Question:
+    tests = [
+        replace(test, code=test.public_code, points=0, expected="", message="")
+        if test.has_hidden_part
+        else test
+        for test in question.tests
+    ]
+    return replace(question, tests=tests)

@@ -1,0 +1,139 @@
+"""Reads an nbgrader source notebook, by the rules of nbgrader's own preprocessors."""
+
+import re
+from collections.abc import Callable
+
+from grader.course.model import total
+from grader.errors import UserError
+from grader.notebooks.document import Document, RawCell
+from grader.notebooks.model import Cell, Master, Question, Remark, Role, Style, Test
+from grader.records import Points
+from grader.source import magics
+
+CODE_STUB = ["# YOUR CODE HERE", "raise NotImplementedError()"]
+TEXT_STUB = ["YOUR ANSWER HERE"]
+AUTOTEST = re.compile(r"^\s*#+ *(HASHED +)?AUTOTEST\b", re.M)
+# What a person may take for a marker, and nbgrader does not. The region would go to students.
+NEAR_MARKER = re.compile(r"^\W*(begin|end)[ _]+(solution|hidden[ _]+tests?)\W*$", re.I | re.M)
+
+
+def is_nbgrader(document: Document) -> bool:
+    return any(cell.nbgrader.get("grade") or cell.nbgrader.get("task") for cell in document.cells)
+
+
+def read_nbgrader(document: Document) -> Master:
+    master = Master("nbgrader", [], [], document.metadata)
+    for raw in document.cells:
+        cell = _cell(raw, master)
+        if cell.grade_id and any(other.grade_id == cell.grade_id for other in master.cells):
+            raise UserError(f"cell {raw.number}: another cell has the id {cell.grade_id} too.")
+        master.cells.append(cell)
+        if raw.nbgrader.get("grade") or raw.nbgrader.get("task"):
+            master.questions.append(_question(raw, master))
+    return master
+
+
+def _cell(raw: RawCell, master: Master) -> Cell:
+    marks, stub = raw.nbgrader, CODE_STUB if raw.kind == "code" else TEXT_STUB
+    blank = _replace_regions(raw, raw.text, "SOLUTION", lambda region: _indented(stub, region[0]))
+    is_answer = bool(marks.get("solution")) or blank != raw.text
+    if is_answer and blank == raw.text:
+        blank = "\n".join(stub)
+    if is_answer and not marks.get("solution"):
+        text = "has a solution region and is no answer cell. It is taken as one."
+        master.remarks.append(Remark(raw.number, text))
+    shown = _replace_regions(raw, blank, "HIDDEN TESTS", lambda _: [])
+    if shown != blank and (is_answer or not marks.get("grade")):
+        text = "has hidden tests and is no test cell. They are withheld, and earn nothing."
+        master.remarks.append(Remark(raw.number, text))
+    shown = _replace_regions(raw, shown, "MARK SCHEME", lambda _: [])
+    if slip := NEAR_MARKER.search(shown if raw.kind == "code" else ""):
+        raise UserError(
+            f"cell {raw.number}: `{slip[0].strip()}` is not spelt as nbgrader's marker is, "
+            "so what it encloses would go to students."
+        )
+    role = Role.LOCKED if marks.get("locked") else Role.GIVEN
+    if is_answer:
+        role = Role.ANSWER
+    elif marks.get("grade") and raw.kind == "code":
+        role = Role.TEST
+    is_named = any(marks.get(mark) for mark in ("grade", "solution", "locked", "task"))
+    return Cell(
+        number=raw.number,
+        kind=raw.kind,
+        role=role,
+        solution=raw.text if role is not Role.LOCKED else shown,
+        blank=shown,
+        grade_id=str(marks.get("grade_id") or "") if is_named else "",
+        id=raw.id,
+        metadata=raw.metadata,
+        attachments={name: data for name, data in raw.attachments.items() if name in shown},
+    )
+
+
+def _question(raw: RawCell, master: Master) -> Question:
+    cell, place = master.cells[-1], len(master.cells) - 1
+    if not cell.grade_id:
+        raise UserError(f"cell {raw.number} is graded, and has no id.")
+    question = Question(cell.grade_id, _points(raw), place, answers=[place])
+    if cell.role is not Role.TEST:
+        is_task = cell.role is not Role.ANSWER
+        question.prompt = cell.blank if is_task else _text_above(master.cells[:-1])
+        return question
+    cell.question = question.name
+    magic = magics.cell_magic(raw.text)
+    if AUTOTEST.search(raw.text) or (magic and not magic.runs_python):
+        what = f"%%{magic.name}" if magic and not magic.runs_python else "AutoTest"
+        text = f"uses {what}, which cannot be carried over. {question.name} is marked by hand."
+        master.remarks.append(Remark(raw.number, text))
+        above = [i for i, each in enumerate(master.cells) if each.role is Role.ANSWER]
+        question.answers, question.prompt = above[-1:], _text_above(master.cells[:-1])
+        return question
+    public = _replace_regions(raw, raw.text, "HIDDEN TESTS", lambda region: [""] * len(region))
+    question.tests = [
+        Test(question.name, raw.number, Style.CELL, question.points, raw.text, public)
+    ]
+    question.answers = []
+    return question
+
+
+def _points(raw: RawCell) -> Points:
+    """Early versions of nbgrader stored them as text, and an empty one for 0."""
+    try:
+        if 0 <= (points := float(raw.nbgrader.get("points") or 0)) < 1e9:
+            return total([points])
+    except (TypeError, ValueError):
+        pass
+    raise UserError(f"cell {raw.number}: {raw.nbgrader['points']!r} is not a number of points.")
+
+
+def _text_above(cells: list[Cell]) -> str:
+    texts = (c.blank for c in reversed(cells) if c.kind == "markdown" and c.role is not Role.ANSWER)
+    return next(texts, "")
+
+
+def _indented(lines: list[str], like: str) -> list[str]:
+    indent = like[: len(like) - len(like.lstrip())]
+    return [indent + line for line in lines]
+
+
+def _replace_regions(
+    raw: RawCell, text: str, name: str, replacement: Callable[[list[str]], list[str]]
+) -> str:
+    """`replacement` is given the lines of each region, with its two markers."""
+    lines: list[str] = []
+    region: list[str] = []
+    for line in text.split("\n"):
+        if f"BEGIN {name}" in line and region:
+            raise UserError(f"cell {raw.number}: one BEGIN {name} stands inside another.")
+        if f"END {name}" in line and not region:
+            raise UserError(f"cell {raw.number}: END {name} has no BEGIN {name}.")
+        if region or f"BEGIN {name}" in line:
+            region.append(line)
+        else:
+            lines.append(line)
+        if f"END {name}" in line:
+            lines, region = lines + replacement(region), []
+    if region:
+        raise UserError(f"cell {raw.number}: BEGIN {name} has no END {name}.")
+    return "\n".join(lines)
