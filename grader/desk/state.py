@@ -21,8 +21,7 @@ class Cohort:
     def __init__(self, folder: Path) -> None:
         self.scorer = marks.load(folder)
         self.results, self.ledger = self.scorer.results, self.scorer.ledger
-        self.handles = {student.id: _handle(student.id) for student in self.results.students}
-        """What stands for each id in addresses, and for the student when names are hidden."""
+        self.handles = {student.id: handle(student.id) for student in self.results.students}
         # In the order of the handles, so that a place in a list gives no name away.
         students = sorted(self.results.students, key=lambda student: self.handles[student.id])
         self._students = {self.handles[student.id]: student for student in students}
@@ -32,10 +31,11 @@ class Cohort:
     def students(self, hide_names: bool) -> list[StudentResult]:
         return list(self._students.values()) if hide_names else self.results.students
 
-    def student(self, handle: str) -> StudentResult:
-        if handle not in self._students:
+    def student(self, key: str) -> StudentResult:
+        """The one with this handle."""
+        if key not in self._students:
             raise UserError("That student is not in the class.")
-        return self._students[handle]
+        return self._students[key]
 
     def answers(self, exercise: str) -> Answers:
         if exercise not in self.exercises:
@@ -94,7 +94,8 @@ class Desk:
         return next(undone, None)
 
 
-def _handle(id: str) -> str:
+def handle(id: str) -> str:
+    """What stands for an id in addresses, and for its student when names are hidden."""
     return sha256(ascii(id).encode()).hexdigest()[:12]
 
 

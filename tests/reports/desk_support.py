@@ -14,6 +14,7 @@ from report_samples import awaiting, failed, passed, results, ungraded
 
 from grader.classroom.publishing import republish
 from grader.desk.server import Server
+from grader.desk.state import handle
 from grader.records import Excerpt, Location
 
 
@@ -75,9 +76,10 @@ def fetch(address, form=None, **headers):
             return refusal.code, refusal.read().decode()
 
 
-def marking_form(server, exercise, **typed):
-    """What the page of the first open group would send."""
-    page = fetch(f"{server.address}mark?exercise={exercise}")[1]
+def marking_form(server, exercise, id=None, **typed):
+    """What the page of one student's answer, or else of the first open group, would send."""
+    alone = f"&student={handle(id)}&alone=1" if id else ""
+    page = fetch(f"{server.address}mark?exercise={exercise}{alone}")[1]
     members = re.findall(r'name="member" value="(.+?)"', page)
     return {"exercise": exercise, "member": members, "score": "", "comment": ""} | typed
 

@@ -8,10 +8,11 @@ from datetime import datetime
 from pathlib import Path
 
 import pytest
-from desk_support import grades, sample_class, save, serving
+from desk_support import grades, marking_form, post, sample_class, save, serving
 from playwright.sync_api import expect
 from report_samples import HOSTILE, hostile, results
 
+from grader.desk.state import handle
 from grader.records import Policy
 
 ROOT = Path(__file__).parents[2]
@@ -53,15 +54,8 @@ def give(page, points, comment=""):
     press(page, "Enter")
 
 
-def open_student(page, desk, id):
-    page.goto(desk.address + "students")
-    page.fill("[type=search]", id)
-    click(page, id, "link")
-
-
 def open_answer(page, desk, id, exercise):
-    open_student(page, desk, id)
-    click(page, f"Mark {exercise}", "link")
+    page.goto(f"{desk.address}mark?exercise={exercise}&student={handle(id)}&alone=1")
 
 
 def decide(page, title, value, reason):
@@ -139,7 +133,10 @@ def test_an_ungraded_student_an_extension_and_an_override(page, tmp_path):
         decide(page, "Set the score", "9", "Read again")
         assert "Needs attention" in page.inner_text(".alert")  # The download has no time for it.
         decide(page, "Say when it was submitted", "2027-03-01 12:00", "By email")
-        open_answer(page, desk, "s005", "why")
+        click(page, "Students", "link")
+        page.fill("[type=search]", "s005")
+        click(page, "s005", "link")
+        click(page, "Mark why", "link")
         give(page, "4")
         click(page, "Mark loss_grad", "link")
         give(page, "6", "It uses a banned shortcut.")
@@ -164,18 +161,19 @@ def test_a_second_tab_makes_a_conflict_and_overwrites_nothing(page, context, fol
 
 
 def test_an_assistants_file_is_merged_and_its_conflicts_are_shown(page, folder, tmp_path):
+    def mark(desk, id, points):
+        post(desk, "save_mark", marking_form(desk, "why", id, score=points))
+
     copy = shutil.copytree(folder, tmp_path / "copy")
     with serving(copy, "ta2") as desk:
-        for id, points in (("s003", "1"), ("s004", "5")):
-            open_answer(page, desk, id, "why")
-            give(page, points)
+        mark(desk, "s003", "1")
+        mark(desk, "s004", "5")
     with serving(folder) as desk:
-        open_answer(page, desk, "s003", "why")
-        give(page, "2")
-    merging = [*GRADER, "export", folder, "--adjustments", copy / "marks.jsonl"]
-    subprocess.run(merging, check=True, capture_output=True)
-    assert [grades(folder)[id] for id in ("s003", "s004")] == ["", "5"]
-    with serving(folder) as desk:
+        mark(desk, "s003", "2")
+        desk.publisher.close()  # It would compete with `export` for the folder.
+        merging = [*GRADER, "export", folder, "--adjustments", copy / "marks.jsonl"]
+        subprocess.run(merging, check=True, capture_output=True)
+        assert [grades(folder)[id] for id in ("s003", "s004")] == ["", "5"]
         page.goto(desk.address)
         assert "disagree" in page.inner_text("#attention")
         open_answer(page, desk, "s003", "why")

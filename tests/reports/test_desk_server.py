@@ -11,6 +11,7 @@ from grader.classroom.store import open_store
 from grader.desk.groups import Answers, Grouping
 from grader.desk.identical import identical_submissions
 from grader.desk.server import Server
+from grader.desk.state import handle
 from grader.errors import UserError
 from grader.records import Adjustment, Excerpt, Location
 
@@ -121,10 +122,7 @@ def test_a_mark_from_an_adjustments_file_is_the_forms_starting_point(tmp_path):
         Adjustment("s004", "Close", points=2, exercise="loss_grad", decision="a", source="a.csv")
     ]
     with serving(save(record, tmp_path)) as server:
-        form = marking_form(server, "loss_grad", score="1")
-        post(server, "save_mark", form)
-        link = fetch(server.address + "history")[1].partition("student?")[2].partition('"')[0]
-        page = fetch(f"{server.address}mark?exercise=loss_grad&{link}")[1]
+        page = fetch(f"{server.address}mark?exercise=loss_grad&student={handle('s004')}")[1]
     assert 'name="seen" value="a"' in page and 'value="2" data-key="p"' in page
 
 
