@@ -7,9 +7,7 @@ it is done in a pause, for all the marks made since.
 import threading
 import time
 from collections.abc import Callable
-from pathlib import Path
 
-from grader.classroom.publishing import republish
 from grader.errors import UserError
 
 PAUSE_SECONDS = 1.0
@@ -18,8 +16,8 @@ REST = 4
 
 
 class Publisher:
-    def __init__(self, folder: Path, afterwards: Callable[[], None]) -> None:
-        self._folder, self._afterwards = folder, afterwards
+    def __init__(self, write: Callable[[], None]) -> None:
+        self._write = write
         self._asked = self._done = 0
         self._closing = threading.Event()
         self._thread = threading.Thread(target=self._keep_up, daemon=True)
@@ -54,8 +52,7 @@ class Publisher:
     def _publish(self) -> None:
         asked = self._asked
         try:
-            republish(self._folder)
-            self._afterwards()
+            self._write()
         except (UserError, OSError) as error:
             self.problem = str(error)
         else:

@@ -7,7 +7,6 @@ server on this machine too.
 import os
 import secrets
 import socket
-import threading
 from pathlib import Path
 
 from flask import Flask, Response, abort, redirect, request
@@ -33,10 +32,9 @@ HEADERS = {
 class Server:
     def __init__(self, folder: Path, marker: str, port: int) -> None:
         self._desk = Desk(folder, marker)
-        self._turn = threading.Lock()
         self._token = secrets.token_hex(16)
         self._ticket: str | None = secrets.token_hex(16)
-        self.publisher = Publisher(folder, afterwards=self._refresh)
+        self.publisher = Publisher(self._desk.publish)
         self._http = _listen(port, self._application())
         origin = f"http://{LOOPBACK}:{self._http.port}"
         self.address = f"{origin}/{self._token}/"
@@ -45,7 +43,7 @@ class Server:
 
     def serve(self) -> None:
         """Returns on Ctrl+C or `stop`, with every view written."""
-        if self._desk.history:  # An earlier desk may have been killed before it wrote them.
+        if self._desk.cohort.history:  # An earlier desk may have been killed before it wrote them.
             self.publisher.ask()
         self.publisher.start()
         try:
@@ -56,16 +54,12 @@ class Server:
     def stop(self) -> None:
         self._http.shutdown()
 
-    def _refresh(self) -> None:
-        with self._turn:
-            self._desk.refresh()
-
     def _application(self) -> Flask:
         app = Flask(__name__, static_folder=None)
         app.config.update(MAX_CONTENT_LENGTH=LARGEST_FORM, MAX_FORM_MEMORY_SIZE=LARGEST_FORM)
         app.before_request(self._admit)
         app.after_request(_with_headers)
-        views = Views(self._desk, self.publisher, self._turn)
+        views = Views(self._desk, self.publisher)
         app.register_blueprint(views.blueprint(), url_prefix=f"/{self._token}")
         return app
 

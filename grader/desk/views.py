@@ -1,6 +1,5 @@
 """The desk's pages, and what its forms do. A form is answered with the address to go to next."""
 
-import threading
 from collections import Counter
 from collections.abc import Callable
 from functools import wraps
@@ -25,8 +24,8 @@ View = Callable[[], ResponseReturnValue]
 
 
 class Views:
-    def __init__(self, desk: Desk, publisher: Publisher, turn: threading.Lock) -> None:
-        self.desk, self._publisher, self._turn = desk, publisher, turn
+    def __init__(self, desk: Desk, publisher: Publisher) -> None:
+        self.desk, self._publisher = desk, publisher
         self._templates = make_templates(Path(__file__).with_name("templates"))
         self._templates.globals.update(desk=desk, publisher=publisher, State=State, state=state)
         self._templates.globals.update(needs_a_person=needs_a_person)
@@ -45,7 +44,7 @@ class Views:
     def _in_turn(self, view: View) -> View:
         @wraps(view)
         def respond() -> ResponseReturnValue:
-            with self._turn:
+            with self.desk.turn:
                 try:
                     self.desk.refresh()
                     return view()
@@ -110,8 +109,8 @@ class Views:
     def history(self) -> str:
         start = max(0, request.args.get("start", 0, type=int))
         end = start + ENTRIES_PER_PAGE
-        older = end if end < len(self.desk.history) else None
-        return self._page("history.html", entries=self.desk.history[start:end], older=older)
+        older = end if end < len(self.desk.cohort.history) else None
+        return self._page("history.html", entries=self.desk.cohort.history[start:end], older=older)
 
     # Forms
 
@@ -171,7 +170,7 @@ class Views:
         self._publisher.ask()
 
     def _entry(self) -> Entry:
-        for entry in self.desk.history:
+        for entry in self.desk.cohort.history:
             if entry.decision == request.form["decision"]:
                 return entry
         raise UserError("There is no such decision. Reload the page.")

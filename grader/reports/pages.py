@@ -2,7 +2,7 @@
 
 import re
 from base64 import b64encode
-from functools import cache
+from functools import cache, lru_cache
 from hashlib import sha256
 from pathlib import Path
 
@@ -80,11 +80,13 @@ def _digest(source: str) -> str:
     return "sha256-" + b64encode(sha256(source.encode()).digest()).decode()
 
 
+@lru_cache(maxsize=1024)
 def _sentence(words: str) -> Markup:
     """Plain text in which `this` is code."""
     return Markup(IN_BACKTICKS.sub(r"<code>\1</code>", str(escape(text.printable(words)))))
 
 
+@lru_cache(maxsize=64)  # Every student's page holds the same questions.
 def _markdown(source: str) -> Markup:
     from grader.reports.markdown import to_html  # Most assignments have no written answers.
 
