@@ -4,7 +4,7 @@ STUBS := $(patsubst %.stub,%.py,$(wildcard exercises/*/*.stub examples/*/exercis
 TYPED := grader benchmarks exercises/kata_support.py $(wildcard exercises/*/plot_*.py exercises/*/lesson_*.py exercises/*/live_*.py solutions/*/*.py)
 RUFF := $(addprefix --extend-exclude ,$(STUBS))
 
-.PHONY: demo test lint verify bench
+.PHONY: demo test lint verify bench pictures
 
 demo: .venv/ready
 	$(BIN)/grader grade examples/class --out build/demo --trusted \
@@ -21,6 +21,9 @@ lint: .venv/ready-dev
 
 verify: .venv/ready
 	$(BIN)/grader verify
+
+pictures: .venv/ready
+	$(BIN)/python solutions/draw_pictures.py
 
 bench: .venv/ready-dev
 	$(BIN)/python -m benchmarks

@@ -96,8 +96,8 @@ OTHERS = {
         "def loss(X, w, y): return Decimal(np.mean((sigmoid(X @ w) - y) ** 2)) / 4"
     ),
     "plots": solution_with(
-        "import matplotlib.pyplot as plt\ndef sigmoid(x):\n    _, axes = plt.subplots()\n"
-        "    axes.plot(x), plt.show()\n    return np.tanh(x / 2)"
+        "import matplotlib.pyplot as plt\ndef feature_weights(w, names):\n"
+        "    plt.plot(w), plt.show()\n    return dict(zip(names, w[1:]))"
     ),
     "prints": solution_with("def sigmoid(x):\n    print('y' * 9999)\n    return np.tanh(x / 2)"),
     "prints and fails": solution_with("def sigmoid(x):\n    print('y' * 99999)\n    return x"),

@@ -45,6 +45,8 @@ def own_result(first: Scored, second: Scored | None, blockers: list[str]) -> Exe
     _show_code(result, tried, result.location)
     failed = (f"It fails the instructor's check: {c.title}" for c in result.hidden if not c.passed)
     result.message = str(result.failure or "\n".join(failed))
+    if tried.timed_out and tried.program.draws:
+        result.flag = "It draws pictures, and ran out of time, since the checks call it many times."
     if tried.ban:
         result.diagnosis = None
     if is_waiting:

@@ -10,16 +10,19 @@ The second try's namespace holds solutions, so nothing that it produced is ever 
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from functools import cached_property
+from importlib.util import find_spec
 from itertools import takewhile
 
 from grader.checks.suite import Suite
 from grader.course.definitions import Kind
 from grader.course.model import Course, ExerciseSpec, Kata
+from grader.errors import GraderFault
 from grader.grading import explaining, shortcuts
 from grader.grading.solutions import Solutions
 from grader.grading.tries import Try, best_try
 from grader.records import ExerciseResult, Exercises
 from grader.reports.text import is_mistake
+from grader.runtime.imports import package_of
 from grader.runtime.namespace import Host
 from grader.runtime.program import StandIn
 from grader.search import find_mistake
@@ -123,18 +126,30 @@ class Scoring:
         return found
 
     def _second_try(self, name: str, lost: list[Helper]) -> Try | None:
-        if not self._solutions:
+        if not self._solutions or not lost:
             return None
-        stand_ins = [self._solutions.stand_in(helper.kata, helper.spec) for helper in lost]
+        replaced = lost + [helper for helper in self.helpers(name) if self._makes_up_for(helper)]
+        stand_ins = [self._solutions.stand_in(helper.kata, helper.spec) for helper in replaced]
         if not any(stand_ins):
             return None
         given = [stand_in for stand_in in stand_ins if stand_in]
         return best_try(self._sheets[name], self.answers(name), self._host, given)
 
+    def _makes_up_for(self, helper: Helper) -> bool:
+        """Whether it passes by making up for a wrong helper of its own, so that a right one would
+        spoil it. It then has to be replaced along with that one."""
+        name = helper.spec.name
+        if helper.kata is not self.kata or self._lost_points(helper) or self.result(name).carried:
+            return False
+        with_right_helpers = self._second_try(name, self._lost_helpers(name))
+        return with_right_helpers is not None and not with_right_helpers.passes
+
     def _scored(self, tried: Try | None) -> explaining.Scored | None:
         if tried is None:
             return None
         result = tried.attempt.score()
+        if result.status != "passed":
+            _require_libraries(tried)
         if result.hidden:
             self._host.forget()  # It has seen hidden inputs, and could echo them in a failure.
         return explaining.Scored(tried, result)
@@ -235,6 +250,14 @@ class Scoring:
             if self.is_put_off(name) or explaining.may_spoil(self.first_try(name), tried):
                 causes += self.result(name).waiting_on or [name]
         return list(dict.fromkeys(causes))
+
+
+def _require_libraries(tried: Try) -> None:
+    """That a library which the course allows is not installed is no fault of the student's."""
+    allowed = set(map(package_of, tried.program.allowed_imports))
+    used = {package_of(each.module) for s in tried.candidate.reached for each in s.imports}
+    if missing := sorted(name for name in allowed & used if not find_spec(name)):
+        raise GraderFault(f"The course allows {missing[0]}, which is not installed. Install it.")
 
 
 def _is_called(helper: ExerciseSpec, called: set[str], caller: ExerciseSpec) -> bool:

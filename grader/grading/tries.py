@@ -55,7 +55,9 @@ class Try:
 
     @property
     def timed_out(self) -> bool:
-        return self.accident is not None and self.accident.kind == "timeout"
+        """Whether the answer itself ran out of time, and not code at the top level."""
+        accident = self.accident
+        return accident is not None and accident.kind == "timeout" and not accident.blocked
 
     @property
     def own_code(self) -> list[Parsed]:
@@ -139,7 +141,7 @@ def _tries(
         yield tried
         if candidate.leaves_something_out and _may_be_cured(tried.accident):
             yield (tried := attempt(candidate, candidate.whole_program))
-        if tried.passes or (tried.timed_out and not tried.program.whole):
+        if tried.passes or tried.timed_out:
             return
 
 

@@ -10,6 +10,7 @@ from grader.reports.text import VERDICTS, is_mistake, log_safe, number, one_line
 
 WIDTH = 80
 PRINTED_LINES = 5
+NAME_WIDTH = 22
 
 
 def failure_text(name: str, result: ExerciseResult) -> str:
@@ -53,7 +54,7 @@ def _underlined(suspect: Suspect, result: ExerciseResult) -> list[str]:
     return [f"  A small change makes it pass, at {one_line(str(suspect))}."]
 
 
-def exercise_line(name: str, result: ExerciseResult) -> str:
+def exercise_line(name: str, result: ExerciseResult, width: int = NAME_WIDTH) -> str:
     if result.status == "passed":
         mark, state = "ok", result.note
     elif result.waiting_on:
@@ -67,7 +68,9 @@ def exercise_line(name: str, result: ExerciseResult) -> str:
         mark, state = "!!", f"{VERDICTS[result.status]}: {rule(result)}"
     if result.carried:
         state = f"credit carried past {', '.join(result.carried)}"
-    line = f"[{mark}] {name:<22} {number(result.score):>2}/{number(result.max_score):<2}  {state}"
+    line = (
+        f"[{mark}] {name:<{width}} {number(result.score):>2}/{number(result.max_score):<2}  {state}"
+    )
     return log_safe(one_line(line.rstrip()))
 
 
@@ -84,7 +87,7 @@ def student_text(
     katas: dict[str, dict[str, ExerciseResult]] = {}
     for name, result in exercises.items():
         katas.setdefault(result.kata, {})[name] = result
-    current = current_exercise(exercises)
+    current, width = current_exercise(exercises), max(map(len, [" " * NAME_WIDTH, *exercises]))
     lines = []
     for kata, members in katas.items():
         statuses = {result.status for result in members.values()}
@@ -94,7 +97,7 @@ def student_text(
         if every or current in members or has_news or not is_uniform:
             part = f", for {len(members)} of its {count} exercises" * (count > len(members))
             lines.append(f"{kata}: {_points(members)}{part}")
-            lines += [f"  {exercise_line(*member)}" for member in members.items()]
+            lines += [f"  {exercise_line(*member, width)}" for member in members.items()]
         else:
             state = "all passed" if "passed" in statuses else "to do"
             lines.append(f"{kata}: {_points(members)}, {state}")

@@ -10,6 +10,7 @@ from grader.runtime.loader import Loader, Unfinished
 from grader.runtime.replies import Accident, OutOfTime
 
 ELSEWHERE = re.compile(r"""(^|['" ])(/\w|~|\.\.[/\\]|[A-Za-z]:[/\\])""")
+TOP_LEVEL_TOO_SLOW = "It needs a value that takes longer to work out than the grader allows."
 QUOTAS = (errno.EFBIG, errno.EMFILE, errno.ENOSPC)
 
 
@@ -18,7 +19,8 @@ def explain(error: BaseException, loader: Loader) -> Accident:
     location = loader.locate(error)
     match error:
         case OutOfTime():
-            return Accident("timeout", str(error))
+            blocked = TOP_LEVEL_TOO_SLOW if context else ""
+            return Accident("timeout", f"{error}{context}", blocked=blocked)
         case Unfinished():
             place = f" at {location}" if location else ""
             return Accident("unfinished", f"It reaches the ???{place}{context}", location)
@@ -30,7 +32,8 @@ def explain(error: BaseException, loader: Loader) -> Accident:
                 text += " (this is Python 3.11, whose f-strings cannot reuse their own quotes)"
             return Accident("syntax", text, location)
     name = "MemoryError" if isinstance(error, MemoryError) else type(error).__name__
-    text = f"{name:.60}: {error!s:.400}".removesuffix(": ") + context
+    notes = " ".join(" ".join(getattr(error, "__notes__", [])).split())  # Hypothesis's example
+    text = f"{name:.60}: {error!s:.400}".removesuffix(": ") + f" {notes:.300}".rstrip() + context
     builtin = next(c for c in type(error).__mro__ if getattr(builtins, c.__name__, None) is c)
     return Accident(
         "raised",

@@ -54,15 +54,14 @@ class Run:
 
     @cached_property
     def _optional_imports(self) -> list[str]:
-        """An import under a `try` is refused outright only if the code has a use for it."""
+        """Under a `try`, a refused import fails, unless it is unused and in another's way."""
         every = self.timeline.statements
-        tried = [(s, each) for s in every for each in s.imports if each.is_optional]
+        tried = [each for statement in every for each in statement.imports if each.is_tried]
         read = {name for s in every if s.is_definition for name in s.reads} if tried else set()
-        read |= {name for s in every if tried and not s.imports for name in s.reads}
         return [
             f"{each.module}.{each.member}" if each.member else each.module
-            for statement, each in tried
-            if each.bound in read or statement.is_definition
+            for each in tried
+            if each.bound in read or not each.precedes_another
         ]
 
 
@@ -197,6 +196,8 @@ def runs_of(project: Project) -> list[Run]:
 
 def answers_to(spec: ExerciseSpec, runs: list[Run], also_needed: Collection[str] = ()) -> Answers:
     """`also_needed` has the other names that the exercise's checks ask for."""
+    # Where two katas have an exercise of one name, each kata's own file answers only its own.
+    runs = [run for run in runs if spec.name not in run.project.exercises_of(run.file)]
     found = [each for run in runs for each in _definitions(spec, run, also_needed)]
     found.sort(key=lambda each: not each.seems_an_answer)
     written = [each for each in found if not each.is_template]

@@ -7,7 +7,7 @@ import warnings
 from collections.abc import Iterator
 
 COLAB = "# Commented out IPython magic to ensure Python compatibility."
-IS_EXPORT = re.compile(rf"^(?:{re.escape(COLAB)}|# %%|#.*jupytext)", re.M)
+IS_EXPORT = re.compile(rf"^(?:{re.escape(COLAB)}|# %%(?: |$)|#.*jupytext)", re.M)
 COMMENTED_CELL = re.compile(r"^# %%[a-z].*\n(?:#(?! %%(?: |$))(?: .*)?(?:\n|\Z))*", re.M)
 COMMENTED_LINE = re.compile(r"^([ \t]*)# ([ \t]*%(?:time|timeit|prun|memit|run|pylab)\b)", re.M)
 # Colab also takes the second line of `"%d rows"` / `% (count)` for a magic.

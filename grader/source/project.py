@@ -1,6 +1,7 @@
 """A submission as one kata sees it: which file an `import` means, and which files can be opened."""
 
 from collections import defaultdict
+from collections.abc import Collection
 from functools import cache
 from itertools import pairwise
 from pathlib import Path, PurePosixPath
@@ -13,12 +14,13 @@ from grader.runtime.program import Program, Signature, Statement
 from grader.source.cells import cells
 from grader.source.split import statements
 from grader.source.statement import Import
-from grader.source.work import Script, Work
+from grader.source.work import Script, Work, original_stem
 
 
 class Project:
     def __init__(self, work: Work, course: Course, kata: Kata) -> None:
         self.kata, self._data = kata, work.data
+        self._other_katas = [other for other in course.katas if other.name != kata.name]
         self.allowed_imports = [*course.allowed_imports, *kata.allowed_imports]
         self._given = {
             name: data for each in [*kata.uses, kata] for name, data in _given_files(each).items()
@@ -63,6 +65,11 @@ class Project:
             signatures=self._signatures,
             **fields,
         )
+
+    def exercises_of(self, file: str) -> Collection[str]:
+        """If a file is named for another kata, that kata's exercises."""
+        stem = original_stem(file)
+        return next((kata.exercises for kata in self._other_katas if kata.name == stem), ())
 
     def imported_by(self, main: Script) -> tuple[dict[str, str], list[Script]]:
         """The links from import names to files, and the scripts imported, directly or not."""
@@ -140,7 +147,7 @@ def _imports_of(script: Script) -> list[Import]:
     found = [each for statement in script.statements for each in statement.imports]
     for statement in script.statements:
         if {"import_module", "__import__"} & {*statement.reads, *statement.attributes}:
-            found += [Import(string, None, "", False) for string in statement.strings]
+            found += [Import(string, None, "") for string in statement.strings]
     return found
 
 

@@ -27,8 +27,10 @@ class Import(Struct, frozen=True, array_like=True):
     module: str
     member: str | None
     bound: str
-    is_optional: bool
+    is_tried: bool = False
     """Whether it stands under a `try`."""
+    precedes_another: bool = False
+    """Whether its failure would take a later import in that `try` with it."""
 
 
 class Function(Struct, frozen=True, omit_defaults=True):
@@ -168,14 +170,18 @@ def _changed_by(node: ast.AST, global_names: set[str]) -> list[str]:
 
 
 def _imports(nodes: list[ast.AST]) -> Iterator[Import]:
-    tried = {each for node in nodes if isinstance(node, ast.Try) for each in node.body}
+    tried: dict[ast.AST, bool] = {}
+    for block in (node.body for node in nodes if isinstance(node, ast.Try)):
+        found = [each for each in block if isinstance(each, ast.Import | ast.ImportFrom)]
+        tried |= {each: each is not found[-1] for each in found}
     for node in nodes:
         for alias in node.names if isinstance(node, ast.Import | ast.ImportFrom) else ():
             bound = alias.asname or alias.name.partition(".")[0]
+            module: str = alias.name
+            member = None
             if isinstance(node, ast.ImportFrom):
-                yield Import(node.module or "", alias.name, bound, node in tried)
-            else:
-                yield Import(alias.name, None, bound, node in tried)
+                module, member = node.module or "", alias.name
+            yield Import(module, member, bound, node in tried, tried.get(node, False))
 
 
 def _is_plain(node: ast.stmt) -> bool:

@@ -5,7 +5,7 @@ import shutil
 import tempfile
 import weakref
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import AbstractContextManager, chdir, contextmanager
+from contextlib import AbstractContextManager, chdir, contextmanager, nullcontext
 from pathlib import Path
 from typing import Protocol
 
@@ -51,6 +51,8 @@ class Session:
         self.program = replace(program, statements=[])
 
         def timing(statement: Statement) -> AbstractContextManager[object]:
+            if statement.is_import:  # A module of the student's is timed statement by statement.
+                return nullcontext()
             return host.stopwatch(program.seconds_for(statement, host.limits.seconds)).timing()
 
         with self.inside():

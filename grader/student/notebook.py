@@ -128,14 +128,18 @@ def _kata_with(exercise: str) -> Kata | None:
 
 def _spare_blanks(lines: list[str]) -> list[str]:
     """IPython would take a `???` for a request for help."""
-    if (above := first_blank(text := "".join(lines))) is None:
+    if first_blank(text := "".join(lines)) is None:
         return lines
-    print(f"This cell still holds a ???, on line {above + 1}. Put your code in its place.")
     runnable: list[str] = []
     for statement in statements(text, Location("", 1)):
         runnable += ["\n"] * (statement.start.line - 1 - len(runnable))
         runnable += f"{statement.repaired or statement.text}\n".splitlines(keepends=True)
     return runnable
+
+
+def _mention_blank(cell: Any) -> None:
+    if (above := first_blank(cell.raw_cell or "")) is not None:
+        print(f"This cell still holds a ???, on line {above + 1}. Put your code in its place.")
 
 
 def _show_plainly(_shell: Any, _kind: type, error: BaseException, *_: Any, **__: Any) -> None:
@@ -144,4 +148,5 @@ def _show_plainly(_shell: Any, _kind: type, error: BaseException, *_: Any, **__:
 
 _shell.user_ns.update({BLANK: loader.reach_blank, UNREADABLE: loader.reach_unreadable})
 _shell.input_transformers_cleanup.append(_spare_blanks)
+_shell.events.register("pre_run_cell", _mention_blank)
 _shell.set_custom_exc((UserError, loader.Unfinished), _show_plainly)

@@ -39,7 +39,7 @@ class Stopwatch:
         _start_counting()
         handler, tracer, leave = signal.signal(signal.SIGINT, self._stop), sys.gettrace(), os._exit
         os._exit = sys.exit  # type: ignore[assignment]  # It would end pytest with any code it liked.
-        outer, Stopwatch.running = Stopwatch.running, self  # An import runs statements of its own.
+        outer, Stopwatch.running = Stopwatch.running, self  # An answer may import a module.
         if not _last_resort.is_set():
             _rearm()
         try:

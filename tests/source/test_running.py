@@ -250,7 +250,7 @@ def test_handing_over_the_work_is_refused_and_costs_once(code):
 @pytest.mark.parametrize(
     ("drawing", "fault"),
     [
-        ("line, = plt.plot(x)", {}),
+        ("line, = plt.plot(x[0])", {}),
         ("figure, (a, b, c) = plt.subplots(1, 3)", {}),
         ("for axes in plt.subplots(2)[1]: axes.grid()", {}),
         ("with plt.style.context('ggplot'): plt.plot(x)", {}),

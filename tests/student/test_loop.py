@@ -38,6 +38,7 @@ def test_watch_shows_the_current_exercise_after_each_save(kit):
             assert "accuracy: " in shown
             assert "100 times" in shown
             assert "loss" not in shown
+            assert "100 * np.mean" in screen()  # The search adds the line a moment later.
             save(kit, SOLUTION)
             assert "7/12 exercises" in screen()
         finally:
@@ -78,7 +79,7 @@ def test_plot_draws_what_it_can_and_names_what_is_missing(kit):
     save(kit, SOLUTION[: SOLUTION.index("def feature_weights")])
     done = grader("plot", "classifier", cwd=kit)
     assert (done.returncode, "needs a working feature_weights" in done.stdout) == (1, True)
-    assert [path.read_bytes()[1:4] for path in kit.glob("plots/*")] == [b"PNG"]
+    assert {path.read_bytes()[1:4] for path in kit.glob("plots/*")} == {b"PNG"}
 
 
 @pytest.mark.parametrize("kata", load_course(ROOT).katas, ids=lambda kata: kata.name)

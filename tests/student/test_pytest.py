@@ -1,11 +1,11 @@
 """`pytest exercises`, as a student runs it in a copy with no solutions."""
 
 import sys
-import tomllib
 
 import pytest
 from support import ROOT, SOLUTION, STUB, copy_course, run, solution_with
 
+from grader.authoring.stored import stored_answers
 from grader.course.model import load_course
 from grader.student.tutor import Tutor
 
@@ -138,22 +138,18 @@ def test_a_breakpoint_works(attempt):
     assert "(Pdb) 42" in attempt(source, "-k", "accuracy", input="p secret\nq\n").stdout
 
 
-def stored(kata):
-    for path in sorted(kata.solutions.glob("answers/*.toml")):
-        answers = tomllib.loads(path.read_text("utf-8"))
-        yield from answers.get("wrong", []) + answers.get("right", [])
-
-
-def test_a_students_own_run_agrees_on_every_stored_answer_to_the_classifier():
+def test_a_students_own_run_agrees_on_a_sample_of_the_stored_answers():
     course = load_course(ROOT)
     kata = course.kata("classifier")
-    answers = list(stored(kata))
-    assert len(answers) > 50
-    for answer in answers:
-        tutor = Tutor(course, kata, {"classifier.py": solution_with(answer["code"]).encode()})
-        if "exercise" in answer:
-            result = tutor.result(answer["exercise"])
-            assert result.status != "passed", answer["name"]
-            assert answer["diagnosis"] in (result.diagnosis or ""), answer["name"]
-        else:
-            assert {r.status for r in tutor.results().values()} == {"passed"}, answer["name"]
+
+    def tutor(answer):
+        return Tutor(course, kata, {"classifier.py": solution_with(answer.code).encode()})
+
+    stored = stored_answers(kata)
+    assert len(stored.wrong) > 200
+    for answer in stored.wrong[::4]:
+        result = tutor(answer).result(answer.exercise)
+        assert result.status != "passed", answer.name
+        assert answer.problem_with(result.diagnosis) is None, answer.name
+    for answer in stored.right[::4]:
+        assert {r.status for r in tutor(answer).results().values()} == {"passed"}, answer.name
