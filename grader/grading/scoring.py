@@ -257,7 +257,7 @@ def _require_libraries(tried: Try) -> None:
     allowed = set(map(package_of, tried.program.allowed_imports))
     used = {package_of(each.module) for s in tried.candidate.reached for each in s.imports}
     if missing := sorted(name for name in allowed & used if not find_spec(name)):
-        raise GraderFault(f"The course allows {missing[0]}, which is not installed. Install it.")
+        raise GraderFault(f"No module named {missing[0]!r}, which the course allows. Install it.")
 
 
 def _is_called(helper: ExerciseSpec, called: set[str], caller: ExerciseSpec) -> bool:
