@@ -114,6 +114,9 @@ class Batch:
         arrivals = [arrival for arrival in arrivals if self._counts(arrival, katas)]
         arrivals += self._read_outdated(arrivals, katas)
 
+        for arrival in arrivals:
+            if arrival.id in self.known:  # A large class is not held twice.
+                self.known[arrival.id].exercises = {}
         results = self.run.grade(arrivals, katas)
         results.layout = self.download.layout
         if self.previous:

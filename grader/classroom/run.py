@@ -12,6 +12,7 @@ import msgspec
 from tqdm import tqdm
 
 from grader.classroom.pool import Outcomes, spread
+from grader.classroom.sharing import share_repeats
 from grader.classroom.store import Store, course_files, digest, engine_digest
 from grader.course.model import Course, Kata
 from grader.errors import GraderFault, UserError
@@ -110,7 +111,12 @@ class Run:
         prints = {key: digest([engine, scheme, seed, *packed]) for key, packed in work.items()}
         if todo := {key: work[key] for key in work if not self.store.get(key, prints[key])}:
             self._record(self._run(katas, of_kata, todo), {key: prints[key] for key in todo})
-        return {k: MARKS.decode(kept) for k in work if (kept := self.store.get(k, prints[k]))}
+        marks = {}
+        for key in work:
+            if kept := self.store.get(key, prints[key]):
+                marks[key] = MARKS.decode(kept)
+                marks[key].exercises = share_repeats(marks[key].exercises)
+        return marks
 
     def _record(self, outcomes: Outcomes[bytes], prints: dict[str, bytes]) -> None:
         with closing(outcomes):

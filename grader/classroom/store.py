@@ -13,11 +13,12 @@ import msgspec
 
 import grader
 from grader.classroom.places import Places
+from grader.classroom.sharing import share_repeats
 from grader.classroom.upgrade import upgrade
 from grader.course.model import Course, Kata
 from grader.errors import GraderFault, UserError
 from grader.files import files_in, replacing
-from grader.records import Results
+from grader.records import Results, StudentResult
 
 JOURNAL = ".journal.sqlite"
 RESULTS = "results.json"
@@ -53,13 +54,25 @@ def course_files(course: Course, katas: list[Kata]) -> dict[str, bytes]:
 def read_results(folder: Path) -> Results | None:
     path = folder / RESULTS
     try:
-        results = msgspec.json.decode(path.read_bytes(), type=Results)
+        results = _decode(path.read_bytes())
     except FileNotFoundError:
         return None
     except (msgspec.DecodeError, UnicodeError) as error:
         raise UserError(f"{path} is not a result of this grader's: {error}") from error
     upgrade(results)
     Places(folder).put_paths_in(results)
+    return results
+
+
+def _decode(data: bytes) -> Results:
+    """One student at a time, so that what they have in common is never held many times over."""
+    parts = msgspec.json.decode(data, type=dict[str, msgspec.Raw])
+    entries = msgspec.json.decode(parts.get("students", b"null"), type=list[msgspec.Raw])
+    results = msgspec.json.decode(msgspec.json.encode({**parts, "students": []}), type=Results)
+    for entry in entries:
+        student = msgspec.json.decode(entry, type=StudentResult)
+        student.exercises = share_repeats(student.exercises)
+        results.students.append(student)
     return results
 
 
