@@ -5,6 +5,7 @@ place on any machine.
 """
 
 import inspect
+import io
 import sys
 import warnings
 from collections.abc import Callable, Iterator, MutableMapping
@@ -53,6 +54,8 @@ class Edit(Struct, frozen=True):
     source: str
     """A definition of that function. A method's stands inside its class."""
     most_lines: int
+    others: tuple[str, ...] = ()
+    """More definitions to try in turn on the same request, which saves a round trip for each."""
 
 
 class Note(Struct, frozen=True):
@@ -70,6 +73,7 @@ class Tried(Struct):
     calls: int = 0
     """How many calls they made to Python code, libraries included."""
     notes: dict[int, Note] = {}
+    others: list["Tried"] = []
 
 
 class Editor:
@@ -78,10 +82,18 @@ class Editor:
 
     def run(self, edit: Edit, request: Callable[[], Reply]) -> Tried:
         """Make the request with the edit in place, and then take the edit out again."""
+        with _unattended():
+            tried, *others = (
+                self._run(edit, source, request) for source in (edit.source, *edit.others)
+            )
+        tried.others = others
+        return tried
+
+    def _run(self, edit: Edit, source: str, request: Callable[[], Reply]) -> Tried:
         try:
             function = self._function(edit.name)
             original = function.__code__
-            function.__code__ = _compile(edit.source, edit.name)
+            function.__code__ = _compile(source, edit.name)
         except (LookupError, SyntaxError, ValueError) as error:
             return Tried(Reply(accident=Accident("syntax", f"The edit does not fit: {error}")))
         try:
@@ -90,6 +102,7 @@ class Editor:
                 reply = request()
         finally:
             function.__code__ = original
+        reply.output = ""
         return Tried(reply, meter.lines, meter.calls, meter.notes)
 
     def _function(self, name: str) -> FunctionType:
@@ -106,6 +119,19 @@ class Editor:
         raise LookupError(name)
 
 
+@contextmanager
+def _unattended() -> Iterator[None]:
+    """A student who lets prints through, or has left a `breakpoint()`, sees nothing of edits."""
+    before = sys.stdin, sys.stdout, sys.stderr, sys.breakpointhook
+    sys.stdin, sys.stdout, sys.stderr = io.StringIO(), io.StringIO(), io.StringIO()
+    sys.breakpointhook = lambda *_, **__: None
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            yield
+    finally:
+        sys.stdin, sys.stdout, sys.stderr, sys.breakpointhook = before
+
+
 def _layers(decorated: Any, depth: int = 4) -> Iterator[Any]:
     """A function, and whatever it wraps."""
     yield decorated
@@ -117,8 +143,7 @@ def _layers(decorated: Any, depth: int = 4) -> Iterator[Any]:
 
 @lru_cache(maxsize=4)
 def _compile(source: str, name: str) -> CodeType:
-    with warnings.catch_warnings(action="ignore"):
-        code = compile(source, "<edit>", "exec", dont_inherit=True)
+    code = compile(source, "<edit>", "exec", dont_inherit=True)
     for _ in name.split("."):
         code = next(inner for inner in code.co_consts if isinstance(inner, CodeType))
     return code

@@ -4,6 +4,7 @@ A change counts once it has passed the public checks on every case. The student 
 was made and never what it was. The search needs nothing from a kata's author, and alters no score.
 """
 
+import re
 from collections.abc import Sequence
 
 import numpy as np
@@ -19,6 +20,11 @@ __all__ = ["TryEdit", "find_mistake"]
 
 MOST_FUNCTIONS = 12
 LONGEST_FUNCTION = 6_000  # characters
+# On a student's own machine nothing is confined, and a changed argument could overwrite a file.
+TOUCHES_FILES = re.compile(
+    r"\b(os|shutil|subprocess|pathlib)\.|\b(open|Path|save\w*|dump|tofile|to_(csv|json|excel|pickle|"
+    r"parquet|sql|html|hdf)|unlink|rmtree|system)\("
+)
 
 
 def find_mistake(
@@ -34,6 +40,10 @@ def find_mistake(
         return
     failed, finding = first
     if finding.accident and finding.accident.kind not in ("raised", "timeout"):
+        return
+    if any(seen.claim.otherwise for seen in finding.observations if not seen.holds):
+        return  # The check has its own account of what is wrong.
+    if any(TOUCHES_FILES.search(statement.text) for statement in statements):
         return
     exercises = sheet.suite.kata.exercises
     functions = [

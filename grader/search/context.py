@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from grader.runtime.edits import Kind, Note
 from grader.search.functions import Change, Function, Span
 
-LIKELY, POSSIBLE, UNLIKELY = range(3)
+LIKELIEST, LIKELY, POSSIBLE, UNLIKELY = range(4)
 SCALARS: set[Kind | None] = {"integer", "number"}
 NUMERIC: set[Kind | None] = {"integer", "number", "array"}
 

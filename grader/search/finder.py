@@ -1,20 +1,22 @@
 """The order of the search: one change, then a likely pair, then a second change after a first."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import islice
+from itertools import groupby, islice
 
 from grader.checks.attempt import Finding
 from grader.search.changes import changes
 from grader.search.context import POSSIBLE, Context
 from grader.search.functions import Change, Function, Span
 from grader.search.pairs import distance, is_nearer, likely_pairs
-from grader.search.trials import Outcome, Standing, Trials
+from grader.search.trials import WORK_OF_A_PROPOSAL, Outcome, Standing, Trials
 
+SHARE_FOR_PROPOSALS = 0.2
 SHARE_FOR_ONE_CHANGE = 0.6
 MOST_PAIRS = 40
 MOST_SMALLER_CHANGES = 150
-SECOND_CHANGES_AT_A_TIME = 60
+AT_A_TIME = 24
+SECOND_CHANGES_IN_A_TURN = 3 * AT_A_TIME
 
 
 @dataclass(frozen=True)
@@ -35,108 +37,127 @@ class Candidate:
     change: Change
     outcome: Outcome | None = None
 
-    def found(self, standing: Standing) -> Found:
-        return Found([Place(self.function, span) for span in self.change.places], standing)
+    @property
+    def standing(self) -> Standing:
+        return self.outcome.standing if self.outcome else Standing.FAILS
+
+    @property
+    def places(self) -> list[Place]:
+        return [Place(self.function, span) for span in self.change.places]
 
 
 class Finder:
     def __init__(self, trials: Trials, functions: list[Function], helpers: Sequence[str]) -> None:
         self._trials, self._functions, self._helpers = trials, functions, helpers
-        self.contexts: list[Context] = []
-        """One for each function that the failing case reaches."""
 
     def find(self) -> Found | None:
         if not (start := self._trials.begin(self._functions[0])):
             return None
+        candidates = []
         for function in self._functions:
-            if self._trials.share_spent < 0.2 and (context := self._context(function)):
-                self.contexts.append(context)
-        candidates = [Candidate(c.function, change) for c in self.contexts for change in changes(c)]
+            if self._trials.share_spent < SHARE_FOR_PROPOSALS:
+                candidates += self._candidates(function)
         candidates.sort(key=lambda candidate: candidate.change.rank)
-        single = self._one_change(candidates, SHARE_FOR_ONE_CHANGE)
         return (
-            single
+            self._one_change(candidates, SHARE_FOR_ONE_CHANGE)
             or self._likely_pair(start.finding, candidates)
             or self._second_change(start.finding, candidates)
             or self._one_change(candidates, 1)
         )
 
-    def _context(self, function: Function) -> Context | None:
+    def _candidates(self, function: Function) -> list[Candidate]:
+        """The changes to the lines that a failing case reaches."""
         run = self._trials.watch(function)
+        if not run.finding or not run.notes:
+            return []
         helpers = [name for name in self._helpers if name != function.name]
-        return Context(function, run.notes, helpers) if run.finding and run.notes else None
+        proposed = changes(Context(function, run.notes, helpers))
+        self._trials.work += WORK_OF_A_PROPOSAL * len(proposed)
+        return [Candidate(function, change) for change in proposed]
 
-    def _try(self, candidate: Candidate) -> Standing:
-        if not candidate.outcome:
-            candidate.outcome = self._trials.judge(candidate.function, candidate.change)
-        return candidate.outcome.standing
-
-    def _one_change(self, candidates: list[Candidate], share: float) -> Found | None:
-        for candidate in candidates:
-            if self._trials.share_spent >= share:
-                break
-            if (standing := self._try(candidate)) >= Standing.MENDS_ONE_FAULT:
-                return self._smallest(candidate, standing, candidates)
+    def _first_that_mends(
+        self,
+        candidates: Iterable[Candidate],
+        share: float = 1,
+        least: Standing = Standing.MENDS_ONE_FAULT,
+    ) -> Candidate | None:
+        """Try those that are new, in order, until that share of the budget is spent."""
+        new = (candidate for candidate in candidates if not candidate.outcome)
+        for function, group in groupby(new, key=lambda candidate: candidate.function):
+            waiting = list(group)
+            while waiting and self._trials.share_spent < share:
+                some, waiting = waiting[:AT_A_TIME], waiting[AT_A_TIME:]
+                outcomes = self._trials.judge(function, [each.change for each in some])
+                for candidate, outcome in zip(some, outcomes, strict=False):
+                    candidate.outcome = outcome
+                    if outcome.standing >= least:
+                        return candidate
+                    if self._trials.share_spent >= 1:
+                        return None
         return None
 
-    def _smallest(self, best: Candidate, standing: Standing, others: list[Candidate]) -> Found:
+    def _one_change(self, candidates: list[Candidate], share: float) -> Found | None:
         """`y - p` is a better place to show than the whole line, which a minus would mend too."""
+        if not (best := self._first_that_mends(candidates, share)):
+            return None
         start, end = min(best.change.places).start, max(best.change.places).end
         inside = [
             other
-            for other in others
+            for other in candidates
             if other.function is best.function
             and other.change.size < best.change.size
             and other.change.rank <= max(best.change.rank, POSSIBLE)
             and all(start <= place.start and place.end <= end for place in other.change.places)
         ]
-        for other in sorted(inside[:MOST_SMALLER_CHANGES], key=lambda other: other.change.size):
-            if self._trials.share_spent < 1 and self._try(other) >= standing:
-                return other.found(self._try(other))
-        return best.found(standing)
+        smaller = sorted(inside[:MOST_SMALLER_CHANGES], key=lambda other: other.change.size)
+        best = self._first_that_mends(smaller, least=best.standing) or best
+        return Found(best.places, best.standing)
 
     def _likely_pair(self, before: Finding | None, candidates: list[Candidate]) -> Found | None:
-        for context in self.contexts:
-            tried = (c for c in candidates if c.function is context.function)
-            results = [(c.change, c.outcome.finding) for c in tried if c.outcome]
-            for change in islice(likely_pairs(before, results), MOST_PAIRS):
-                pair = Candidate(context.function, change)
-                if self._trials.share_spent < 1 and self._try(pair) >= Standing.MENDS_ONE_FAULT:
-                    return pair.found(self._try(pair))
+        for function in self._functions:
+            tried = (each for each in candidates if each.function is function)
+            results = [(each.change, each.outcome.finding) for each in tried if each.outcome]
+            pairs = islice(likely_pairs(before, results), MOST_PAIRS)
+            if pair := self._first_that_mends(Candidate(function, change) for change in pairs):
+                return Found(pair.places, pair.standing)
         return None
 
     def _second_change(self, before: Finding | None, candidates: list[Candidate]) -> Found | None:
         """Go on from the changes that seem to have mended something, a little from each in turn."""
-        firsts = _promising(before, candidates)
-        queues = [(first, self._changes_after(first)) for first in firsts]
-        while queues:
+        queues = [(first, self._changes_after(first)) for first in _promising(before, candidates)]
+        while queues and self._trials.share_spent < 1:
             first, queue = queues.pop(0)
-            turn = list(islice(queue, SECOND_CHANGES_AT_A_TIME))
-            for second in turn:
-                if self._trials.share_spent >= 1:
-                    return None
-                if (standing := self._try(second)) >= Standing.MENDS_ONE_FAULT:
-                    places = first.found(standing).places + second.found(standing).places
-                    return Found(places, standing)
+            turn = list(islice(queue, SECOND_CHANGES_IN_A_TURN))
+            if second := self._first_that_mends(turn):
+                return Found(first.places + second.places, second.standing)
             queues += [(first, queue)] if turn else []
         return None
 
     def _changes_after(self, first: Candidate) -> Iterator[Candidate]:
-        if context := self._context(first.function.changed(first.change)):
-            likely = (change for change in changes(context) if change.rank <= POSSIBLE)
-            yield from (Candidate(context.function, change) for change in likely)
+        """A generator, so that nothing is spent on it before its turn comes."""
+        try:
+            changed = first.function.changed(first.change)
+        except SyntaxError:  # Only a worker that lies can have run it.
+            return
+        yield from (each for each in self._candidates(changed) if each.change.rank <= POSSIBLE)
 
 
 def _promising(before: Finding | None, candidates: list[Candidate]) -> list[Candidate]:
     """Up to three changes, each in a place of its own, that bring the result nearer."""
     ranked: list[tuple[float, Candidate]] = []
+    near_enough = distance(before) / 2
+    distances: dict[int, float | None] = {}  # Changes that give one result share its finding.
     for candidate in candidates:
         if not (outcome := candidate.outcome):
             continue
         if outcome.standing is Standing.PASSES_ONE_CASE:
             ranked.append((-outcome.probes_passed, candidate))
-        elif is_nearer(before, outcome.finding) or distance(outcome.finding) < distance(before) / 2:
-            ranked.append((distance(outcome.finding) + candidate.change.rank / 10, candidate))
+            continue
+        if id(after := outcome.finding) not in distances:
+            left = distance(after)
+            distances[id(after)] = left if left < near_enough or is_nearer(before, after) else None
+        if (known := distances[id(after)]) is not None:
+            ranked.append((known + candidate.change.rank / 10, candidate))
     best: dict[tuple[Span, ...], Candidate] = {}
     for _, candidate in sorted(ranked, key=lambda pair: pair[0]):
         best.setdefault(candidate.change.places, candidate)

@@ -64,14 +64,17 @@ class Text:
 
     def __init__(self, source: str) -> None:
         self.source = source
+        self._spans: dict[ast.AST, Span] = {}
         self._lines = source.split("\n")
         self._line_starts = [0, *(match.end() for match in re.finditer("\n", source))]
         with warnings.catch_warnings(action="ignore"):
             self.tree = ast.parse(source)
 
     def span(self, node: Any) -> Span:
-        start = self._offset(node.lineno, node.col_offset)
-        return Span(start, self._offset(node.end_lineno, node.end_col_offset))
+        if node not in self._spans:
+            start = self._offset(node.lineno, node.col_offset)
+            self._spans[node] = Span(start, self._offset(node.end_lineno, node.end_col_offset))
+        return self._spans[node]
 
     def of(self, node: ast.AST) -> str:
         start, end = self.span(node)
@@ -120,7 +123,7 @@ class Function(Text):
 
     def source_with_notes(self) -> str:
         """The function, made to report each statement that it reaches and each value."""
-        tree = copy.deepcopy(self.tree)
+        tree = Text(self.source).tree
         function = next(n for n in ast.walk(tree) if isinstance(n, ast.FunctionDef))
         _Noting(_body_nodes(function)).generic_visit(function)
         return BARE_EXCEPT.sub("except Exception:", ast.unparse(tree))

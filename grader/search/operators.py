@@ -5,7 +5,7 @@ import math
 import re
 from collections.abc import Iterator
 
-from grader.search.context import LIKELY, POSSIBLE, UNLIKELY, Context, splice
+from grader.search.context import LIKELIEST, LIKELY, POSSIBLE, UNLIKELY, Context, splice
 from grader.search.functions import Change, Span
 
 SYMBOL = re.compile(r"\*\*|//|[<>=!]=|[-+*/@%^&|<>]|\b(?:and|or|not\s+in|is\s+not|in|is)\b")
@@ -53,6 +53,9 @@ def operator_changes(node: ast.AST, context: Context) -> Iterator[Change]:
         case ast.Compare(left, _, others):
             for before, after in zip([left, *others], others, strict=False):
                 yield from _other_operators(before, after, context)
+            if context.function.of(others[0]) in ("()", "[]", "''", '""'):  # one kind of empty
+                symbol, _ = operator_between(left, others[0], context)
+                yield context.replace(node, f"(len({context.text(left)}) {symbol} 0)", LIKELIEST)
         case ast.UnaryOp(_, operand):
             yield context.replace(node, context.text(operand), LIKELY)
         case ast.IfExp(_, chosen, otherwise):
@@ -72,7 +75,7 @@ def _other_operators(left: ast.AST, right: ast.AST, context: Context) -> Iterato
     symbol, span = operator_between(left, right, context)
     for position, other in enumerate(MISTAKEN_FOR.get(symbol, [])):
         spaced = f" {other} " if other[0].isalpha() else other
-        yield splice(span, spaced, LIKELY if position < 3 else POSSIBLE)
+        yield splice(span, spaced, LIKELIEST if position < 2 else LIKELY)
 
 
 def _swapped(node: ast.BinOp, context: Context) -> Change:

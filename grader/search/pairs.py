@@ -41,7 +41,10 @@ def likely_pairs(
     kept = np.linspace(0, len(start[0]) - 1, min(len(start[0]), MOST_NUMBERS)).astype(int)
     got, expected = start[0][kept], start[1][kept]
     distinct: dict[bytes, tuple[Change, np.ndarray]] = {}
-    for change, finding in sorted(results, key=lambda pair: (pair[0].rank, pair[0].size)):
+    likeliest: dict[int, tuple[Change, Finding | None]] = {}
+    for change, finding in results:  # Changes that give one result share its finding.
+        likeliest.setdefault(id(finding), (change, finding))
+    for change, finding in likeliest.values():
         if (numbers := numbers_of(finding)) and len(numbers[0]) == len(start[0]):
             after = numbers[0][kept]
             if np.isfinite(after).all() and not np.array_equal(after, got):
@@ -53,7 +56,8 @@ def likely_pairs(
     added = _distances(afters, expected + got - afters)
     multiplied = _distances(afters, expected * got / afters)
     errors = np.nan_to_num(np.fmin(added, multiplied), nan=np.inf)
-    for index in np.argsort(errors.round(6), axis=None, kind="stable").tolist():
+    nearest = np.argpartition(errors, min(MOST_CHANGES, errors.size - 1), axis=None)[:MOST_CHANGES]
+    for index in sorted(nearest.tolist(), key=lambda index: (round(errors.flat[index], 6), index)):
         first, second = divmod(index, len(changes))
         if first < second and not changes[first].overlaps(changes[second]):
             yield changes[first].together_with(changes[second])

@@ -17,6 +17,7 @@ def statement_changes(node: ast.AST, context: Context) -> Iterator[Change]:
     if context.is_reached(node):
         yield splice(context.function.span(node), "pass", LIKELY, heading(node, context))
         yield from _other_kinds(node, context)
+        yield from () if isinstance(node, BLOCKS) else _first_values(node, context)
     if context.function.indent(node) is not None:
         yield from _moves(node, context)
         yield from _additions(node, context)
@@ -97,6 +98,8 @@ def _moves(node: ast.stmt, context: Context) -> Iterator[Change]:
         if isinstance(neighbour, BLOCKS) and neighbour is not node:
             yield _moved(node, neighbour.body[-1], context, after=True)
             yield _moved(node, neighbour.body[0], context, after=False)
+    if isinstance(parent, BLOCKS) and 0 < position < len(block) - 1:
+        yield _dedented(block[position:], parent, context)
     while isinstance(parent, BLOCKS):
         yield _moved(node, parent, context, after=True)
         if isinstance(node, ast.Assign):
@@ -114,6 +117,29 @@ def _moved(node: ast.stmt, beside: ast.stmt, context: Context, after: bool) -> C
         arrival = (Span(start, start), f"{source}\n{new}")
     rank = LIKELY if isinstance(node, ast.Return) else POSSIBLE
     return Change(((function.span(node), "pass"), arrival), (heading(node, context),), rank)
+
+
+def _dedented(rest: list[ast.stmt], parent: ast.stmt, context: Context) -> Change:
+    """The rest of a block, taken out of it."""
+    function = context.function
+    old, new = function.indent(rest[0]) or "", function.indent(parent) or ""
+    span = Span(function.span(rest[0]).start - len(old) - 1, function.span(rest[-1]).end)
+    source = function.source[span.start : span.end].replace(f"\n{old}", f"\n{new}")
+    return splice(span, source, POSSIBLE, heading(rest[0], context))
+
+
+def _first_values(node: ast.stmt, context: Context) -> Iterator[Change]:
+    """A variable that this statement could not read may have been meant to start with a value."""
+    function = context.function
+    first = function.node.body[0]
+    start = function.span(first).start
+    read = (part for part in ast.iter_child_nodes(node) for part in ast.walk(part))
+    for name in (part for part in read if isinstance(part, ast.Name)):
+        is_set = name in context.notes or context.variables.get(name.id)
+        if not is_set and name.id in context.variables:
+            for value in ("0", "-1", "[]"):
+                text = f"{name.id} = {value}\n{function.indent(first)}"
+                yield splice(Span(start, start), text, POSSIBLE, function.span(name))
 
 
 def _additions(node: ast.stmt, context: Context) -> Iterator[Change]:

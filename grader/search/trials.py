@@ -1,6 +1,6 @@
 """Tries changes against an exercise's public checks, cheapest evidence first, on a budget."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from enum import IntEnum
 
@@ -16,9 +16,13 @@ TryEdit = Callable[[Edit, bytes], Tried]
 
 # The budget is counted in work, so that the same answer always gets the same advice. A unit of
 # work takes about a microsecond.
-BUDGET = 420_000
-WORK_OF_A_REQUEST = 300
-WORK_OF_A_CHARACTER = 0.5  # of source to compile
+BUDGET = 400_000
+WORK_OF_A_REQUEST = 400
+WORK_OF_A_RUN = 140
+WORK_OF_A_JUDGEMENT = 150
+WORK_OF_A_RESULT = 25
+WORK_OF_A_PROPOSAL = 10
+WORK_OF_A_CHARACTER = 0.6  # of source to compile
 WORK_OF_A_LINE = 2
 WORK_OF_A_CALL = 1.5
 
@@ -74,6 +78,7 @@ class Trials:
         self._attempt, self._failed, self._try_edit = attempt, failed, try_edit
         self.probes: list[Probe] = []
         self.work = 0.0
+        self._verdicts: dict[object, Finding | None] = {}
         self._is_worker_lost = False
 
     @property
@@ -106,14 +111,37 @@ class Trials:
         """The value of every part of a function on these cases, whether it passes them or not."""
         return self._run(Probe(batch.check, batch), function, function.source_with_notes()).notes
 
-    def judge(self, function: Function, change: Change) -> Outcome:
-        source = function.source_with(change)
-        for passed, probe in enumerate(self.probes):
-            if finding := self._run(probe, function, source).finding:
-                if not passed:
-                    return Outcome(Standing.FAILS, finding)
-                if probe.check is self._failed or not probe.check.points:
-                    return Outcome(Standing.PASSES_ONE_CASE, None, passed)
+    def judge(self, function: Function, changes: list[Change]) -> Iterator[Outcome]:
+        """How far each change gets. It is run on more cases only when its outcome is asked for."""
+        sources = [function.source_with(change) for change in changes]
+        for source, finding in zip(sources, self._screen(function, sources), strict=False):
+            yield Outcome(Standing.FAILS, finding) if finding else self._go_on(function, source)
+
+    def _screen(self, function: Function, sources: list[str]) -> Iterator[Finding | None]:
+        """How each fails the first probe, all in one request if that is a batch."""
+        probe = self.probes[0]
+        if not probe.batch:
+            for source in sources:
+                if self.share_spent < 1:
+                    yield self._run(probe, function, source).finding
+            return
+        edit = Edit(function.name, sources[0], probe.most_lines, tuple(sources[1:]))
+        self.work += WORK_OF_A_CHARACTER * sum(map(len, sources))
+        first = self._send(edit, probe.batch.payload)
+        for reply in (tried.reply for tried in [first, *first.others]):
+            # Most changes end in an accident, or in a result that another has given already.
+            key = reply.layouts, reply.numbers, reply.changed, reply.accident is None
+            if key not in self._verdicts:
+                self.work += WORK_OF_A_JUDGEMENT
+                self._verdicts[key] = probe.run(
+                    Attempt(self._attempt.sheet, {probe.batch.payload: reply}.__getitem__)
+                )
+            yield self._verdicts[key]
+
+    def _go_on(self, function: Function, source: str) -> Outcome:
+        for passed, probe in enumerate(self.probes[1:], 1):
+            if self._run(probe, function, source).finding:
+                return Outcome(Standing.PASSES_ONE_CASE, None, passed)
         passed, standing = len(self.probes), self._prove(function, source)
         if standing > Standing.PASSES_ONE_CASE and not self._still_fails(function):
             standing = Standing.FAILS
@@ -127,11 +155,9 @@ class Trials:
             if check.hidden or not (finding := attempt.settle(check)):
                 continue
             had_passed = self._attempt.findings.get(check, finding) is None
-            is_decisive = check is self._failed or had_passed or not check.points
-            if is_decisive or not any(probe.check is check for probe in self.probes):
+            if check is self._failed or had_passed or not check.points:
                 probe = self._probes_for(check, finding)[0]
                 self._add(probe, self._run(probe, function, source).lines)
-            if is_decisive:
                 return Standing.PASSES_ONE_CASE
             standing = Standing.MENDS_ONE_FAULT
         return standing
@@ -179,18 +205,25 @@ class Trials:
         self.work += WORK_OF_A_CHARACTER * len(source)
 
         def ask(steps: bytes) -> Reply:
-            if self._is_worker_lost:
-                return Reply(accident=GARBLED)
-            tried = self._try_edit(Edit(function.name, source, most_lines - run.lines), steps)
-            lines, calls = max(tried.lines, 0), max(tried.calls, 0)
-            self.work += WORK_OF_A_REQUEST + WORK_OF_A_LINE * lines + WORK_OF_A_CALL * calls
-            if tried.reply.accident and tried.reply.accident.kind in ("timeout", "crashed"):
-                self._is_worker_lost = True
-            run.lines += lines
+            tried = self._send(Edit(function.name, source, most_lines - run.lines), steps)
+            self.work += WORK_OF_A_JUDGEMENT + WORK_OF_A_RESULT * max(tried.reply.done, 0)
+            run.lines += max(tried.lines, 0)
             run.notes = tried.notes | run.notes
             return tried.reply
 
         return Attempt(self._attempt.sheet, ask)
+
+    def _send(self, edit: Edit, steps: bytes) -> Tried:
+        if self._is_worker_lost:
+            return Tried(Reply(accident=GARBLED))
+        first = self._try_edit(edit, steps)
+        self.work += WORK_OF_A_REQUEST
+        for tried in [first, *first.others]:
+            lines, calls = max(tried.lines, 0), max(tried.calls, 0)  # A worker may lie.
+            self.work += WORK_OF_A_RUN + WORK_OF_A_LINE * lines + WORK_OF_A_CALL * calls
+            if tried.reply.accident and tried.reply.accident.kind in ("timeout", "crashed"):
+                self._is_worker_lost = True
+        return first
 
 
 def _spread(claims: list[Claim], count: int) -> list[Claim]:

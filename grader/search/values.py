@@ -9,6 +9,7 @@ from collections.abc import Iterator
 
 from grader.runtime.edits import NUMPY, Kind, Note
 from grader.search.context import (
+    LIKELIEST,
     LIKELY,
     NUMERIC,
     POSSIBLE,
@@ -26,13 +27,13 @@ ON_NUMBERS = {
 }
 ON_SEQUENCES = {
     POSSIBLE: ["$[:]", "$[::-1]", "$[1:]", "$[:-1]", "$[0]", "$[1]", "$[-1]", "len($)"],
-    UNLIKELY: ["sorted($)", "list($)", "tuple($)", "[$]", "range(len($))", "sum($)"],
+    UNLIKELY: ["sorted($)", "list($)", "tuple($)", "[$]", "($,)", "range(len($))", "sum($)"],
 }
 OPERATIONS: dict[Kind | None, list[dict[int, list[str]]]] = {
     "truth": [{LIKELY: ["not $"]}],
     "integer": [
-        {LIKELY: ["$ + 1", "$ - 1"], POSSIBLE: ["$ * 2", "-$"]},
-        {UNLIKELY: ["$ / 2", "$ ** 2", "range($)", "[$]", "str($)"]},
+        {LIKELY: ["$ + 1", "$ - 1"], POSSIBLE: ["$ * 2", "-$", "[$]", "($,)"]},
+        {UNLIKELY: ["$ / 2", "$ ** 2", "range($)", "str($)"]},
     ],
     "number": [ON_NUMBERS, {UNLIKELY: ["int($)", "round($)", "[$]"]}],
     "array": [
@@ -42,7 +43,9 @@ OPERATIONS: dict[Kind | None, list[dict[int, list[str]]]] = {
     ],
     "list": [ON_SEQUENCES, {POSSIBLE: ["np.array($)"]}],
     "tuple": [ON_SEQUENCES],
-    "text": [{POSSIBLE: ["$.lower()", "$.strip()", "$.split()", "int($)", "$[::-1]", "[$]"]}],
+    "text": [
+        {POSSIBLE: ["$.lower()", "$.strip()", "$.split()", "int($)", "$[::-1]", "[$]", "($,)"]}
+    ],
     "dict": [{POSSIBLE: ["$.copy()", "$.items()", "$.values()"]}],
     "other": [{POSSIBLE: ["list($)", "sorted($)", "$.copy()"]}],
 }
@@ -72,9 +75,11 @@ def _other_variables(node: ast.expr, context: Context) -> Iterator[Change]:
         return
     if name:
         note = note or variables.get(name)
+        is_unknown = not note and name not in context.variables and name not in context.helpers
         for other, theirs in variables.items():
             is_alike = not note or not theirs or _are_alike(note, theirs)
-            yield context.replace(node, other, LIKELY if is_alike else UNLIKELY)
+            rank = LIKELY if is_alike else UNLIKELY
+            yield context.replace(node, other, LIKELIEST if is_unknown else rank)
         if isinstance(node, ast.Attribute):
             return
         if "self" in context.function.parameters:

@@ -47,7 +47,12 @@ MEANINGS = {
         "An in-place operation tried to store fractions in an integer array. Make a new array."
     ),
     r"operand type.*'list'|multiply sequence by non-int": "A list is used as if it were an array.",
-    r"'([\w.]+)' object is not (?:iterable|subscriptable)": "One \\1 is used as a sequence.",
+    r"'(?!NoneType)([\w.]+)' object is not iterable": (
+        "One \\1 is used as a sequence: it is looped over, unpacked, or added to a list with `+=`."
+    ),
+    r"'(?!NoneType)([\w.]+)' object is not subscriptable": (
+        "One \\1 is used as a sequence: it is indexed with `[]`."
+    ),
     r"NameError: name '(np|numpy|math|scipy|sp|pd|pandas|random|heapq|itertools)'": (
         "`\\1` is used but never imported."
     ),
@@ -101,8 +106,8 @@ MEANINGS = {
     r"unhashable type: '([\w.]+)'": "A \\1 cannot be a dict's key or a set's item. A tuple can.",
     r"(not enough|too many) values to unpack": "There are \\1 values for the names left of `=`.",
     r"tuple index out of range": (
-        "An index runs past the end of a tuple. In the call shown, is it empty, or a shape with "
-        "fewer axes?"
+        "An index runs past the end of a tuple. In the call shown, how long is that tuple, or "
+        "that shape, and what is the index?"
     ),
     r"(?:list|string|pop|assignment) index out of range": (
         "An index runs past the end of a sequence. In the call shown, how long is the sequence "
