@@ -22,7 +22,7 @@ def changes(context: Context) -> list[Change]:
         if isinstance(node, ast.expr | ast.stmt) and context.is_reached(node):
             for propose in (operator_changes, call_changes, value_changes):
                 proposed += propose(node, context)
-    proposed.sort(key=lambda change: (change.rank, change.size))
+    proposed.sort(key=lambda change: (change.rank, change.size, len(change.splices[0][1])))
     distinct: dict[object, Change] = {}
     for change in proposed:
         if any(function.source[start:end] != text for (start, end), text in change.splices):

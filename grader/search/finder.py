@@ -13,7 +13,8 @@ from grader.search.trials import WORK_OF_A_PROPOSAL, Outcome, Standing, Trials
 
 SHARE_FOR_PROPOSALS = 0.2
 SHARE_FOR_ONE_CHANGE = 0.6
-MOST_PAIRS = 40
+MOST_PAIRS = 48
+MOST_FIRST_CHANGES = 4
 MOST_SMALLER_CHANGES = 150
 AT_A_TIME = 24
 SECOND_CHANGES_IN_A_TURN = 3 * AT_A_TIME
@@ -143,7 +144,7 @@ class Finder:
 
 
 def _promising(before: Finding | None, candidates: list[Candidate]) -> list[Candidate]:
-    """Up to three changes, each in a place of its own, that bring the result nearer."""
+    """A few changes, each in a place of its own, that bring the result nearer."""
     ranked: list[tuple[float, Candidate]] = []
     near_enough = distance(before) / 2
     distances: dict[int, float | None] = {}  # Changes that give one result share its finding.
@@ -151,7 +152,7 @@ def _promising(before: Finding | None, candidates: list[Candidate]) -> list[Cand
         if not (outcome := candidate.outcome):
             continue
         if outcome.standing is Standing.PASSES_ONE_CASE:
-            ranked.append((-outcome.probes_passed, candidate))
+            ranked.append((candidate.change.rank / 2 - outcome.probes_passed / 3 - 1, candidate))
             continue
         if id(after := outcome.finding) not in distances:
             left = distance(after)
@@ -161,4 +162,4 @@ def _promising(before: Finding | None, candidates: list[Candidate]) -> list[Cand
     best: dict[tuple[Span, ...], Candidate] = {}
     for _, candidate in sorted(ranked, key=lambda pair: pair[0]):
         best.setdefault(candidate.change.places, candidate)
-    return list(best.values())[:3]
+    return list(best.values())[:MOST_FIRST_CHANGES]

@@ -3,7 +3,7 @@
 import ast
 from collections.abc import Iterator
 
-from grader.search.context import LIKELY, POSSIBLE, UNLIKELY, Context, splice
+from grader.search.context import LIKELIEST, LIKELY, POSSIBLE, UNLIKELY, Context, splice
 from grader.search.functions import Change, Span
 from grader.search.operators import operator_between
 
@@ -77,7 +77,7 @@ def _uses_of_a_value(node: ast.stmt, value: ast.expr, context: Context) -> Itera
         case _:
             names = (part.id for part in ast.walk(value) if isinstance(part, ast.Name))
             for name in (name for name in names if name in context.variables):
-                yield context.replace(node, f"{name} = {source(value)}", POSSIBLE)
+                yield context.replace(node, f"{name} = {source(value)}", LIKELIEST)
 
 
 def _block_of(node: ast.stmt, context: Context) -> list[ast.stmt]:

@@ -23,7 +23,7 @@ WORK_OF_A_JUDGEMENT = 150
 WORK_OF_A_RESULT = 25
 WORK_OF_A_PROPOSAL = 10
 WORK_OF_A_CHARACTER = 0.6  # of source to compile
-WORK_OF_A_LINE = 2
+WORK_OF_A_LINE = 1.5
 WORK_OF_A_CALL = 1.5
 
 LINES_OF_A_FIRST_RUN = 5_000
@@ -41,7 +41,7 @@ class Standing(IntEnum):
     PASSES = 3
 
 
-@dataclass
+@dataclass(eq=False)
 class Probe:
     """A quick way to fail most wrong changes: a few of a check's cases, or a whole plain test."""
 
@@ -76,7 +76,9 @@ class Run:
 class Trials:
     def __init__(self, attempt: Attempt, failed: Check, try_edit: TryEdit) -> None:
         self._attempt, self._failed, self._try_edit = attempt, failed, try_edit
-        self.probes: list[Probe] = []
+        self._probes: list[Probe] = []
+        self._first_probes: dict[Function, Probe] = {}
+        """For each function that has been watched, the first probe that it fails."""
         self.work = 0.0
         self._verdicts: dict[object, Finding | None] = {}
         self._is_worker_lost = False
@@ -101,9 +103,10 @@ class Trials:
     def watch(self, function: Function) -> Run:
         """Run a function on the first case that it fails, and note the value of every part."""
         source = function.source_with_notes()
-        for probe in self.probes:
+        for probe in self._probes:
             run = self._run(Probe(probe.check, probe.batch, 3 * probe.most_lines), function, source)
             if run.finding:
+                self._first_probes[function] = probe
                 break
         return run
 
@@ -119,7 +122,7 @@ class Trials:
 
     def _screen(self, function: Function, sources: list[str]) -> Iterator[Finding | None]:
         """How each fails the first probe, all in one request if that is a batch."""
-        probe = self.probes[0]
+        probe = self._first_probes[function]
         if not probe.batch:
             for source in sources:
                 if self.share_spent < 1:
@@ -130,7 +133,7 @@ class Trials:
         first = self._send(edit, probe.batch.payload)
         for reply in (tried.reply for tried in [first, *first.others]):
             # Most changes end in an accident, or in a result that another has given already.
-            key = reply.layouts, reply.numbers, reply.changed, reply.accident is None
+            key = probe, reply.layouts, reply.numbers, reply.changed, reply.accident is None
             if key not in self._verdicts:
                 self.work += WORK_OF_A_JUDGEMENT
                 self._verdicts[key] = probe.run(
@@ -139,10 +142,11 @@ class Trials:
             yield self._verdicts[key]
 
     def _go_on(self, function: Function, source: str) -> Outcome:
-        for passed, probe in enumerate(self.probes[1:], 1):
+        others = [probe for probe in self._probes if probe is not self._first_probes[function]]
+        for passed, probe in enumerate(others, 1):
             if self._run(probe, function, source).finding:
                 return Outcome(Standing.PASSES_ONE_CASE, None, passed)
-        passed, standing = len(self.probes), self._prove(function, source)
+        passed, standing = len(self._probes), self._prove(function, source)
         if standing > Standing.PASSES_ONE_CASE and not self._still_fails(function):
             standing = Standing.FAILS
         return Outcome(standing, None, passed)
@@ -164,19 +168,19 @@ class Trials:
 
     def _still_fails(self, function: Function) -> bool:
         """A change proves nothing if earlier ones have filled a global table with right answers."""
-        finding = self._run(self.probes[0], function, function.source_with(None)).finding
+        finding = self._run(self._first_probes[function], function, function.source_with(None)).finding
         return bool(finding) and not self._is_worker_lost
 
     def _add(self, probe: Probe, lines: int) -> None:
         """Allow a changed function a few times the lines of a run that ended by itself."""
         cases = len(probe.batch.claims) if probe.batch else 3
-        probe.most_lines = 300 * cases + (4 * lines if lines <= LINES_OF_A_FIRST_RUN else 700)
-        self.probes.append(probe)
-        if len(self.probes) == 1 and probe.batch and not probe.check.of_inputs:
+        probe.most_lines = 300 * cases + (4 * lines if lines <= LINES_OF_A_FIRST_RUN else 0)
+        self._probes.append(probe)
+        if len(self._probes) == 1 and probe.batch and not probe.check.of_inputs:
             batch = self._attempt.sheet.suite.batch(probe.check)
             if len(batch.claims) > 4 * SAMPLE:
                 sample = batch.only(_spread(batch.claims[:-SAMPLE], SAMPLE))
-                self.probes.append(Probe(probe.check, sample, SAMPLE * probe.most_lines))
+                self._probes.append(Probe(probe.check, sample, SAMPLE * probe.most_lines))
 
     def _probes_for(self, check: Check, finding: Finding | None) -> list[Probe]:
         """A few single cases on which a check failed, the smallest first."""

@@ -41,7 +41,7 @@ OPERATIONS: dict[Kind | None, list[dict[int, list[str]]]] = {
         {POSSIBLE: ["$.copy()", "$.sum()", "$.mean()", "$[1:]"]},
         {UNLIKELY: ["$.astype(float)", "np.sign($)", "$[:-1]", "$[::-1]", "$[-1]", "len($)"]},
     ],
-    "list": [ON_SEQUENCES, {POSSIBLE: ["np.array($)"]}],
+    "list": [ON_SEQUENCES, {POSSIBLE: ["np.array($)", "[]"]}],
     "tuple": [ON_SEQUENCES],
     "text": [
         {POSSIBLE: ["$.lower()", "$.strip()", "$.split()", "int($)", "$[::-1]", "[$]", "($,)"]}

@@ -13,7 +13,7 @@ from grader.checks.batch import Observation
 from grader.checks.calls import Action
 from grader.checks.diagnosis.accidents import diagnose_accident, diagnose_change, never_used
 from grader.checks.diagnosis.arguments import diagnose_arguments
-from grader.checks.diagnosis.inputs import diagnose_inputs
+from grader.checks.diagnosis.inputs import diagnose_inputs, with_empty_argument
 from grader.checks.diagnosis.known import known_mistake
 from grader.checks.diagnosis.parts import diagnose_result
 from grader.checks.diagnosis.rules import matching_rule
@@ -65,7 +65,8 @@ def _causes(
 ) -> Iterator[str | None]:
     """The most particular first. Each is worked out only if those before it found nothing."""
     if shown.result is None:
-        yield _nothing_returned(shown)
+        arguments = shown.claim.got.call.named(attempt.sheet.spec.parameters)
+        yield with_empty_argument(_nothing_returned(shown), arguments)
     if unused:
         yield never_used(unused)
     sheet, groups = attempt.sheet, _evidence(attempt, failed, shown)

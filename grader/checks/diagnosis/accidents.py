@@ -3,7 +3,9 @@
 import difflib
 import re
 from collections.abc import Sequence
+from typing import Any
 
+from grader.checks.diagnosis.inputs import with_empty_argument
 from grader.checks.diagnosis.sentences import Quoting
 from grader.runtime.replies import Accident
 
@@ -165,13 +167,16 @@ TYPESET = {
     "≤": "<=",
     "≥": ">=",
 }
+WANTS_AN_ITEM = re.compile(r"^(IndexError|UnboundLocalError|ZeroDivisionError)|empty")
 ARGUMENT_COUNT = re.compile(
     r"(\w+)\(\) (?:takes|missing|got an unexpected keyword|got multiple values) .*argument"
 )
 
 
-def diagnose_accident(accident: Accident, unused: Sequence[str]) -> str | None:
-    """`unused` are the parameters that the answer never reads."""
+def diagnose_accident(
+    accident: Accident, unused: Sequence[str], arguments: dict[str, Any] | None = None
+) -> str | None:
+    """`unused` are the parameters that the answer never reads, and `arguments` the call's."""
     text = accident.text[:600]
     if accident.kind == "not_allowed":
         return "It uses a library that this course does not allow, or a file not handed in."
@@ -186,7 +191,10 @@ def diagnose_accident(accident: Accident, unused: Sequence[str]) -> str | None:
     for pattern, meaning in MEANINGS.items():
         if match := re.search(pattern, text):
             sentence = match.expand(meaning)
-            return sentence if sentence == meaning else Quoting(sentence)
+            is_fixed = sentence == meaning
+            if arguments and WANTS_AN_ITEM.search(text):
+                sentence = with_empty_argument(sentence, arguments)
+            return sentence if is_fixed else Quoting(sentence)
     return None
 
 

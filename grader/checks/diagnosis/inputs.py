@@ -36,6 +36,17 @@ def diagnose_inputs(alike: list[Observation], parameters: list[str]) -> str | No
     return None
 
 
+def with_empty_argument(sentence: str, arguments: Arguments) -> str:
+    """The sentence, and a pointer to the likeliest reason why a loop never ran."""
+    empty = next((name for name, value in arguments.items() if _length(value) == 0), None)
+    if empty is None:
+        return sentence
+    return type(sentence)(
+        f"{sentence} In the call shown `{empty}` is empty, so it has no first or last item, and a "
+        "loop over it never runs."
+    )
+
+
 def _features(names: list[str]) -> Iterator[tuple[str, Feature]]:
     for one, many in permutations(names, 2):
         yield (
