@@ -168,7 +168,9 @@ class Trials:
 
     def _still_fails(self, function: Function) -> bool:
         """A change proves nothing if earlier ones have filled a global table with right answers."""
-        finding = self._run(self._first_probes[function], function, function.source_with(None)).finding
+        finding = self._run(
+            self._first_probes[function], function, function.source_with(None)
+        ).finding
         return bool(finding) and not self._is_worker_lost
 
     def _add(self, probe: Probe, lines: int) -> None:

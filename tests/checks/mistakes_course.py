@@ -80,13 +80,13 @@ def test_median():
     assert lab.median([9, 1, 4, 2]) == 3
     assert lab.median([5, 20, 7, 1, 30, 8]) == 7.5
 """
-KNOWN = '''
+KNOWN = """
 [[wrong]]
 name = "no logistic function"
 exercise = "gradient"
 sentence = "The scores are used as if they were probabilities."
 code = "def gradient(X, w, y): return X.T @ (X @ w - y) / len(y)"
-'''
+"""
 NAMES = ["gradient", "descend", "spread", "position", "distinct", "median", "Scaler"]
 
 

@@ -40,7 +40,10 @@ CAUSES = [
     (descend(result="before, w"), "right shapes, but in another order"),
     (descend(result="w"), "returns only item 1"),
     (descend(result="w, None"), "item 2 of the 2 returned: The value is None"),
-    (descend(result="w, np.mean((X @ w - y) ** 2) / 2"), "item 2 of the 2 returned: The result is 2"),
+    (
+        descend(result="w, np.mean((X @ w - y) ** 2) / 2"),
+        "item 2 of the 2 returned: The result is 2",
+    ),
     (descend(result="w, before"), "item 2 of the 2 returned: The result is what `steps` − 1"),
     (descend(step="X.T @ (X @ w - y)"), "as if `rate` were N times as large"),
     (gradient("p.mean(), X.T @ (p - y) / len(y)"), "item 2 is the right value"),
@@ -66,7 +69,7 @@ CAUSES = [
         "only when `values` is empty",
     ),
     (
-        "def position(x, values): return sum(v < x for v in values) + 0 * values[0]",
+        "def position(x, values):\n    if values: return sum(v < x for v in values)",
         "In the call shown `values` is empty",
     ),
     ("def distinct(words): return list(dict.fromkeys(words))[::-1]", "reverse order"),

@@ -145,5 +145,7 @@ def test_a_class_is_told_the_same_place_and_never_the_change(course, tmp_path):
     students = grade(tmp_path, files, "--course", course.root, "--kata", "lab", "--jobs", "1")
     in_the_kit = msgspec.to_builtins(checked(course, code, search=True).suspects)
     for name, student in students.items():
-        assert student["exercises"]["median"]["suspects"] == [in_the_kit[0] | {"file": f"{name}.py"}]
+        assert student["exercises"]["median"]["suspects"] == [
+            in_the_kit[0] | {"file": f"{name}.py"}
+        ]
     assert "+ ordered[half]" not in (tmp_path / "out/results.json").read_text("utf-8")

@@ -11,6 +11,8 @@ import numpy as np
 
 from grader.checks.batch import Observation
 from grader.checks.calls import Action
+from grader.checks.comparing import items
+from grader.checks.diagnosis.sentences import within
 from grader.checks.results import WrongForm
 from grader.runtime import steps
 from grader.runtime.steps import Kept, Send
@@ -47,13 +49,30 @@ def diagnose_arguments(attempt: "Attempt", alike: list[Observation]) -> str | No
     if len(wrong) < 3 or len(wrong) < len(alike) / 2:
         return None
     cases = wrong[:: max(len(wrong) // (2 * CASES), 1)][:CASES]
+    part = _only_wrong_part(wrong)
     for position, name in enumerate(spec.parameters):
         for sentence, adjust in _adjustments(cases, position):
             # One case rules out most of them, at a sixth of the cost.
             trials = (cases[-1:], cases)
-            if all(_is_right_with(attempt, some, position, adjust) for some in trials):
-                return sentence.format(name=name)
+            if all(_is_right_with(attempt, some, position, adjust, part) for some in trials):
+                found, count = sentence.format(name=name), len(items(cases[0].expected))
+                return (
+                    found
+                    if part is None
+                    else within(f"item {part + 1} of the {count} returned", found)
+                )
     return None
+
+
+def _only_wrong_part(wrong: list[Observation]) -> int | None:
+    """If the result is a tuple, and all of its parts but one are always right, that one."""
+    parts = set()
+    for seen in wrong:
+        if not isinstance(seen.expected, list) or len(items(seen.got)) != len(seen.expected):
+            return None
+        pairs = enumerate(zip(items(seen.got), seen.expected, strict=True))
+        parts |= {index for index, pair in pairs if not seen.claim.accepts(*pair)}
+    return parts.pop() if len(parts) == 1 else None
 
 
 def _is_plain_call(seen: Observation, name: str) -> bool:
@@ -72,7 +91,11 @@ def _adjustments(cases: list[Observation], position: int) -> Iterator[tuple[str,
 
 
 def _is_right_with(
-    attempt: "Attempt", cases: list[Observation], position: int, adjust: Adjustment
+    attempt: "Attempt",
+    cases: list[Observation],
+    position: int,
+    adjust: Adjustment,
+    part: int | None,
 ) -> bool:
     function = Kept(0)
     calls = {}
@@ -87,8 +110,13 @@ def _is_right_with(
     look_up = steps.get(attempt.sheet.spec.name, keep=function)
     reply = attempt.ask(steps.encode([look_up, *calls.values()]))
     try:
-        results = dict(zip(calls, unpack(reply.layouts, reply.numbers), strict=True))
-        claims = ((cases[index].claim, result) for index, result in results.items())
-        return all(c.accepts(c.got.among({c.got.source: r}), c.expected) for c, r in claims)
-    except (ValueError, WrongForm):  # The reply is cut short or malformed.
+        for index, result in zip(calls, unpack(reply.layouts, reply.numbers), strict=True):
+            claim = cases[index].claim
+            got, expected = claim.got.among({claim.got.source: result}), claim.expected
+            if part is not None:
+                got, expected = items(got)[part], expected[part]
+            if not claim.accepts(got, expected):
+                return False
+    except (IndexError, ValueError, WrongForm):  # The reply is cut short, or has another form.
         return False
+    return True
