@@ -39,7 +39,7 @@ def rows(bench: Bench) -> Iterator[Row]:
     for spread, weight in SPREADS.items():
         out = graded_class(bench, weight)
         cohort = Cohort(out)
-        for grouping in Grouping:
+        for grouping in (Grouping.OUTPUTS, Grouping.CHECK):
             groups = [g for answers in cohort.exercises.values() for g in answers.groups(grouping)]
             sizes = [len(group.members) for group in groups if group.state is State.FAILING]
             what = f"{sum(sizes)} failing answers, drawn {spread}, grouped by {grouping.value}"

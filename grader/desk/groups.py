@@ -10,10 +10,13 @@ from grader.reports import text
 
 
 class Grouping(Enum):
-    """What failing code must share to be marked together."""
+    """Which answers are marked together."""
 
     OUTPUTS = "outputs"
+    """Identical answers, and failing code with the same outputs."""
     CHECK = "check"
+    """Identical answers, and failing code that fails the same check."""
+    NONE = "none"
 
 
 class State(Enum):
@@ -96,7 +99,9 @@ class Answers:
     def _sort_alike(self, grouping: Grouping) -> list[list[StudentResult]]:
         alike = defaultdict(list)
         for student in self.students:
-            alike[_likeness(student.exercises[self.exercise], grouping)].append(student)
+            result = student.exercises[self.exercise]
+            key = student.id if grouping is Grouping.NONE else _likeness(result, grouping)
+            alike[key].append(student)
 
         def order(students: list[StudentResult]) -> tuple[bool, bool, int]:
             status = text.automatic_status(students[0].exercises[self.exercise])

@@ -7,6 +7,7 @@ in the class count towards the length, which leaves out the stub and the usual w
 from collections import Counter, defaultdict
 
 from grader.records import StudentResult
+from grader.reports import text
 
 LEAST_RARE_CHARACTERS = 300
 RARE_SHARE = 0.05
@@ -30,7 +31,14 @@ def identical_submissions(students: list[StudentResult]) -> list[list[StudentRes
 
 
 def _code(student: StudentResult) -> tuple[str, ...]:
-    started = (result for result in student.exercises.values() if result.status != "not_started")
+    """Empty unless the record holds all of it, which those of version 1.0 do not."""
+    started = [
+        result
+        for result in student.exercises.values()
+        if text.automatic_status(result) not in ("not_started", "unmarked")
+    ]
+    if not all(result.code for result in started):
+        return ()
     return tuple(excerpt.text for result in started for excerpt in result.code)
 
 

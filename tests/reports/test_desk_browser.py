@@ -112,6 +112,8 @@ def test_a_group_is_marked_at_once_less_one_member_and_undone(page, folder):
         assert "return second" in page.inner_text("#answer") and page.input_value("#score") == ""
         press(page, "f", "j")  # Moving on saves.
         assert "return fourth" in page.inner_text("#answer")
+        click(page, "Nothing")
+        assert "of 5 · 1 left" in page.inner_text(".steps")
         click(page, "History", "link")
         entries = page.locator(".entries li").all_inner_texts()
         assert "undone by ta1" in entries[1] and "for 2 students: 6 points" in entries[2]

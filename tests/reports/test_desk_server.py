@@ -136,7 +136,9 @@ def test_groups_come_largest_first_and_never_mix_automatic_scores():
     ]
     answers = Answers("f", [student(str(n), {"f": result}) for n, result in enumerate(work)])
     sizes = {by: [len(group.members) for group in answers.groups(by)] for by in Grouping}
-    assert sizes == {Grouping.OUTPUTS: [3, 2, 1, 4, 5], Grouping.CHECK: [4, 2, 4, 5]}
+    assert sizes[Grouping.OUTPUTS] == [3, 2, 1, 4, 5]
+    assert sizes[Grouping.CHECK] == [4, 2, 4, 5]
+    assert sizes[Grouping.NONE] == [1] * 15
 
 
 def test_only_long_and_unusual_code_is_listed_as_identical():
@@ -149,3 +151,6 @@ def test_only_long_and_unusual_code_is_listed_as_identical():
         for id, code in codes.items()
     ]
     assert [[each.id for each in same] for same in identical_submissions(students)] == [["a", "b"]]
+    for each in students:
+        each.exercises["g"] = passed(code=[])
+    assert identical_submissions(students) == []
