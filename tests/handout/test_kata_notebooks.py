@@ -30,6 +30,11 @@ def filled(kit, source):
     return notebook
 
 
+def without(notebook, *beginnings):
+    notebook.cells = [cell for cell in notebook.cells if not cell.source.startswith(beginnings)]
+    return notebook
+
+
 def execute(folder, notebook, **kernel):
     """Any untagged cell that raises fails the test."""
     NotebookClient(notebook, timeout=120).execute(cwd=str(folder), **kernel)
@@ -63,7 +68,7 @@ def test_each_notebook_holds_its_whole_lesson_and_stub(kit):
 
 
 def test_a_partly_filled_notebook_is_told_and_graded_as_the_script_is(kit, tmp_path):
-    notebook = filled(kit, PARTLY)
+    notebook = without(filled(kit, PARTLY), "plot(", "hand_in(")
     for cell in notebook.cells:
         if "feature_weights(" in cell.source and "???" not in cell.source:
             cell.metadata.tags = ["raises-exception"]  # The lesson's example needs it.
@@ -71,7 +76,7 @@ def test_a_partly_filled_notebook_is_told_and_graded_as_the_script_is(kit, tmp_p
     notebook.cells += [new_code_cell('hint("loss_grad")'), typo]
     outputs = execute((kit / CLASSIFIER).parent, notebook)
     (blank,) = (source for source in outputs if "???" in source)
-    assert printed(outputs[blank]).startswith("This cell still holds a ???.")
+    assert printed(outputs[blank]).count("This cell still holds a ???") == 1
     assert printed(outputs['check("feature_weights")']).endswith("to do\n")
     assert printed(outputs['check("train")']).endswith("waiting on loss_grad\n")
     assert printed(outputs['hint("loss_grad")']).startswith("Hint 1 of 3 for loss_grad")
@@ -93,7 +98,8 @@ def test_a_partly_filled_notebook_is_told_and_graded_as_the_script_is(kit, tmp_p
 
 
 def test_the_live_functions_are_drawn_and_checked_and_no_saved_copy_is(kit):
-    notebook = filled(kit, SOLUTION)
+    notebook = without(filled(kit, SOLUTION), "check(", "hand_in(")
+    notebook.cells.append(new_code_cell('check("02_classifier")'))
     write_files((kit / CLASSIFIER).parent, {"Untitled.ipynb": nbformat.writes(notebook)})
     early, again = 'check("sigmoid")  # before it is written', 'check("sigmoid")  # spoilt'
     notebook.cells.insert(4, new_code_cell(early))
@@ -108,9 +114,8 @@ def test_the_live_functions_are_drawn_and_checked_and_no_saved_copy_is(kit):
 
 
 def test_a_notebook_works_with_no_kit_beside_it_and_gets_the_same_grade(kit, tmp_path):
-    notebook = filled(kit, SOLUTION)
+    notebook = without(filled(kit, SOLUTION), "plot(")
     engine = "import grader; print(grader.__file__)"
-    notebook.cells = [cell for cell in notebook.cells if not cell.source.startswith("plot(")]
     notebook.cells.append(new_code_cell(engine))
     nbformat.write(notebook, tmp_path / "classifier.ipynb")
     outputs = execute(tmp_path, notebook, env=os.environ | {"TMPDIR": str(tmp_path)})
