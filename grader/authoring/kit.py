@@ -6,6 +6,7 @@ from pathlib import Path
 import grader
 from grader.authoring.notebooks import as_notebook
 from grader.authoring.rendering import render, require_empty, write_new
+from grader.checks.diagnosis.known import catalogue_path
 from grader.course.model import Course, Kata
 from grader.public import Files
 from grader.public.course import course_files, course_requirements, path_of, with_earlier
@@ -72,7 +73,7 @@ def _editor_settings(katas: list[Kata]) -> bytes:
         for kata in katas
         for path in (
             *(kata.folder / "kata.toml", kata.clean_stub, kata.recording),
-            kata.support("mistakes").with_suffix(".bin"),
+            catalogue_path(kata),
             *map(kata.support, ("mistakes", "plot", "live")),
         )
     ]

@@ -9,6 +9,7 @@ from grader.course.model import Course, Kata
 from grader.course.stubs import make_stub
 from grader.errors import UserError
 from grader.files import files_in
+from grader.notebooks.masters import stub_of as notebook_stub
 from grader.public import Files
 from grader.public.engine import declared_requirements
 from grader.public.imports import imported_by, libraries, package_name, packages_of
@@ -34,7 +35,7 @@ def course_files(course: Course, katas: list[Kata]) -> Files:
     recordings = {
         path_of(kata, kata.recording.name): record(kata).as_bytes()
         for kata in katas
-        if kata.solutions
+        if kata.solutions and not kata.notebook
     }
     return files | stubs | recordings
 
@@ -73,9 +74,9 @@ def stub_of(kata: Kata) -> str:
     """A kit has no solutions, and keeps a clean copy of each stub instead."""
     if not kata.solutions:
         return kata.clean_stub.read_text("utf-8-sig")
-    stub = make_stub(kata)
     if kata.notebook:
-        return stub
+        return notebook_stub(kata)
+    stub = make_stub(kata)
     defined = definitions(parse(stub.replace("???", BLANK)))
     for name in kata.exercises.keys() & defined.keys():
         parts = ast.walk(defined[name].node)

@@ -13,6 +13,7 @@ from grader.runtime.loader import Unfinished
 from grader.runtime.replies import OutOfTime
 from grader.site.scenes import Scene, Slider
 from grader.site.stopwatch import Stopwatch
+from grader.student.plain import plain_function
 from grader.student.tutor import Tutor
 
 PREFIX = "live_"
@@ -70,7 +71,7 @@ def _draw(drawing: Drawing, make: Callable[..., Scene], tutor: Tutor, stopwatch:
         drawing.problem = f"This picture appears once you have a working {_listed(missing)}."
         return
     try:
-        functions = {name: tutor.function(name) for name in needs}
+        functions = {name: plain_function(tutor, name) for name in needs}
         with course_modules(tutor.kata), stopwatch.timing(), surroundings(0):
             drawing.scene = make(**functions, **chosen)
     except (Exception, SystemExit, OutOfTime, Unfinished) as error:

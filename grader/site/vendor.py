@@ -26,9 +26,15 @@ PYTHON = "3.14"
 PLATFORM = "pyemscripten_2026_0_wasm32"
 WHEELS = [
     "charset-normalizer==3.5.3",
+    "cloudpickle==3.1.3",
     "hypothesis==6.179.0",
+    "iniconfig==2.3.1",
     "msgspec==0.23.0",
     "numpy==2.6.0",
+    "packaging==26.4",
+    "pluggy==1.7.0",
+    "pygments==2.21.1",
+    "pytest==9.2.0",
     "sortedcontainers==2.4.0",
 ]
 # For each npm package: where each of its files goes on the site. Some hosts do not know that
