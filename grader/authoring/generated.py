@@ -8,4 +8,6 @@ from grader.course.stubs import write_stubs
 
 def write_generated(kata: Kata) -> list[str]:
     """Gives a line to say about each file. Each is made from those before it."""
+    if kata.notebook:
+        return [f"{kata.name} is made from a notebook. After an edit, run `grader import` again."]
     return [write_stubs(kata), write_recording(kata), write_catalogue(kata)]

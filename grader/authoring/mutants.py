@@ -3,8 +3,9 @@
 import ast
 import copy
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import partial
 
 from grader.course.definitions import Function, Kind, definitions, variables
 from grader.course.model import ExerciseSpec, Kata
@@ -35,8 +36,8 @@ REPORTERS = {"print", "pprint", "display", "logging", "logger", "warnings", "plt
 class Mutant:
     exercise: str
     label: str
-    source: str
-    """The whole solution, with the change."""
+    source: Callable[[], str]
+    """Gives the whole solution, with the change."""
     is_idle: bool = False
     """Whether it does no work at all: it gives None, 0 or its first argument."""
 
@@ -57,7 +58,7 @@ def mutants(kata: Kata, solution: str) -> Iterator[Mutant]:
                 label = f"{spec.name}: {ast.unparse(node)} -> {ast.unparse(changed)}"
                 seen[label] += 1
                 label += f" #{seen[label]}" if seen[label] > 1 else ""
-                yield Mutant(spec.name, label, _with(module, {node: changed}))
+                yield Mutant(spec.name, label, partial(_with, module, {node: changed}))
         yield from _idle(spec, module, code)
 
 
@@ -106,10 +107,12 @@ def _idle(spec: ExerciseSpec, module: ast.Module, code: list[ast.stmt]) -> Itera
         if spec.kind is Kind.VARIABLE:
             last = code[-1]
             blanked = ast.parse(f"{ast.unparse(last)}\n{spec.name} = {result}")
-            source = _with(module, {last: blanked})
+            source = partial(_with, module, {last: blanked})
             yield Mutant(spec.name, f"{spec.name}: is always {result}", source, is_idle=True)
         elif ast.unparse(code[-1]) != f"return {result}" or len(code) > 1 + _has_docstring(code):
-            source = _with(module, dict.fromkeys(code, ast.parse(f"return {result}").body[0]))
+            source = partial(
+                _with, module, dict.fromkeys(code, ast.parse(f"return {result}").body[0])
+            )
             yield Mutant(spec.name, f"{spec.name}: only returns {result}", source, is_idle=True)
 
 

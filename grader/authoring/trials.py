@@ -41,7 +41,7 @@ class Trials:
     def __init__(self, suite: Suite) -> None:
         self._suite, self._kata = suite, suite.kata
         self._solution = suite.kata.solution.read_text("utf-8-sig")
-        self._reach = {} if suite.kata.notebook else reached(ast.parse(self._solution))
+        self._reach = reached(ast.parse(self._solution))
 
     def stub(self) -> Trial:
         demands = [Demand(name, partial(_is_blank, name), False) for name in self._suite.sheets]
@@ -74,9 +74,9 @@ class Trials:
             test = partial(
                 _is_killed, mutant, lambda: is_checked_whole(sheet.spec.name, self._suite)
             )
-        identity = f"{mutant.source}{is_listed}"
+        identity = f"{mutant.label} {is_listed}"
         demands = [Demand(mutant.exercise, test)]
-        return Trial(f'mutant "{mutant.label}"', identity, lambda: mutant.source, demands)
+        return Trial(f'mutant "{mutant.label}"', identity, mutant.source, demands)
 
     def _touched_by(self, code: str) -> list[str]:
         """The exercises that may run what `code` defines. Any other is as in the solution."""

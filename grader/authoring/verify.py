@@ -10,7 +10,7 @@ import numpy as np
 from grader.authoring.catalogue import catalogue_problems
 from grader.authoring.grading import grade_source
 from grader.authoring.memory import Memory
-from grader.authoring.mutants import Mutant, mutants
+from grader.authoring.mutants import mutants
 from grader.authoring.stored import Stored, stored_answers
 from grader.authoring.trials import Demand, Trial, Trials
 from grader.checks.calls import Action
@@ -38,9 +38,19 @@ class Report:
     problems: list[str]
     """Each makes the kata unsound."""
     advice: list[str]
+    mutants: int = 0
+
+    @property
+    def verdict(self) -> str:
+        """Without a mutant, nothing has shown that the checks catch a wrong answer."""
+        if self.problems:
+            return "NOT SOUND"
+        return "sound" if self.mutants else "no fault found"
 
 
 def verify(course: Course, kata: Kata, seed: int, jobs: int, *, confined: bool) -> Report:
+    if kata.notebook:
+        return _verify_notebook(course, kata, confined)
     drawn = {kata.name: recorded_cases(kata)} if seed == KIT_SEED else None
     scheme, stored = Scheme(course, [kata], seed, drawn), stored_answers(kata)
     [suite] = scheme.suites
@@ -58,7 +68,7 @@ def verify(course: Course, kata: Kata, seed: int, jobs: int, *, confined: bool) 
         survivors = run([trials.mutant(mutant, mutant.label in listed) for mutant in made])
     if not stale:  # Diagnoses were made from those files, and may change with them.
         memory.save()
-    problems += survivors + list(_untried(suite, made))
+    problems += survivors
     advice += [SURVIVORS] if survivors else []
     advice += [f'the listed mutant "{m}" is not made' for m in listed - {m.label for m in made}]
     named = sum(bool(wrong.diagnosis or wrong.sentence) for wrong in stored.wrong)
@@ -66,7 +76,16 @@ def verify(course: Course, kata: Kata, seed: int, jobs: int, *, confined: bool) 
         f"{len(stored.wrong)} wrong answers ({named} diagnosed), {len(stored.right)} right "
         f"answers, {len(made)} mutants ({len(listed)} equivalent)"
     )
-    return Report(summary, problems, advice)
+    return Report(summary, problems, advice, len(made))
+
+
+def _verify_notebook(course: Course, kata: Kata, confined: bool) -> Report:
+    from grader.authoring.importing.examining import examine  # Notebooks' libraries load slowly.
+
+    found = examine(course, kata, confined=confined)
+    return Report(
+        f"{found.summary}; no mutant is tried on a notebook", found.problems, found.advice
+    )
 
 
 def _run(
@@ -114,11 +133,6 @@ def _unknown_exercises(suite: Suite, stored: Stored) -> Iterator[str]:
     for wrong in stored.wrong:
         if wrong.exercise not in suite.sheets:
             yield f"the wrong answer {wrong.name!r} is to {wrong.exercise}, which has no checks"
-
-
-def _untried(suite: Suite, made: list[Mutant]) -> Iterator[str]:
-    if suite.sheets and not made:
-        yield "no mutant could be made, so nothing shows that the checks can fail"
 
 
 def _advice(suite: Suite, stored: Stored) -> Iterator[str]:

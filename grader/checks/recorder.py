@@ -67,14 +67,26 @@ def drift(suite: Suite) -> str | None:
         return "is missing; `grader stubs` writes it" if is_needed else None
     if recording.digest != digest_of_checks(kata):
         return f"is older than the checks; {again}"
+    differing = {
+        check.name
+        for check in _public(suite)
+        if _needs_solution(check, suite) and not _is_recorded_exactly(check, suite, recording)
+    }
     kit = Suite(replace(kata, solutions=None), KIT_SEED)
     for check in _public(kit):
-        if check.recorded and not _solution_passes(check, kit, suite):
+        is_doubted = check.name in differing or suite.answers_at_load
+        if check.recorded and is_doubted and not _solution_passes(check, kit, suite):
             return (
                 f"does not match the solution in {check.name}; {again}. If the solution draws "
                 "random numbers, call seed(...) in the check"
             )
     return None
+
+
+def _is_recorded_exactly(check: Check, suite: Suite, recording: Recording) -> bool:
+    """So it is when `suite` has the recorded cases, and this machine rounds as that one did."""
+    entry = recording.checks.get(check.name)
+    return entry is not None and recording.at(entry.answers) == suite.answers[check]
 
 
 def _solution_passes(check: Check, kit: Suite, suite: Suite) -> bool:

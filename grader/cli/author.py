@@ -48,7 +48,7 @@ def verify(kata: list[str], course: Path | None, seed: int | None, jobs: int) ->
     chosen, confined, code = instructors_course(course), can_confine(), 0
     for each in chosen.select(kata):
         report = verify(chosen, each, seed or 0, jobs, confined=confined)
-        say(f"{each.name}: {'NOT SOUND' if report.problems else 'sound'}; {report.summary}")
+        say(f"{each.name}: {report.verdict}; {report.summary}")
         for line in [*report.problems, *(f"advice: {advice}" for advice in report.advice)]:
             say("  " + line.replace("\n", "\n    "))
         code |= bool(report.problems)

@@ -127,7 +127,7 @@ class Packer:
         return array.shape
 
     def _of_pandas(self, value: Any, depth: int) -> Any:
-        """None for anything else. pandas is not imported: if nobody has, this is not of its kinds."""
+        """None for anything else. If nobody has imported pandas, nothing is of its kinds."""
         if not (pandas := sys.modules.get("pandas")):
             return None
         if isinstance(value, pandas.MultiIndex):
