@@ -13,6 +13,7 @@ import msgspec
 from grader.authoring.stored import Stored, Wrong, stored_answers
 from grader.checks.attempt import Attempt
 from grader.checks.batch import Observation
+from grader.checks.behaviour import digest
 from grader.checks.diagnosis.known import (
     Catalogue,
     Known,
@@ -50,30 +51,52 @@ def write_catalogue(kata: Kata) -> str:
     if _is_current(kata, catalogue):
         return f"{path} is up to date"
     solution = kata.solution.read_text("utf-8-sig")
-    for sheet in suite.sheets.values():
-        for check in sheet.checks:
-            suite.recorded_batch(check)
+    old = read_catalogue(kata)
+    catalogue.bases = {name: _basis(sheet, stored) for name, sheet in suite.sheets.items()}
     with Reference(kata).running() as module, redirect_stderr(io.StringIO()):
         for name, sheet in suite.sheets.items():
-            wrongs = [wrong for wrong in stored.wrong if wrong.exercise == name and wrong.sentence]
-            catalogue.mistakes[name] = [_known(wrong, solution, sheet) for wrong in wrongs]
-            if steps := _steps(sheet, [solution, *(r.code for r in stored.right)], vars(module)):
-                catalogue.steps[name] = steps
+            if catalogue.bases[name] == old.bases.get(name):
+                mistakes, steps = old.mistakes[name], old.steps.get(name)
+            else:
+                mistakes = [
+                    _known(wrong, solution, sheet) for wrong in _with_sentence(stored, name)
+                ]
+                steps = _steps(sheet, [solution, *(r.code for r in stored.right)], vars(module))
+            catalogue.mistakes[name] = mistakes
+            catalogue.steps |= {name: steps} if steps else {}
     write(path, catalogue.as_bytes())
     return f"Wrote {path}"
 
 
 def catalogue_problems(suite: Suite, stored: Stored) -> Iterator[str]:
-    """For `verify`: fingerprints that are out of date, and `@mistake` rules that cannot work."""
+    """For `verify`: fingerprints that are out of date."""
     path = catalogue_path(suite.kata)
     is_needed = path.exists() or any(wrong.sentence for wrong in stored.wrong)
     if is_needed and not _is_current(suite.kata, _blank(suite, stored)):
         yield f"{path.name} does not match the stored answers; `grader stubs` writes it again"
+
+
+def catalogue_advice(suite: Suite) -> Iterator[str]:
+    """For `verify`: the `@mistake` rules that raise an error on every one of the right results."""
     for sheet in suite.sheets.values():
         batches = (suite.batch(check) for check in sheet.checks if sheet.mistakes)
         claims = (claim for batch in batches for claim in batch.claims if claim.is_direct)
         right = [Observation(c, c.expected, c.expected, c.expected, holds=True) for c in claims]
         yield from broken_rules(sheet, right)
+
+
+def _with_sentence(stored: Stored, exercise: str) -> list[Wrong]:
+    return [wrong for wrong in stored.wrong if wrong.exercise == exercise and wrong.sentence]
+
+
+def _basis(sheet: Sheet, stored: Stored) -> str:
+    parts = [sheet.suite.kata.solution.read_text("utf-8-sig"), sheet.witness.name]
+    parts += map(repr, [_with_sentence(stored, sheet.spec.name), stored.right])
+    for check in sheet.checks:
+        if batch := sheet.suite.recorded_batch(check):
+            claims = [(c.got.label, c.options, c.is_direct and c.expected) for c in batch.claims]
+            parts += [check.name, batch.payload.hex(), digest(claims)]
+    return digest(parts)
 
 
 def _blank(suite: Suite, stored: Stored) -> Catalogue:

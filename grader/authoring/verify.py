@@ -7,7 +7,7 @@ from functools import partial
 
 import numpy as np
 
-from grader.authoring.catalogue import catalogue_problems
+from grader.authoring.catalogue import catalogue_advice, catalogue_problems
 from grader.authoring.grading import grade_source
 from grader.authoring.memory import Memory
 from grader.authoring.mutants import mutants
@@ -57,7 +57,7 @@ def verify(course: Course, kata: Kata, seed: int, jobs: int, *, confined: bool) 
     trials, memory = Trials(suite), Memory(course, suite, stored, confined)
     stale = [*_stale_files(suite), *catalogue_problems(suite, stored)]
     problems = [*stale, *_unknown_exercises(suite, stored)]
-    advice = list(_advice(suite, stored))
+    advice = [*_advice(suite, stored), *catalogue_advice(suite)]
     with closing(Sandboxes(course.limits, confined)) as sandboxes:
         run = partial(_run, scheme, sandboxes, memory, jobs)
         if failed := run([trials.solution()]):  # Nothing else means much until it passes.

@@ -156,7 +156,8 @@ class Attempt:
         if accident := finding.accident:
             result.location, result.flag = accident.location, accident.blocked
             result.failure = finding.failure or _accident_failure(accident, rule, call)
-            cause = diagnose_accident(accident, unused)
+            arguments = finding.call and finding.call.named(parameters_of(finding.call, kata))
+            cause = diagnose_accident(accident, unused, arguments)
             result.diagnosis = cause and str(cause)
         elif finding.call and finding.changed is not None:
             name = _argument_name(finding.call, finding.changed, parameters_of(finding.call, kata))

@@ -1,5 +1,6 @@
 """A small course whose author has named one mistake, and a student's view of it."""
 
+import re
 from textwrap import dedent
 
 from trial_course import make_kata
@@ -109,7 +110,7 @@ def source_of(code):
 def checked(course, code, search=False):
     """The result of the one exercise that `code` answers, as the kit gives it."""
     tutor = Tutor(course, course.kata("lab"), {"lab.py": source_of(code).encode()})
-    name = next(n for n in NAMES if f"def {n}(" in code or f"{n} = " in code or f"s {n}:" in code)
+    name = re.search("|".join(NAMES), code)[0]
     if search:
         tutor.find_mistake(name)
     return tutor.result(name)

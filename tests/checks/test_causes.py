@@ -6,7 +6,7 @@ import pytest
 from mistakes_course import KNOWN, SOLUTION, checked, make_course
 from trial_course import answering, judge, kit_of, make_kata
 
-from grader.authoring.catalogue import catalogue_problems, write_catalogue
+from grader.authoring.catalogue import catalogue_advice, catalogue_problems, write_catalogue
 from grader.authoring.stored import stored_answers
 from grader.checks.attempt import Attempt
 from grader.checks.diagnosis import discreet_cause
@@ -72,6 +72,10 @@ CAUSES = [
         "def position(x, values):\n    if values: return sum(v < x for v in values)",
         "In the call shown `values` is empty",
     ),
+    (
+        "def position(x, values): return sum(v < x for v in values) + 0 * values[0]",
+        "what is the index? In the call shown `values` is empty",
+    ),
     ("def distinct(words): return list(dict.fromkeys(words))[::-1]", "reverse order"),
     ("def distinct(words): return list(words)", "the argument, unchanged"),
     ("def distinct(words): return words[:1]", "only the first"),
@@ -117,7 +121,8 @@ def problems_of(root, files):
     checks = "Exercise('position').given(st.integers(0, 5), st.lists(st.integers(0, 5)), cases=9)"
     kata = make_kata(root, SOLUTION, checks, {"position": 1}, files)
     write_recording(kata)
-    return kata, list(catalogue_problems(Suite(kata, 0), stored_answers(kata)))
+    suite = Suite(kata, 0)
+    return kata, [*catalogue_problems(suite, stored_answers(kata)), *catalogue_advice(suite)]
 
 
 def test_verify_reports_an_error_in_a_rule(tmp_path):

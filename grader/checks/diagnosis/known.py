@@ -68,6 +68,8 @@ class Catalogue(Struct):
     """A digest of the answers and the solution."""
     mistakes: dict[str, list[Known]] = {}
     steps: dict[str, Steps] = {}
+    bases: dict[str, str] = {}
+    """A digest of all that went into each exercise's entries, so that they can be kept."""
 
     def as_bytes(self) -> bytes:
         return zlib.compress(msgspec.msgpack.encode(self), 9)

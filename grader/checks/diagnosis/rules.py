@@ -1,5 +1,6 @@
 """An author's own rules, declared with `@exercise.mistake`."""
 
+import warnings
 from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
@@ -24,13 +25,13 @@ def matching_rule(sheet: Sheet, alike: list[Observation]) -> str | None:
 
 
 def broken_rules(sheet: Sheet, right: list[Observation]) -> Iterator[str]:
-    """For `verify`: the rules that can never match, as the solution's own results show."""
+    """For `verify`: the rules that raise an error on every one of the solution's results."""
     for rule in sheet.mistakes:
         cases = [seen for seen in right if rule.on in (None, seen.claim.got.label)]
         errors = [_error_in(rule, replace(seen, holds=False), sheet) for seen in cases]
         if all(errors):
             problem = errors[0] if errors else f"no check has a part labelled {rule.on!r}"
-            yield f"the known mistake {rule.function.__name__} of {sheet.spec.name}: {problem}"
+            yield f"the known mistake {rule.function.__name__} of {sheet.spec.name} fails: {problem}"
 
 
 def _is_symptom(rule: Mistake) -> bool:
@@ -53,7 +54,7 @@ def _shows(rule: Mistake, seen: Observation, sheet: Sheet) -> bool:
 
 def _error_in(rule: Mistake, seen: Observation, sheet: Sheet) -> str | None:
     try:
-        with np.errstate(all="ignore"):
+        with warnings.catch_warnings(action="ignore"):
             _apply(rule, seen, sheet)
     except Exception as error:
         return describe_slip(error)
