@@ -57,7 +57,7 @@ QUESTIONS = [
     Question(
         "Mean",
         "class Mean:\n    def fit(self, y):\n        self.value = np.mean(y)\n        return self",
-        "class Mean:\n    def fit(self, y):\n        self.value = np.median(y)\n        return self",
+        "class Mean:\n    def fit(self, y):\n        self.value = y[1]\n        return self",
         "model = Mean()\nassert model.fit([1, 2, 3]) is model\nassert model.value == 2",
         "assert Mean().fit([0, 0, 3]).value == 1",
     ),

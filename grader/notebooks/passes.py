@@ -114,7 +114,7 @@ class _Pass:
         self._session = Session(
             self._namespace.ask, list(terms.given_files), set(given_modules(terms.given_files))
         )
-        self._session.variables = self._scope.variables
+        self._session.variables = self._scope.tell
         self._session.shares_random = terms.source.names.is_seeded
         self._folder: Path | None = None
         self._has_met_hidden = False
@@ -235,7 +235,8 @@ class _Pass:
 
     def _caught_up(self, run: Callable[[], object]) -> object:
         """The student's cells may have changed values that earlier tests still hold."""
-        self._session.request("nothing")
+        if self._session.shares_values or self._session.folder or self._session.shares_random:
+            self._session.request("nothing")
         return run()
 
     def _hand_over(self, position: int, is_secret: bool, conditions: Conditions) -> None:
@@ -245,7 +246,9 @@ class _Pass:
             below = [step for step in self._plan[position:] if isinstance(step, Code)]
             wanted |= {name for code in below for s in code.statements for name in s.reads}
         self._scope.watch(wanted)
-        run_test(self._session, partial(self._session.request, "nothing"), conditions)
+        is_ambient = conditions.folder or conditions.uses_random
+        if is_ambient or self._session.shares_values or self._scope.untold():
+            run_test(self._session, partial(self._session.request, "nothing"), conditions)
 
     def _working_folder(self, is_secret: bool) -> Path:
         if self._folder is None:

@@ -56,13 +56,16 @@ class Scope(Environment):
     def watch(self, names: set[str]) -> None:
         self._watched |= names
 
-    def variables(self) -> dict[str, Any]:
+    def untold(self) -> dict[str, Any]:
         """The watched globals that the test has set since the student's were last told."""
-        untold = {
+        return {
             name: self.globals[name]
             for name in self._watched & self.globals.keys()
             if name not in self._told or self._told[name] is not self.globals[name]
         }
+
+    def tell(self) -> dict[str, Any]:
+        untold = self.untold()
         self._told |= untold
         for name in untold.keys() & self._names.set_by_functions:
             del self.globals[name], self._told[name]  # The student's function may now change it.

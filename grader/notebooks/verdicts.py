@@ -114,12 +114,12 @@ def conclude(kata: Kata, answered: Answered) -> ExerciseResult:
     result = ExerciseResult("failed", min(answered.score, most), most, "", None, kata.name)
     result.location = next((statement.start for statement in answered.statements), None)
     _list_tests(result, answered)
-    is_untested = not kata.solutions and not answered.public_tests
+    lacks_tests = not kata.solutions and any(test.has_hidden_part for test in question.tests)
     is_blank = not answered.is_touched and bool(question.answers or not answered.run.tried)
-    if answered.is_right and not (is_untested and is_blank):
+    if answered.is_right and not (lacks_tests and is_blank):
         result.status, result.score = "passed", most
-        result.message = "Only your instructor has its tests." if is_untested else ""
-    elif is_blank and not result.score:
+        result.message = "Your instructor has more tests of it." if lacks_tests else ""
+    elif is_blank and (lacks_tests or not result.score):
         result.status, result.message = "not_started", f"{question.name} has not been started"
     else:
         result.code = [statement.excerpt() for statement in answered.statements[:MOST_EXCERPTS]]

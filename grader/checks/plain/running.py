@@ -146,6 +146,7 @@ def _budget(session: Session, limits: Limits) -> Iterator[None]:
             session.tick()
 
     session.seconds, session.deadline = limits.seconds, time.thread_time() + limits.seconds
+    session.earliest_end = time.monotonic() + limits.seconds
     with contextlib.ExitStack() as stack:
         stack.callback(setattr, session, "deadline", float("inf"))
         if (

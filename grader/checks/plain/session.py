@@ -61,7 +61,7 @@ class Session:
         self.fault: BaseException | None = None
         """An error of the grader's own, or Ctrl-C, that a test may have caught."""
         self.is_asking = False
-        self.seconds, self.deadline = 0.0, float("inf")
+        self.seconds, self.deadline, self.earliest_end = 0.0, float("inf"), float("inf")
         self.random: bytes | None = None
         """The generators' state as both ends last knew it. None if the test has no use for it."""
         self.shares_random = False
@@ -77,7 +77,8 @@ class Session:
     def tick(self) -> bool:
         if self.accident:
             raise Stopped
-        if time.thread_time() > self.deadline:
+        # The wall's clock is far quicker to read, and is never behind the other.
+        if time.monotonic() > self.earliest_end and time.thread_time() > self.deadline:
             self.stop(out_of_time(self.seconds))
         return True
 
@@ -108,6 +109,10 @@ class Session:
         if error is not None:
             raise error
         return result
+
+    @property
+    def shares_values(self) -> bool:
+        return bool(self._shared.entries)
 
     def explain(self, error: BaseException | None) -> Accident | None:
         """If the answer raised `error`, where it did."""
