@@ -61,7 +61,8 @@ def import_notebook(notebook: Path, course: Path, kata: str | None) -> int:
 def _contents(kata: Kata) -> str:
     by_hand = sum(spec.manual for spec in kata.exercises.values())
     marked = f", {by_hand} to be marked by hand" if by_hand else ""
-    return f"{len(kata.exercises)} exercises worth {kata.points:g} points{marked}"
+    count = "1 exercise" if len(kata.exercises) == 1 else f"{len(kata.exercises)} exercises"
+    return f"{count} worth {kata.points:g} points{marked}"
 
 
 def _about_files(beside: Beside | None, kata: Kata) -> list[str]:

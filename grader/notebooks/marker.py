@@ -235,7 +235,7 @@ def _program(marker: Marker, work: Submitted, copy: Copy, plan: Plan) -> Program
         f"{i.module}.{i.member}" if i.member else i.module
         for s in code
         for i in s.imports
-        if i.is_optional
+        if i.is_tried
     ]
     return project.program(
         copy.file, [], modules=modules, links=links, optional_imports=optional, whole=True

@@ -1,5 +1,6 @@
 """The globals of a notebook's tests: their own names, the instructor's, and then the student's."""
 
+import zlib
 from contextlib import suppress
 from functools import cache
 from types import CodeType
@@ -14,7 +15,7 @@ from grader.notebooks.names import Meanings, Names
 
 @cache
 def _compiled(statement: str) -> CodeType:
-    return compile_test(statement, f"<given {hash(statement)}>")
+    return compile_test(statement, f"<given {zlib.crc32(statement.encode()):x}>")
 
 
 class Scope(Environment):

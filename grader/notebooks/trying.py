@@ -6,6 +6,7 @@ import io
 import numbers
 import re
 import sys
+import zlib
 from collections.abc import Callable
 from contextlib import redirect_stdout
 from dataclasses import dataclass
@@ -80,7 +81,7 @@ def compiled(code: str, filename: str) -> Compiled:
 def runner(test: Test, code: str, scope: Scope) -> Callable[[], Any]:
     """What runs `code`, which is the test's whole code or its public part. It raises on failure."""
     run = {Style.CELL: _run_cell, Style.OUTPUT: _run_for_output, Style.FUNCTION: _run_function}
-    filename = f"<{test.title}, cell {test.cell}, {hash(code)}>"
+    filename = f"<{test.title}, cell {test.cell}, {zlib.crc32(code.encode()):x}>"
     return lambda: run[test.style](test, compiled(code, filename), scope)
 
 
