@@ -2,6 +2,7 @@
 
 import json
 import sys
+import time
 from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
@@ -15,7 +16,7 @@ from grader.reports.terminal import current_exercise
 from grader.reports.text import is_mistake
 from grader.site.drawing import Settings, drawings
 from grader.site.prompt import Prompt
-from grader.site.stopwatch import Clock, Stopwatch
+from grader.site.stopwatch import Clock, Stopwatch, thread_time
 from grader.site.verdicts import Verdict, verdict_on
 from grader.student.tutor import Tutor
 
@@ -78,6 +79,7 @@ class Browser:
         self._stopwatch = partial(Stopwatch, clock)
         self._send = send
         self._read: tuple[str, dict[str, str | None]] | None = None
+        time.thread_time = thread_time
         sys.meta_path.append(Lacking(json.loads(Path(root, "lacking.json").read_bytes())))
 
     def answer(self, message: str) -> None:

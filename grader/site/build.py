@@ -67,7 +67,7 @@ def _site(course: Course, katas: list[Kata], say: Callable[[str], None]) -> File
     }
     for_python = {name: content for name, content in public.items() if name not in unused}
     wanted = allowed_libraries(course, katas, public) | libraries(imported_by(for_python), public)
-    parts = vendored(wanted, say)
+    parts = vendored(wanted, engine_files(["grader.site.browser"], for_python), say)
     _refuse_if_needed(parts.lacking, for_python)
     for library in parts.lacking:
         say(f"note: {library} has no build for the browser, so answers cannot use it on the site.")
@@ -76,8 +76,6 @@ def _site(course: Course, katas: list[Kata], say: Callable[[str], None]) -> File
         for name, content in public.items():
             write(Path(scratch, name), content)
         files = pages(load_course(Path(scratch)), public, parts.lacking)
-    engine = engine_files(["grader.site.browser"], for_python)
-    for_python |= {f".engine/{name}": content for name, content in engine.items()}
     for_python["lacking.json"] = json.dumps(parts.lacking).encode()
     static = files_in(Path(__file__).with_name("static"))
     files |= {f"static/{name}": content for name, content in static.items()}

@@ -20,6 +20,11 @@ UNPATCHED = {module: dict(vars(module)) for module in (math, np, np.linalg)}
 """A slip such as `np.pi = 3` must not outlast its own run."""
 
 
+def thread_time() -> float:
+    """Stands in for `time.thread_time`, by which plain tests are timed, and which Pyodide lacks."""
+    return time.monotonic() / SLOWER
+
+
 class Clock(Protocol):
     """`static/clock.js`. Once its time is up, it sends SIGINT until it is stopped."""
 

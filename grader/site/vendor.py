@@ -11,17 +11,19 @@ import subprocess
 import sys
 import tarfile
 import tempfile
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from functools import partial
 from importlib import metadata
 from pathlib import Path
 from typing import NamedTuple
 
 from grader.errors import UserError
 from grader.files import files_in, write
-from grader.public import Files
+from grader.public import Files, zipped
 from grader.public.imports import package_name, packages_of
 
-HERE = Path(__file__).parent
+PRECOMPILE = Path(__file__).with_name("precompile.mjs")
+PYODIDE = "pyodide@314.0.8"
 PYTHON = "3.14"
 PLATFORM = "pyemscripten_2026_0_wasm32"
 WHEELS = [
@@ -40,7 +42,7 @@ WHEELS = [
 # For each npm package: where each of its files goes on the site. Some hosts do not know that
 # `.mjs` is a script. `static/clock.js` relies on how this Pyodide reads its interrupt buffer.
 NPM = {
-    "pyodide@314.0.8": {
+    PYODIDE: {
         "pyodide.mjs": "pyodide/pyodide.js",
         "pyodide.asm.mjs": "pyodide/pyodide.asm.js",
         "pyodide.asm.wasm": "pyodide/pyodide.asm.wasm",
@@ -68,27 +70,36 @@ class Vendored(NamedTuple):
     """The wanted libraries that have no build for the browser."""
 
 
-def vendored(libraries: set[str], announce: Callable[[str], None]) -> Vendored:
-    """The pinned parts, and the `libraries` in the versions that are installed here."""
+def vendored(libraries: set[str], engine: Files, announce: Callable[[str], None]) -> Vendored:
+    """The pinned parts, the `libraries` in the versions installed here, and the engine compiled."""
     pinned = {package_name(wheel) for wheel in WHEELS}
     wanted = {
         library: [f"{package}=={metadata.version(package)}" for package in packages_of(library)]
         for library in sorted(libraries)
         if not pinned & {package_name(package) for package in packages_of(library)}
     }
-    recipe = json.dumps([NPM, WHEELS, wanted, (HERE / "precompile.js").read_text("utf-8")])
-    folder = CACHE / hashlib.sha256(recipe.encode()).hexdigest()[:16]
+    recipe = json.dumps([NPM, WHEELS, wanted]).encode() + PRECOMPILE.read_bytes()
+    parts = _cached(recipe, partial(_fetch, wanted, announce))
+    source = zipped(engine)
+    compiled = _cached(recipe + source, partial(_compile_engine, source, parts))
+    files = files_in(parts) | files_in(compiled)
+    return Vendored(files, json.loads((parts / ".lacking").read_bytes()))
+
+
+def _cached(recipe: bytes, make: Callable[[Path], None]) -> Path:
+    """The folder for a recipe. If it is new, `make` fills a scratch folder's `made`."""
+    folder = CACHE / hashlib.sha256(recipe).hexdigest()[:16]
     if not folder.exists():
-        announce("Fetching Python for the browser. This is done once.")
         CACHE.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(dir=CACHE) as scratch:
-            made = _make(wanted, Path(scratch))
+            make(Path(scratch))
             if not folder.exists():  # Another build may have finished first.
-                made.rename(folder)
-    return Vendored(files_in(folder), json.loads((folder / ".lacking").read_bytes()))
+                Path(scratch, "made").rename(folder)
+    return folder
 
 
-def _make(wanted: dict[str, list[str]], scratch: Path) -> Path:
+def _fetch(wanted: dict[str, list[str]], announce: Callable[[str], None], scratch: Path) -> None:
+    announce("Fetching Python for the browser. This is done once.")
     made = scratch / "made"
     for package, places in NPM.items():
         (packed,) = json.loads(_run(_tool("npm"), "pack", "--json", package, cwd=scratch))
@@ -100,9 +111,26 @@ def _make(wanted: dict[str, list[str]], scratch: Path) -> Path:
     _download(WHEELS, scratch)
     lacking = [library for library, pins in wanted.items() if not _has_build(pins, scratch)]
     write(made / ".lacking", json.dumps(lacking))
-    write(scratch / "package.json", '{"type": "module"}')
-    _run(_tool("node"), shutil.copy(HERE / "precompile.js", scratch), cwd=scratch)
-    return made
+    standard = made / "pyodide/python_stdlib.zip"
+    write(standard, _compiled([standard], made))
+    write(made / "libraries.zip", _compiled(scratch.glob("wheels/*.whl"), made))
+
+
+def _compile_engine(source: bytes, parts: Path, scratch: Path) -> None:
+    write(scratch / "engine.zip", source)
+    write(scratch / "made/engine.zip", _compiled([scratch / "engine.zip"], parts))
+
+
+def _compiled(archives: Iterable[Path], parts: Path) -> bytes:
+    """The archives as one, compiled by the Pyodide among the `parts`."""
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        for usual_name, place in NPM[PYODIDE].items():
+            shutil.copy(parts / place, folder / usual_name)
+        for archive in archives:
+            write(folder / "in" / archive.name, archive.read_bytes())
+        _run(_tool("node"), shutil.copy(PRECOMPILE, folder), cwd=folder)
+        return (folder / "out.zip").read_bytes()
 
 
 def _has_build(pins: list[str], scratch: Path) -> bool:
@@ -135,6 +163,6 @@ def _run(*command: str | Path, cwd: Path) -> str:
     if done.returncode:
         shown = " ".join([Path(command[0]).name, *map(str, command[1:])])
         raise UserError(
-            f"The site's parts could not be fetched by `{shown}`:\n{done.stderr[-800:]}"
+            f"The site was not built, since `{shown}` failed:\n{done.stderr[-800:]}"
         )
     return done.stdout

@@ -20,7 +20,7 @@ RUNS = (ROOT / "examples/sequences/solutions/01_runs/runs.py").read_text("utf-8"
 @pytest.fixture(autouse=True)
 def no_fetching(monkeypatch):
     """The browser's tests fetch the real parts. Here SciPy is lacking, as it is there."""
-    monkeypatch.setattr(build, "vendored", lambda wanted, _: Vendored({}, [*wanted & {"scipy"}]))
+    monkeypatch.setattr(build, "vendored", lambda wanted, *_: Vendored({}, [*wanted & {"scipy"}]))
 
 
 @pytest.fixture
@@ -71,7 +71,7 @@ def test_work_done_in_the_course_is_not_published(course, tmp_path):
     site = built(course, tmp_path / "site")
     with zipfile.ZipFile(io.BytesIO(site["course.zip"])) as archive:
         assert b"???" in archive.read("exercises/01_runs/runs.py")
-        inner = [archive.read(name) for name in archive.namelist() if name.startswith("exercises")]
+        inner = [archive.read(name) for name in archive.namelist()]
     assert "groupby(text)" in RUNS
     assert b"groupby(text)" not in b"".join([*site.values(), *inner])
 
@@ -97,5 +97,5 @@ def test_without_npm_the_cause_is_named_and_nothing_is_cached(monkeypatch, tmp_p
     monkeypatch.setattr(vendor, "CACHE", tmp_path / "cache")
     monkeypatch.setenv("PATH", str(tmp_path))
     with pytest.raises(UserError, match=r"needs `npm`, which comes with Node\.js"):
-        vendor.vendored(set(), print)
+        vendor.vendored(set(), {}, print)
     assert not list((tmp_path / "cache").iterdir())

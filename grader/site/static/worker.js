@@ -15,14 +15,16 @@ async function bytesOf(path) {
 
 async function start() {
   const indexURL = new URL("../vendor/pyodide/", import.meta.url).href;
-  const [python, libraries, course] = await Promise.all([
+  const [python, libraries, engine, course] = await Promise.all([
     loadPyodide({ indexURL, createPyodideModule }),
     bytesOf("../vendor/libraries.zip"),
+    bytesOf("../vendor/engine.zip"),
     bytesOf("../course.zip"),
   ]);
   python.unpackArchive(libraries, "zip", { extractDir: LIBRARIES });
+  python.unpackArchive(engine, "zip", { extractDir: LIBRARIES });
   python.unpackArchive(course, "zip", { extractDir: COURSE });
-  python.runPython(`import sys; sys.path += ["${LIBRARIES}", "${COURSE}/.engine"]`);
+  python.runPython(`import sys; sys.path.append("${LIBRARIES}")`);
   const clock = new Clock();
   python.setInterruptBuffer(clock);
   const send = (part) => postMessage({ part: JSON.parse(part) });
