@@ -19,7 +19,13 @@ from grader.authoring.rendering import render
 from grader.course.definitions import definitions, parse
 from grader.course.model import Course, Kata
 from grader.public import Files, zipped
-from grader.public.course import course_requirements, path_of, stub_of, with_earlier
+from grader.public.course import (
+    course_requirements,
+    path_of,
+    stub_of,
+    with_earlier,
+    without_pictures,
+)
 from grader.public.engine import NOTEBOOK, engine_files, engine_requirements
 from grader.public.lessons import is_picture, lesson_of, without_terminal
 
@@ -89,10 +95,9 @@ def setup_cell(course: Course, kata: Kata, public: Files) -> NotebookNode:
     """Unless a kit is at hand, it unpacks the engine and the kata, and installs what is lacking."""
     katas = with_earlier(course, [kata])
     others = tuple(path_of(other, "") for other in course.katas if other not in katas)
-    given = {path_of(kata, name) for name in kata.given_files()}
     unused = {path_of(each, each.support("live").name) for each in katas}
-    unused |= set(filter(is_picture, public)) - given
     files = {n: data for n, data in public.items() if not (n in unused or n.startswith(others))}
+    files = without_pictures(katas, files)
     engine = engine_files(NOTEBOOK, files)
     source = render(
         {"cell": "notebook_setup.py.txt"},

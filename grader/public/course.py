@@ -13,6 +13,7 @@ from grader.notebooks.masters import stub_of as notebook_stub
 from grader.public import Files
 from grader.public.engine import declared_requirements
 from grader.public.imports import imported_by, libraries, package_name, packages_of
+from grader.public.lessons import is_picture
 
 BLANK = "__blank__"
 
@@ -63,6 +64,12 @@ def course_requirements(course: Course, katas: list[Kata], files: Files) -> dict
     packages = {package_name(package): package for each in used for package in packages_of(each)}
     declared = declared_requirements()
     return {name: declared.get(name, package) for name, package in packages.items()}
+
+
+def without_pictures(katas: list[Kata], files: Files) -> Files:
+    """For a copy that only Python reads. A picture that is given to work on stays."""
+    given = {path_of(kata, name) for kata in katas for name in kata.given_files()}
+    return {name: data for name, data in files.items() if name in given or not is_picture(name)}
 
 
 def path_of(kata: Kata, name: str) -> str:

@@ -18,7 +18,7 @@ from grader.site.drawing import Settings, drawings
 from grader.site.prompt import Prompt
 from grader.site.stopwatch import Clock, Stopwatch, thread_time
 from grader.site.verdicts import Verdict, verdict_on
-from grader.student.tutor import Tutor
+from grader.student.tutor import Tutor, suite_of
 
 ENCODER = msgspec.json.Encoder(enc_hook=lambda numpy_value: numpy_value.tolist())
 
@@ -88,6 +88,10 @@ class Browser:
             self._read_work(request)
         for part in self._parts(request):
             self._send(ENCODER.encode(part).decode())
+
+    def prepare(self) -> None:
+        """Draw the checks' cases while the student reads, so that their first answer need not wait."""
+        suite_of(self._tutor.kata).prepare()
 
     def _read_work(self, request: Request) -> None:
         for kata in self._course.katas:

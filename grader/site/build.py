@@ -9,7 +9,13 @@ from grader.course.model import Course, Kata, load_course
 from grader.errors import UserError
 from grader.files import files_in, write
 from grader.public import Files, zipped
-from grader.public.course import allowed_libraries, course_files, path_of, with_earlier
+from grader.public.course import (
+    allowed_libraries,
+    course_files,
+    path_of,
+    with_earlier,
+    without_pictures,
+)
 from grader.public.engine import engine_files
 from grader.public.imports import imported_by, libraries
 from grader.site.pages import pages
@@ -66,6 +72,7 @@ def _site(course: Course, katas: list[Kata], say: Callable[[str], None]) -> File
         "exercises/conftest.py"
     }
     for_python = {name: content for name, content in public.items() if name not in unused}
+    for_python = without_pictures(katas, for_python)
     wanted = allowed_libraries(course, katas, public) | libraries(imported_by(for_python), public)
     parts = vendored(wanted, engine_files(["grader.site.browser"], for_python), say)
     _refuse_if_needed(parts.lacking, for_python)

@@ -162,7 +162,5 @@ def _run(*command: str | Path, cwd: Path) -> str:
     done = subprocess.run(command, cwd=cwd, capture_output=True, encoding="utf-8", check=False)
     if done.returncode:
         shown = " ".join([Path(command[0]).name, *map(str, command[1:])])
-        raise UserError(
-            f"The site was not built, since `{shown}` failed:\n{done.stderr[-800:]}"
-        )
+        raise UserError(f"The site was not built, since `{shown}` failed:\n{done.stderr[-800:]}")
     return done.stdout

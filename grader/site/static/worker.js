@@ -39,6 +39,7 @@ onmessage = async ({ data: request }) => {
     postMessage({ begun: true });
     browser.answer(JSON.stringify(request));
     postMessage({ done: true });
+    browser.prepare();
   } catch (error) {
     postMessage({ broken: String(error.message ?? error) });
   }
