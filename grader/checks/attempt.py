@@ -156,7 +156,7 @@ class Attempt:
         if accident := finding.accident:
             result.location, result.flag = accident.location, accident.blocked
             result.failure = finding.failure or _accident_failure(accident, rule, call)
-            arguments = finding.call and finding.call.named(parameters_of(finding.call, kata))
+            arguments = last.named(parameters_of(last, kata)) if (last := finding.call) else None
             cause = diagnose_accident(accident, unused, arguments)
             result.diagnosis = cause and str(cause)
         elif finding.call and finding.changed is not None:

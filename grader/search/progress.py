@@ -14,6 +14,7 @@ from grader.search.functions import Function
 from grader.search.trials import Trials
 
 MOST_SHOWN = 3
+LOOPS = (ast.For, ast.While, ast.ListComp, ast.GeneratorExp, ast.DictComp)
 
 
 def right_steps(function: Function, trials: Trials, sheet: Sheet) -> str | None:
@@ -21,8 +22,10 @@ def right_steps(function: Function, trials: Trials, sheet: Sheet) -> str | None:
     check = next((c for c in sheet.checks if recorded and c.name == recorded.check), None)
     if not recorded or not check or not (batch := sheet.suite.recorded_batch(check)):
         return None
-    notes = trials.notes_on(function, batch.only([batch.claims[recorded.claim]]))
-    values = dict(steps_of(function, notes))
+    run = trials.watch_on(function, batch.only([batch.claims[recorded.claim]]))
+    if not run.finding:  # Where the result is right, every step may be, and the mistake is hidden.
+        return None
+    values = dict(steps_of(function, run.notes))
     agreeing = [node for node, note in values.items() if _is_among(note, recorded.values)]
     inside = {part for node in agreeing for part in ast.walk(node) if part is not node}
     right = sorted(set(agreeing) - inside, key=function.span)[-MOST_SHOWN:]
@@ -30,8 +33,15 @@ def right_steps(function: Function, trials: Trials, sheet: Sheet) -> str | None:
         return None
     sentence = (
         f"A right answer also works out {', '.join(_quoted(function, node) for node in right)}, "
-        "with the same values."
+        "with the same values"
     )
+    loops = (node for node in function.nodes if isinstance(node, LOOPS))
+    if any(part in right for loop in loops for part in ast.walk(loop)):
+        return (
+            f"{sentence} in the first round of the loop. Print the steps of a later round, and "
+            "compare each with a small example worked by hand, such as the lesson's."
+        )
+    sentence += "."
     later = (node for node in values if node not in agreeing and node not in inside)
     following = [node for node in later if function.span(node).end >= function.span(right[-1]).end]
     if not following:

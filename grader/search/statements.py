@@ -19,6 +19,7 @@ def statement_changes(node: ast.AST, context: Context) -> Iterator[Change]:
         yield from _other_kinds(node, context)
         yield from () if isinstance(node, BLOCKS) else _first_values(node, context)
     if context.function.indent(node) is not None:
+        yield from _undoings(node, context)
         yield from _moves(node, context)
         yield from _additions(node, context)
 
@@ -47,6 +48,9 @@ def _other_kinds(node: ast.stmt, context: Context) -> Iterator[Change]:
                 yield context.replace(node, f"{source(target)} {symbol}= {text(value)}", POSSIBLE)
             if context.kind(value) == "other":  # as in `items = items.sort()`
                 yield context.replace(node, text(value), LIKELY)
+        case ast.Assign(targets, value):  # `a = b = []` makes one list
+            apart = "; ".join(f"{source(target)} = {text(value)}" for target in targets)
+            yield context.replace(node, apart, LIKELY)
         case ast.Expr(value):
             yield from _uses_of_a_value(node, value, context)
         case ast.Return(ast.Call(ast.Attribute(owner)) as call) if context.kind(call) == "other":
@@ -140,6 +144,23 @@ def _first_values(node: ast.stmt, context: Context) -> Iterator[Change]:
             for value in ("0", "-1", "[]"):
                 text = f"{name.id} = {value}\n{function.indent(first)}"
                 yield splice(Span(start, start), text, POSSIBLE, function.span(name))
+
+
+def _undoings(node: ast.stmt, context: Context) -> Iterator[Change]:
+    """An entry that one round of a loop changes may have to be put back for the next."""
+    loop, source = context.parents[node], context.function.of
+    match node:
+        case ast.AugAssign(ast.Subscript() as entry, _, value):
+            undoings = [f"{source(entry)} {sign}= {context.text(value)}" for sign in "-+"]
+        case ast.Assign([ast.Subscript() as entry]):
+            undoings = [f"{source(entry)} = {value}" for value in ("0", "1")]
+        case _:
+            return
+    if isinstance(loop, LOOPS) and context.is_reached(node):
+        end = context.function.span(loop.body[-1]).end
+        for undoing in undoings:
+            text = f"\n{context.function.indent(node)}{undoing}"
+            yield splice(Span(end, end), text, POSSIBLE, context.function.span(node))
 
 
 def _additions(node: ast.stmt, context: Context) -> Iterator[Change]:

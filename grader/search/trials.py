@@ -110,9 +110,9 @@ class Trials:
                 break
         return run
 
-    def notes_on(self, function: Function, batch: Batch) -> dict[int, Note]:
-        """The value of every part of a function on these cases, whether it passes them or not."""
-        return self._run(Probe(batch.check, batch), function, function.source_with_notes()).notes
+    def watch_on(self, function: Function, batch: Batch) -> Run:
+        """Run a function on these cases, and note the value of every part."""
+        return self._run(Probe(batch.check, batch), function, function.source_with_notes())
 
     def judge(self, function: Function, changes: list[Change]) -> Iterator[Outcome]:
         """How far each change gets. It is run on more cases only when its outcome is asked for."""

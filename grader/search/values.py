@@ -20,6 +20,7 @@ from grader.search.context import (
 )
 from grader.search.functions import Change, is_value
 
+MOST_PARTS = 24
 # In these patterns `$` is the value, and `np` is NumPy under a name that no student has taken.
 ON_NUMBERS = {
     POSSIBLE: ["-$", "$ * 2", "$ / 2", "$ ** 2", "1 - $"],
@@ -38,7 +39,8 @@ OPERATIONS: dict[Kind | None, list[dict[int, list[str]]]] = {
     "number": [ON_NUMBERS, {UNLIKELY: ["int($)", "round($)", "[$]"]}],
     "array": [
         ON_NUMBERS,
-        {POSSIBLE: ["$.copy()", "$.sum()", "$.mean()", "$[1:]"]},
+        {POSSIBLE: ["$.copy()", "$.sum()", "$.mean()", "$[1:]", "2 * $ - 1"]},
+        {UNLIKELY: ["($ + 1) / 2", "1.0 * ($ > 0)"]},
         {UNLIKELY: ["$.astype(float)", "np.sign($)", "$[:-1]", "$[::-1]", "$[-1]", "len($)"]},
     ],
     "list": [ON_SEQUENCES, {POSSIBLE: ["np.array($)", "[]"]}],
@@ -60,6 +62,8 @@ def value_changes(node: ast.AST, context: Context) -> Iterator[Change]:
     if getattr(parent, "func", None) is node or isinstance(parent, ast.Expr):
         return
     yield from _other_variables(node, context)
+    yield from _earlier_values(node, context)
+    yield from _matrix_slips(node, context)
     if is_value(node) and not isinstance(node, ast.Constant) and node in context.notes:
         for rank, pattern in _operations(node, context):
             source = pattern.replace("np.", f"{NUMPY}.").replace("$", context.text(node))
@@ -98,6 +102,44 @@ def _other_variables(node: ast.expr, context: Context) -> Iterator[Change]:
     if is_returned:
         for constant in ("0", "True", "False", "[]"):
             yield context.replace(node, constant, POSSIBLE)
+
+
+def _earlier_values(node: ast.expr, context: Context) -> Iterator[Change]:
+    """In place of a value, one of the same shape that went into it."""
+    if not (note := context.notes.get(node)) or note.kind not in NUMERIC:
+        return
+    source: ast.AST = node
+    if isinstance(node, ast.Name):
+        assignments = (each for each in context.function.nodes if isinstance(each, ast.Assign))
+        own = (each.value for each in assignments if variable_name(each.targets[0]) == node.id)
+        source = next(own, node)
+    for part in list(ast.walk(source))[1:MOST_PARTS]:
+        theirs = context.notes.get(part)
+        if theirs and theirs.shape == note.shape and _are_alike(note, theirs):
+            is_plain = isinstance(part, ast.Constant | ast.Name)
+            yield from () if is_plain else [context.replace(node, context.text(part), POSSIBLE)]
+
+
+def _matrix_slips(node: ast.expr, context: Context) -> Iterator[Change]:
+    """A square matrix inverted entry by entry, or a number added to more than its diagonal."""
+
+    def is_square(other: ast.AST) -> bool:
+        shape = note.shape if (note := context.notes.get(other)) else ()
+        return len(shape) == 2 and shape[0] == shape[1]
+
+    match node:
+        case ast.BinOp(matrix, ast.Pow()) | ast.BinOp(_, ast.Div(), matrix) if is_square(matrix):
+            yield context.replace(node, f"{NUMPY}.linalg.inv({context.text(matrix)})", LIKELY)
+    match context.parents[node]:
+        case ast.BinOp(matrix, ast.Add()) if is_square(matrix):
+            pass
+        case ast.AugAssign(ast.Name() | ast.Subscript() as matrix, ast.Add()):
+            pass
+        case _:
+            return
+    if node is not matrix and context.kind(node) == "number":
+        identity = f"{NUMPY}.eye(len({context.function.of(matrix)}))"
+        yield context.replace(node, f"({context.text(node)} * {identity})", POSSIBLE)
 
 
 def _are_alike(a: Note, b: Note) -> bool:

@@ -88,12 +88,13 @@ exercise = "gradient"
 sentence = "The scores are used as if they were probabilities."
 code = "def gradient(X, w, y): return X.T @ (X @ w - y) / len(y)"
 """
+SETTINGS = "title = 'A course'\nallowed_imports = ['numpy']\nlimits.seconds = 1"
 NAMES = ["gradient", "descend", "spread", "position", "distinct", "median", "Scaler"]
 
 
 def make_course(root):
     files = {
-        "exercises/course.toml": "title = 'A course'\nallowed_imports = ['numpy']\nlimits.seconds = 1",
+        "exercises/course.toml": SETTINGS,
         "solutions/09_lab/answers/wrong.toml": KNOWN,
     }
     kata = make_kata(root, SOLUTION, CHECKS, dict.fromkeys(NAMES, 1), files)

@@ -12,8 +12,9 @@ from grader.checks.batch import Observation
 Arguments = dict[str, Any]
 Feature = Callable[[Arguments], bool]
 SEQUENCES = (list, tuple, str, np.ndarray)
-CHANCE = 0.02
-"""The most that a feature's fit with the failing cases may owe to chance."""
+# How much a feature's fit may owe to chance: if just the failing cases have it, and if others do.
+EXACT_CHANCE = 0.1
+LOOSE_CHANCE = 0.01
 
 
 def diagnose_inputs(alike: list[Observation], parameters: list[str]) -> str | None:
@@ -29,10 +30,14 @@ def diagnose_inputs(alike: list[Observation], parameters: list[str]) -> str | No
                 "item to look at?"
             )
     for sentence, has in _features(list(wrong[0])):
-        if all(map(has, wrong)):
-            having = len(wrong) + sum(map(has, right))
-            if math.comb(having, len(wrong)) / math.comb(len(cases), len(wrong)) <= CHANCE:
-                return sentence
+        if not all(map(has, wrong)):
+            continue
+        having = len(wrong) + sum(map(has, right))
+        chance = math.comb(having, len(wrong)) / math.comb(len(cases), len(wrong))
+        if chance <= (
+            LOOSE_CHANCE if having > len(wrong) else EXACT_CHANCE
+        ) and having <= 1.5 * len(wrong):
+            return sentence
     return None
 
 
@@ -58,10 +63,6 @@ def _features(names: list[str]) -> Iterator[tuple[str, Feature]]:
             f"It fails only when `{one}` equals `{many}`. Check what each comparison does with "
             "equal values: `>` is not `>=`.",
             _on(lambda a, b: _is_number(a) and _is_number(b) and a == b, one, many),
-        )
-        yield (
-            f"It fails only when `{one}` is larger than every entry of `{many}`.",
-            _on(lambda a, b: _is_number(a) and all(a > entry for entry in _numbers(b)), one, many),
         )
     for name in names:
         for words, has in SINGLE.items():
@@ -89,7 +90,9 @@ def _numbers(value: Any) -> list[Any]:
 
 
 def _is_entry(one: Any, many: Any) -> bool:
-    return _is_number(one) and one in _numbers(many)
+    entries = _numbers(many)
+    are_positions = sorted(entries) == list(range(len(entries)))  # They hold any small count.
+    return _is_number(one) and one in entries and not are_positions
 
 
 def _has_repeats(value: Any) -> bool:
@@ -100,6 +103,8 @@ def _has_repeats(value: Any) -> bool:
 SINGLE: dict[str, Callable[[Any], Any]] = {
     "is 0.": lambda value: _is_number(value) and value == 0,
     "is negative.": lambda value: _is_number(value) and value < 0,
+    "is more than 1, so one round is right. Is something worked out once that each round needs "
+    "afresh, or kept from one round to the next?": lambda value: type(value) is int and value > 1,
     "has just one item or row. Is an axis of length 1 lost, or a loop never entered?": (
         lambda value: _length(value) == 1
     ),

@@ -31,7 +31,7 @@ def broken_rules(sheet: Sheet, right: list[Observation]) -> Iterator[str]:
         errors = [_error_in(rule, replace(seen, holds=False), sheet) for seen in cases]
         if all(errors):
             problem = errors[0] if errors else f"no check has a part labelled {rule.on!r}"
-            yield f"the known mistake {rule.function.__name__} of {sheet.spec.name} fails: {problem}"
+            yield f"the rule {rule.function.__name__} of {sheet.spec.name} fails: {problem}"
 
 
 def _is_symptom(rule: Mistake) -> bool:
