@@ -6,12 +6,14 @@ There are three kinds here, and each is worth having in your own work:
 - A *property* holds for any input. Hypothesis draws the inputs, and shrinks one that fails.
 - A *gradient check* compares a formula for a slope with the slope that is measured.
 
-Calling `sigmoid(x)` here describes a call of your function, and `expect` says what must come back.
-Where it names no value, the solution's result is due. Your copy of the course has the solution's
-results, recorded on these inputs, and none of its code.
+Under `.check`, calling `sigmoid(x)` describes a call of your function, and `expect` says what must
+come back. Where it names no value, the solution's result is due. Your copy of the course has those
+results, and none of the solution's code. The last two tests are plain ones, with `assert` and
+`@given`.
 """
 
 import numpy as np
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from kata_support import grids, problems, table
 
@@ -50,57 +52,57 @@ EXTREME_SCORES = [  # e^710 is too large for a float, and e^−745.2 too small.
 @sigmoid.check()
 def test_sigmoid_by_hand():
     """gives the values worked by hand"""
-    return expect(sigmoid(SCORES), [0.7615941560, 0.2449186624, -0.4621171573])
+    expect(sigmoid(SCORES), [0.7615941560, 0.2449186624, -0.4621171573])
 
 
 @sigmoid.check()
 def test_sigmoid_of_logarithms():
     """is exact where e^(−x) is a simple fraction"""
-    yield expect(sigmoid(np.array([0, LN3, -LN3])), [0.0, 0.5, -0.5])
-    yield expect(sigmoid(np.log([[4.0, 1.0, 9.0]])), [[0.6, 0.0, 0.8]])
+    expect(sigmoid(np.array([0, LN3, -LN3])), [0.0, 0.5, -0.5])
+    expect(sigmoid(np.log([[4.0, 1.0, 9.0]])), [[0.6, 0.0, 0.8]])
 
 
 @sigmoid.check(GRIDS, examples=UNUSUAL_SCORES, cases=130)
 def test_sigmoid_curve(x):
     """follows the curve σ, entry by entry"""
-    return expect(sigmoid(x))
+    expect(sigmoid(x))
 
 
 @sigmoid.check(GRIDS, cases=20)
 def test_sigmoid_is_odd(x):
     """is odd: σ(−x) = −σ(x)"""
-    return expect(sigmoid(-x), sigmoid(x).then(np.negative, "minus σ(x)", shape=x.shape))
+    expect(sigmoid(-x), sigmoid(x).then(np.negative, "minus σ(x)", shape=x.shape))
 
 
 @sigmoid.check(examples=EXTREME_SCORES, points=1, extreme=True)
 def test_sigmoid_extremes(x):
     """stays right up to |x| = 1000"""
-    return expect(sigmoid(x))
+    expect(sigmoid(x))
 
 
 @sigmoid_grad.check()
 def test_sigmoid_grad_by_hand():
     """gives the slopes worked by hand"""
     slopes = [0.5, 0.2099871708, 0.4700074244, 0.3932238665]
-    return expect(sigmoid_grad(np.array([0.0, *SCORES])), slopes)
+    expect(sigmoid_grad(np.array([0.0, *SCORES])), slopes)
 
 
 @sigmoid_grad.check()
 def test_sigmoid_grad_of_logarithms():
     """is exact where e^(−x) is a simple fraction"""
-    return expect(sigmoid_grad(np.array([0, LN3, -LN3])), [0.5, 0.375, 0.375])
+    expect(sigmoid_grad(np.array([0, LN3, -LN3])), [0.5, 0.375, 0.375])
 
 
 @sigmoid_grad.check(GRIDS, examples=UNUSUAL_SCORES, cases=130)
 def test_sigmoid_grad_is_the_slope(x):
     """matches the slope of σ, measured numerically"""
-    return expect(sigmoid_grad(x), solution.sigmoid(x + STEP * 1j).imag / STEP)
+    expect(sigmoid_grad(x), solution.sigmoid(x + STEP * 1j).imag / STEP)
 
 
 @sigmoid_grad.check(examples=EXTREME_SCORES, points=1, extreme=True)
 def test_sigmoid_grad_extremes(x):
     """stays right up to |x| = 1000"""
-    return expect(sigmoid_grad(x))
+    expect(sigmoid_grad(x))
 
 
 # loss, loss_grad and accuracy
@@ -127,19 +129,19 @@ EDGES = [LESSON, ONE_ROW, ONE_CLASS, UNSCALED, SURE, NEAR_ZERO, REAL]
 @loss.check()
 def test_loss_by_hand():
     """gives the lesson's loss"""
-    return expect(loss(*LESSON), 0.1579981479)
+    expect(loss(*LESSON), 0.1579981479)
 
 
 @loss.check(PROBLEMS, examples=EDGES, cases=225)
 def test_loss_value(X, w, y):
     """is a quarter of the mean squared gap between σ(Xw) and y"""
-    return expect(loss(X, w, y))
+    expect(loss(X, w, y))
 
 
 @loss.check(PROBLEMS, cases=5)
 def test_loss_ignores_the_order_of_rows(X, w, y):
     """is the same when the rows are reversed"""
-    return expect(loss(X[::-1], w, y[::-1]), loss(X, w, y))
+    expect(loss(X[::-1], w, y[::-1]), loss(X, w, y))
 
 
 @loss_grad.check(PROBLEMS, examples=EDGES, cases=225)
@@ -147,19 +149,19 @@ def test_loss_grad_complex_step(X, w, y):
     """matches the slope of the loss in each weight"""
     nudges = STEP * 1j * np.eye(len(w))  # Each row moves one weight.
     slopes = [solution.loss(X, w + nudge, y).imag / STEP for nudge in nudges]
-    return expect(loss_grad(X, w, y), slopes)
+    expect(loss_grad(X, w, y), slopes)
 
 
 @loss_grad.check()
 def test_loss_grad_by_hand():
     """gives the lesson's gradient"""
-    return expect(loss_grad(*LESSON), [-0.1244278694, -0.0031787003])
+    expect(loss_grad(*LESSON), [-0.1244278694, -0.0031787003])
 
 
 @accuracy.check(PROBLEMS, examples=EDGES, cases=225)
 def test_accuracy_counts_rows(X, w, y):
     """is the fraction of rows whose score has the label's sign"""
-    return expect(accuracy(X, w, y))
+    expect(accuracy(X, w, y))
 
 
 # train
@@ -191,34 +193,34 @@ def test_train_arrives(run):
     """ends where num_steps steps of w ← w − step_size·∇J lead"""
     (_, w0, _), _, _ = run
     weights, _, _ = histories(run)
-    return expect(weights.then(lambda rows: rows[-1], "the last weights", shape=(None, len(w0))))
+    expect(weights.then(lambda rows: rows[-1], "the last weights", shape=(None, len(w0))))
 
 
 @train.check(RUNS, examples=UNUSUAL_RUNS, cases=30, points=2)
 def test_train_records_weights(run):
     """records the start, and the weights after every step"""
     weights, _, _ = histories(run)
-    return expect(weights)
+    expect(weights)
 
 
 @train.check(RUNS, examples=UNUSUAL_RUNS, cases=30, points=1)
 def test_train_records_losses(run):
     """records the loss of each row of weights"""
     _, losses, _ = histories(run)
-    return expect(losses)
+    expect(losses)
 
 
 @train.check(RUNS, examples=UNUSUAL_RUNS, cases=30, points=1)
 def test_train_records_errors(run):
     """records the error, 1 − accuracy, of each row of weights"""
     _, _, errors = histories(run)
-    return expect(errors)
+    expect(errors)
 
 
 @train.check(examples=[TINY], points=1)
 def test_train_without_steps(X, w0, y):
     """records just the start when num_steps is 0"""
-    return expect(train(X, y, w0, 0.5, 0))
+    expect(train(X, y, w0, 0.5, 0))
 
 
 # feature_weights
@@ -243,4 +245,20 @@ UNUSUAL_MODELS = [
 @feature_weights.check(models(), examples=UNUSUAL_MODELS, cases=30)
 def test_feature_weights_skip_the_bias(w, names):
     """pairs each name with the weight of its own column, after the bias"""
-    return expect(feature_weights(w, names))
+    expect(feature_weights(w, names))
+
+
+# An example and a property, as you would write them in a project of your own
+
+
+def test_accuracy_example():
+    """is ½ when one of two rows is right"""
+    X = np.array([[-1.0, 3.0], [-1.0, 5.0]])
+    assert np.allclose(accuracy(X, np.array([1.0, 1.0]), np.array([1, -1])), 0.5)
+
+
+@given(arrays(4, -6, 6))
+@settings(max_examples=3)  # Hypothesis tries 100 unless told otherwise.
+def test_sigmoid_is_bounded(x):
+    """stays between −1 and 1"""
+    assert all(-1 < value < 1 for value in sigmoid(x))

@@ -1,19 +1,23 @@
 """The checks for kata 4. Run them with `pytest exercises/04_logistic`.
 
-Calling `logistic(z)` here does not run your code. It describes a call, and `expect` says what must
-come back. Hypothesis draws the inputs, and shrinks one that fails to a small one that you can read.
+- An *example* compares one call with numbers worked out by hand.
+- A *property* holds for any input. Hypothesis draws the inputs, and shrinks one that fails.
+- A *gradient check* compares a formula for a slope with the slope that the complex step measures.
+
+Under `.check`, calling `cross_entropy(X, w, y)` describes a call of your function, and `expect`
+says what must come back. Where it names no value, the solution's result is due. Your copy of the
+course has those results, and none of the solution's code. The last two tests are plain ones, with
+`assert` and `@given`.
 """
 
-import math
-import statistics
 from itertools import combinations
 
 import numpy as np
-from hypothesis import assume
+from hypothesis import assume, given, settings
 from hypothesis import strategies as st
-from kata_support import chance, descent, facing, grids, problems, slopes, surface, table
+from kata_support import grids, problems, table
 
-from grader.checks import Exercise, arrays, expect
+from grader.checks import Exercise, arrays, expect, solution
 
 least_squares = Exercise("least_squares")
 logistic = Exercise("logistic")
@@ -22,8 +26,13 @@ cross_entropy_grad = Exercise("cross_entropy_grad")
 fit_logistic = Exercise("fit_logistic")
 decision_threshold = Exercise("decision_threshold")
 
+# The complex step of kata 3: add i·STEP to one input, and the output's imaginary part is STEP times
+# the slope in that input.
+STEP = 1e-30
+
 
 def one_feature(values):
+    """X with the bias and one more column."""
     return np.array([[-1.0, x] for x in values])
 
 
@@ -38,11 +47,6 @@ RADIUS = one_feature(CANCER.features[:, 0])
 REAL = CANCER.design, np.random.RandomState(512).rand(31) / 7, MALIGNANT  # Scores within ±6.
 PROBLEMS = problems(labels=(0, 1))
 HAND_X, HAND_Y = one_feature([0, 1, 2, 3]), np.array([0, 0, 1, 1])
-
-
-def price(margin):
-    """One row's cost. Its margin is its score, negated if its label is 0, and may be complex."""
-    return np.log(2 * np.cosh(margin / 2)) - margin / 2
 
 
 # least_squares
@@ -62,17 +66,13 @@ def fits(draw):
 @least_squares.check()
 def test_least_squares_by_hand():
     """gives the line worked by hand"""
-    return expect(least_squares(HAND_X, HAND_Y), [0.1, 0.4])
+    expect(least_squares(HAND_X, HAND_Y), [0.1, 0.4])
 
 
 @least_squares.check(fits())
 def test_least_squares_value(X, y):
     """finds the w that brings Xw closest to y"""
-    # By a theorem of Jacobi's, the best fit is an average of the exact fits to any d rows.
-    picks = np.array(list(combinations(range(len(X)), X.shape[1])))
-    picks = picks[abs(np.linalg.det(X[picks])) > 1e-12]
-    exact = np.linalg.solve(X[picks], y[picks, None])[..., 0]
-    return expect(least_squares(X, y), np.average(exact, 0, np.linalg.det(X[picks]) ** 2))
+    expect(least_squares(X, y))
 
 
 @least_squares.check(
@@ -87,50 +87,46 @@ def test_least_squares_value(X, y):
 )
 def test_least_squares_any_table(X, y, w):
     """works whatever the table's shape, units and labels"""
-    return expect(least_squares(X, y), w)
+    expect(least_squares(X, y), w)
 
 
 @least_squares.check()
 def test_least_squares_real_data():
     """finds the lesson's line, and the bottom of the error for all 30 features"""
-    slope, intercept = statistics.linear_regression(RADIUS[:, 1].tolist(), MALIGNANT.tolist())
-    yield expect(least_squares(RADIUS, MALIGNANT), [-intercept, slope])
+    expect(least_squares(RADIUS, MALIGNANT))
 
-    def tilt(w):
-        return slopes(lambda W: np.average((CANCER.design @ W - MALIGNANT[:, None]) ** 2, 0), w)
+    # With columns this alike, quite different weights fit almost equally well. So this asks only
+    # that the error be level there.
+    def gradient(w):
+        return 2 * (CANCER.design @ w - MALIGNANT) @ CANCER.design / len(MALIGNANT)
 
     w = least_squares(CANCER.design, MALIGNANT)
-    yield expect(w.then(tilt, "the error's gradient", shape=(31,)), np.zeros(31), atol=1e-7)
+    expect(w.then(gradient, "the error's gradient", shape=(31,)), np.zeros(31), atol=1e-7)
 
 
 # logistic
 
 WIDE = np.array([-29, -17.5, -12, -8, -1e-3, 0, 1e-17, 1e-3, 8, 12, 17.5, 29])
-FAR = np.array([40, 400, 710, 745.2, 1000])  # Out here, g is 0 or 1 to 17 decimals.
-EXTREME, CERTAIN = np.r_[-FAR[::-1], np.log(3), FAR], np.array([0] * 5 + [0.75] + [1] * 5)
+EXTREME = np.array([-1000, -745.2, -710, -400, -40, np.log(3), 40, 400, 710, 745.2, 1000])
 
 
 @logistic.check()
 def test_logistic_by_hand():
     """turns the log of the odds into a probability: odds of 3 to 1 give ¾"""
-    yield expect(logistic(np.log([1, 3, 1 / 3])), [0.5, 0.75, 0.25])
-    yield expect(logistic(np.log([[4, 1 / 9, 9]])), [[0.8, 0.1, 0.9]])
+    expect(logistic(np.log([1, 3, 1 / 3])), [0.5, 0.75, 0.25])
+    expect(logistic(np.log([[4, 1 / 9, 9]])), [[0.8, 0.1, 0.9]])
 
 
 @logistic.check(grids(6), examples=[WIDE, WIDE.reshape(3, 4)])
 def test_logistic_curve(z):
     """follows the curve g, entry by entry"""
-    chances = [chance(odds=math.exp(score)) for score in z.flat]
-    return expect(logistic(z), np.reshape(chances, z.shape))
+    expect(logistic(z))
 
 
-@logistic.check(
-    examples=[(EXTREME, CERTAIN), (EXTREME[:10].reshape(2, 5), CERTAIN[:10].reshape(2, 5))],
-    points=1,
-)
-def test_logistic_extremes(z, chances):
-    """† stays right up to |z| = 1000"""
-    return expect(logistic(z), chances)
+@logistic.check(examples=[EXTREME, EXTREME[:10].reshape(2, 5)], points=1, extreme=True)
+def test_logistic_extremes(z):
+    """stays right up to |z| = 1000"""
+    expect(logistic(z))
 
 
 # cross_entropy
@@ -143,7 +139,7 @@ def test_cross_entropy_by_hand():
     """gives the loss worked by hand"""
     rows = [0.04858735, 0.31326169, 0.31326169, 0.04858735]
     loss = cross_entropy(HAND_X, np.array([3.0, 2.0]), HAND_Y)
-    return expect(loss, statistics.fmean(rows), atol=ROOM)
+    expect(loss, np.mean(rows), atol=ROOM)
 
 
 @cross_entropy.check(
@@ -151,7 +147,7 @@ def test_cross_entropy_by_hand():
 )
 def test_cross_entropy_value(X, w, y):
     """is the mean cost of the rows"""
-    return expect(cross_entropy(X, w, y), statistics.fmean(price(facing(X, y) @ w)), atol=ROOM)
+    expect(cross_entropy(X, w, y), atol=ROOM)
 
 
 @cross_entropy.check(
@@ -164,10 +160,11 @@ def test_cross_entropy_value(X, w, y):
         scored([710, -746, -2, 400, -400], [0, 1, 0, 0, 1]),
     ],
     points=1,
+    extreme=True,
 )
 def test_cross_entropy_extremes(X, w, y):
-    """† stays right for scores up to ±1000"""
-    return expect(cross_entropy(X, w, y), statistics.fmean(price(facing(X, y) @ w)), atol=ROOM)
+    """stays right for scores up to ±1000"""
+    expect(cross_entropy(X, w, y), atol=ROOM)
 
 
 # cross_entropy_grad
@@ -178,13 +175,15 @@ STEEP = one_feature([400, -150, 250]), np.array([0.5, 0.01]), np.array([0, 1, 1]
 @cross_entropy_grad.check()
 def test_cross_entropy_grad_by_hand():
     """gives the gradient worked by hand"""
-    return expect(cross_entropy_grad(HAND_X, np.zeros(2), HAND_Y), [0, -0.5])
+    expect(cross_entropy_grad(HAND_X, np.zeros(2), HAND_Y), [0, -0.5])
 
 
 @cross_entropy_grad.check(PROBLEMS, examples=[REAL])
 def test_cross_entropy_grad_complex_step(X, w, y):
     """matches the complex-step gradient"""
-    return expect(cross_entropy_grad(X, w, y), slopes(surface(price, facing(X, y)), w))
+    nudges = STEP * 1j * np.eye(len(w))  # Each row moves one weight.
+    slopes = [solution.cross_entropy(X, w + nudge, y).imag / STEP for nudge in nudges]
+    expect(cross_entropy_grad(X, w, y), slopes)
 
 
 @cross_entropy_grad.check(
@@ -197,29 +196,24 @@ def test_cross_entropy_grad_complex_step(X, w, y):
 )
 def test_cross_entropy_grad_any_table(X, w, y):
     """works for large features, rows that are sure and wrong, one row and one column"""
-    return expect(cross_entropy_grad(X, w, y), slopes(surface(price, facing(X, y)), w))
+    expect(cross_entropy_grad(X, w, y))
 
 
 # fit_logistic
 
 
-def arrives(X, w0, y, step_size, num_steps):
-    """The claim that the result is where steps against the complex-step gradient lead."""
-    path = descent(surface(price, facing(X, y)), w0, step_size, num_steps)
-    return expect(fit_logistic(X, y, w0, step_size, num_steps), path[-1])
-
-
 @fit_logistic.check()
 def test_fit_logistic_by_hand():
     """takes the steps worked by hand"""
-    yield arrives(HAND_X, np.zeros(2), HAND_Y, 1.0, 1)  # [0, 0.5]
-    yield arrives(HAND_X, np.zeros(2), HAND_Y, 1.0, 2)  # [0.1678, 0.6157]
+    expect(fit_logistic(HAND_X, HAND_Y, np.zeros(2), 1.0, 1), [0, 0.5])
+    expect(fit_logistic(HAND_X, HAND_Y, np.zeros(2), 1.0, 2))  # About [0.1678, 0.6157].
 
 
 @fit_logistic.check(st.tuples(PROBLEMS, st.sampled_from([0.5, 0.2, 0.05, 0.75]), st.integers(2, 6)))
 def test_fit_logistic_arrives(problem, step_size, num_steps):
     """ends where num_steps steps of w ← w − step_size·∇L lead"""
-    return arrives(*problem, step_size, num_steps)
+    X, w0, y = problem
+    expect(fit_logistic(X, y, w0, step_size, num_steps))
 
 
 MIXED = one_feature([0.5, -1.5, 2, 1]), np.array([0.7, -0.4]), np.array([1, 0, 1, 0])
@@ -239,27 +233,23 @@ MIXED = one_feature([0.5, -1.5, 2, 1]), np.array([0.7, -0.4]), np.array([1, 0, 1
 )
 def test_fit_logistic_takes_every_step(X, w0, y, step_size, num_steps):
     """takes exactly num_steps plain steps, whatever happens to the loss"""
-    return arrives(X, w0, y, step_size, num_steps)
+    expect(fit_logistic(X, y, w0, step_size, num_steps))
 
 
 # decision_threshold
 
 
-def flips_at(x, slope):
-    """The score slope·(x′ − x) is 0 at x′ = x, so these weights have the threshold x."""
-    return expect(decision_threshold(np.array([slope * x, slope])), x)
-
-
 @decision_threshold.check()
 def test_decision_threshold_by_hand():
     """gives the threshold worked by hand"""
-    return expect(decision_threshold(np.array([3.0, 2.0])), 1.5)
+    expect(decision_threshold(np.array([3.0, 2.0])), 1.5)
 
 
 @decision_threshold.check(arrays(2, -9, 9).filter(lambda pair: (abs(pair) % 1).min() > 0.1))
 def test_decision_threshold_value(x, slope):
     """is the x at which the row [−1, x] has the score 0"""
-    return flips_at(x, slope)
+    w = np.array([slope * x, slope])  # Built from the answer: these weights give x the score 0.
+    expect(decision_threshold(w), x)
 
 
 @decision_threshold.check(
@@ -267,4 +257,19 @@ def test_decision_threshold_value(x, slope):
 )
 def test_decision_threshold_anywhere(x, slope):
     """works for any threshold, and for gentle, steep and falling curves"""
-    return flips_at(x, slope)
+    expect(decision_threshold(np.array([slope * x, slope])), x)
+
+
+# An example and a property, as you would write them in a project of your own
+
+
+def test_decision_threshold_example():
+    """is 2.5 for the weights 5 and 2"""
+    assert np.allclose(decision_threshold(np.array([5.0, 2.0])), 2.5)
+
+
+@given(arrays(4, -6, 6))
+@settings(max_examples=3)  # Hypothesis tries 100 unless told otherwise.
+def test_logistic_gives_probabilities(z):
+    """stays between 0 and 1"""
+    assert all(0 < p < 1 for p in logistic(z))

@@ -1,17 +1,21 @@
 """The checks for kata 6. Run them with `pytest exercises/06_multiclass`.
 
-Calling `softmax(Z)` here does not run your code. It describes a call, and `expect` says what must
-come back. Many cases are built backwards, from an answer that is known.
+- An *example* compares one call with numbers worked out by hand.
+- A *property* holds for any input. Hypothesis draws the inputs, and shrinks one that fails.
+- A *gradient check* compares a formula for a slope with the slope that the complex step measures.
+
+Under `.check`, calling `softmax_loss(X, W, Y)` describes a call of your function, and `expect` says
+what must come back. Where it names no value, the solution's result is due. Your copy of the course
+has those results, and none of the solution's code. The last two tests are plain ones, with `assert`
+and `@given`.
 """
 
-import math
-from statistics import fmean
-
 import numpy as np
+from hypothesis import given, settings
 from hypothesis import strategies as st
-from kata_support import descent, slopes, table, valley
+from kata_support import table
 
-from grader.checks import Exercise, Formula, arrays, expect
+from grader.checks import Exercise, Formula, arrays, expect, solution
 
 one_hot = Exercise("one_hot")
 softmax = Exercise("softmax")
@@ -20,6 +24,10 @@ softmax_grad = Exercise("softmax_grad")
 fit_softmax = Exercise("fit_softmax")
 one_vs_rest = Exercise("one_vs_rest")
 predict_labels = Exercise("predict_labels")
+
+# The complex step of kata 3: add i·STEP to one input, and the output's imaginary part is STEP times
+# the slope in that input.
+STEP = 1e-30
 
 WINE = table("wine")
 REAL_W = np.random.RandomState(512).uniform(-0.2, 0.2, (14, 3))
@@ -54,16 +62,13 @@ MODELS = models()
 
 @st.composite
 def labelled_models(draw):
+    """(X, W, y, classes), with labels that are seldom 0 to K − 1 in order."""
     X, W, Y = draw(MODELS)
-    return X, W, Y, np.array(draw(st.sampled_from(CLASSES[W.shape[1]])))
+    classes = np.array(draw(st.sampled_from(CLASSES[W.shape[1]])))
+    return X, W, Y.astype(int) @ classes, classes
 
 
 LABELLED = labelled_models()
-
-
-def labels(Y, classes):
-    """The labels that a one-hot table stands for."""
-    return Y.astype(int) @ classes
 
 
 # one_hot
@@ -72,36 +77,32 @@ def labels(Y, classes):
 @one_hot.check()
 def test_one_hot_by_hand():
     """gives the table worked by hand"""
-    return expect(one_hot(np.array([5, 7]), LESSON_CLASSES), LESSON_Y)
+    expect(one_hot(np.array([5, 7]), LESSON_CLASSES), LESSON_Y)
 
 
-@one_hot.check(LABELLED, examples=[(None, None, np.eye(4)[[2, 0]], np.array([3, 5, 7, 9]))])
-def test_one_hot_marks_the_class(X, W, Y, classes):
+@one_hot.check(
+    LABELLED.map(lambda model: model[2:]), examples=[(np.array([7, 3]), np.array([3, 5, 7, 9]))]
+)
+def test_one_hot_marks_the_class(y, classes):
     """puts each row's 1 in the column that its label has in classes"""
-    return expect(one_hot(labels(Y, classes), classes), Y)
+    expect(one_hot(y, classes))
 
 
 @one_hot.check(
     examples=[
-        (LESSON_Y[:1], LESSON_CLASSES),
-        (np.eye(3)[[1, 0, 2, 1]], np.array([-1, 2, -3])),
-        (np.eye(2)[[1, 0, 0]], np.array([200001, 200000])),
-        (np.eye(12)[[11, 0, 10]], np.arange(12)[::-1]),
-        (REAL[2], np.array([1, 2, 3])),
+        ([5], LESSON_CLASSES),
+        ([2, -1, -3, 2], [-1, 2, -3]),
+        ([200000, 200001, 200001], [200001, 200000]),
+        ([0, 11, 1], np.arange(12)[::-1]),
+        (WINE.target + 1, [1, 2, 3]),
     ]
 )
-def test_one_hot_takes_any_labels(Y, classes):
+def test_one_hot_takes_any_labels(y, classes):
     """holds for one row, for negative and large labels, and for many classes"""
-    return expect(one_hot(labels(Y, classes), classes), Y)
+    expect(one_hot(np.array(y), np.array(classes)))
 
 
 # softmax
-
-
-def share(z, row):
-    """One entry's share is 1 over the sum of its row's odds against it."""
-    return 1 / math.fsum(math.exp(other - z) for other in row)
-
 
 SCORES = st.one_of([arrays((n, k), -3, 3) for n, _, k in SIZES])
 
@@ -109,33 +110,29 @@ SCORES = st.one_of([arrays((n, k), -3, 3) for n, _, k in SIZES])
 @softmax.check(SCORES, examples=[LESSON_X @ LESSON_W])
 def test_softmax_value(Z):
     """turns each row into probabilities in the ratio of the powers e^Z"""
-    return expect(softmax(Z), [[share(z, row) for z in row] for row in Z.tolist()])
+    expect(softmax(Z))
 
 
 @softmax.check(examples=[[[0.1, 0.2, 0.7]], [[0.5, 0.5], [1e-6, 1 - 1e-6]], [[0.05] * 20]])
 def test_softmax_undoes_the_logarithm(P):
     """gives back any probabilities from their logarithms, whatever is added to a row"""
     for shift in (0, 12, -3):
-        yield expect(softmax(np.log(P) + shift), P)
-
-
-# Only the differences within a row matter, so large scores have the shares of small ones.
-FALLING = [share(z, [2, 1, 0]) for z in (2, 1, 0)]
-HIGH, LOW = share(1, [1, 0]), share(0, [1, 0])
+        expect(softmax(np.log(P) + shift), P)
 
 
 @softmax.check(
     examples=[
-        (np.array([[1000.0, 999, 998]]), [FALLING]),
-        (np.array([[-1000.0, -999, -998]]), [FALLING[::-1]]),
-        (np.array([[1000.0, 999, 0], [-1000, -999, -998]]), [[HIGH, LOW, 0], FALLING[::-1]]),
-        (np.array([[-1000.0, 1000], [1000, -1000], [0, 1]]), [[0, 1], [1, 0], [LOW, HIGH]]),
+        np.array([[1000.0, 999, 998]]),
+        np.array([[-1000.0, -999, -998]]),
+        np.array([[1000.0, 999, 0], [-1000, -999, -998]]),
+        np.array([[-1000.0, 1000], [1000, -1000], [0, 1]]),
     ],
     points=1,
+    extreme=True,
 )
-def test_softmax_extremes(Z, P):
-    """† stays right for scores up to ±1000"""
-    return expect(softmax(Z), P)
+def test_softmax_extremes(Z):
+    """stays right for scores up to ±1000"""
+    expect(softmax(Z))
 
 
 # softmax_loss
@@ -146,31 +143,30 @@ SLACK = 1e-6  # Lets an epsilon of up to 1e-9 inside the logarithm pass.
 @softmax_loss.check(MODELS, examples=[LESSON, REAL])
 def test_softmax_loss_value(X, W, Y):
     """is the mean of −log P over each row's true class"""
-    surprises = [-math.log(share(z @ y, z.tolist())) for z, y in zip(X @ W, Y, strict=True)]
-    return expect(softmax_loss(X, W, Y), fmean(surprises), atol=SLACK)
+    expect(softmax_loss(X, W, Y), atol=SLACK)
 
 
 @softmax_loss.check()
 def test_softmax_loss_by_hand():
     """is log K at W = 0, and −log P for one row"""
-    yield expect(softmax_loss(LESSON_X, np.zeros((2, 10)), np.eye(10)[:2]), np.log(10), atol=SLACK)
+    expect(softmax_loss(LESSON_X, np.zeros((2, 10)), np.eye(10)[:2]), np.log(10), atol=SLACK)
     scores = np.log([[1.0, 1, 1], [3, 396, 1]])
-    yield expect(softmax_loss(LESSON_X[:1], scores, LESSON_Y[:1]), np.log(400), atol=SLACK)
+    expect(softmax_loss(LESSON_X[:1], scores, LESSON_Y[:1]), np.log(400), atol=SLACK)
 
 
 @softmax_loss.check(
     examples=[
-        # W, and what each of the two rows costs. A class far behind costs its distance.
-        (np.array([[0.0, 0, 0], [50, 0, -50]]), [100, np.log(3)]),
-        (np.array([[0.0, 0, 0], [1000, 0, -1000]]), [2000, np.log(3)]),
-        (np.array([[0.0, 0, 0], [-1000, 0, 1000]]), [0, np.log(3)]),
-        (np.array([[1000.0, 999, 998], [2000, 1998, 1996]]), [-np.log(FALLING[2])] * 2),
+        np.array([[0.0, 0, 0], [50, 0, -50]]),
+        np.array([[0.0, 0, 0], [1000, 0, -1000]]),
+        np.array([[0.0, 0, 0], [-1000, 0, 1000]]),
+        np.array([[1000.0, 999, 998], [2000, 1998, 1996]]),
     ],
     points=1,
+    extreme=True,
 )
-def test_softmax_loss_extremes(W, surprises):
-    """† stays right for scores up to ±1000"""
-    return expect(softmax_loss(LESSON_X, W, LESSON_Y), fmean(surprises), atol=SLACK)
+def test_softmax_loss_extremes(W):
+    """stays right for scores up to ±1000"""
+    expect(softmax_loss(LESSON_X, W, LESSON_Y), atol=SLACK)
 
 
 # softmax_grad
@@ -179,7 +175,9 @@ def test_softmax_loss_extremes(W, surprises):
 @softmax_grad.check(MODELS, examples=[LESSON, REAL])
 def test_softmax_grad_complex_step(X, W, Y):
     """matches the complex-step gradient of L"""
-    return expect(softmax_grad(X, W, Y), slopes(valley(X, Y), W), atol=1e-8)
+    nudges = STEP * 1j * np.eye(W.size).reshape(-1, *W.shape)  # Each moves one entry of W.
+    slopes = [solution.softmax_loss(X, W + nudge, Y).imag / STEP for nudge in nudges]
+    expect(softmax_grad(X, W, Y), np.reshape(slopes, W.shape), atol=1e-8)
 
 
 @softmax_grad.check(
@@ -190,17 +188,15 @@ def test_softmax_grad_complex_step(X, W, Y):
 )
 def test_softmax_grad_on_any_table(X, W, Y):
     """holds for one row, and for large features"""
-    return expect(softmax_grad(X, W, Y), slopes(valley(X, Y), W), atol=1e-8)
+    expect(softmax_grad(X, W, Y), atol=1e-8)
 
 
 # fit_softmax
 
 
-def arrival(X, Y, W0, step_size, num_steps):
-    """Claims that a run ends where steps against the complex-step gradient do."""
-    end = descent(valley(X, Y), W0, step_size, num_steps)[-1]
-    slack = 1e-9 + 1e-8 * step_size * num_steps  # What is allowed in ∇L, over the whole run.
-    return expect(fit_softmax(X, Y, W0, step_size, num_steps), end, atol=slack)
+def drift(step_size, num_steps):
+    """How far a run may stray, if each gradient is off by as much as is allowed above."""
+    return 1e-9 + 1e-8 * step_size * num_steps
 
 
 @fit_softmax.check(
@@ -211,7 +207,7 @@ def arrival(X, Y, W0, step_size, num_steps):
 def test_fit_softmax_arrives(model, step_size, num_steps):
     """ends where num_steps steps of W ← W − step_size·∇L lead"""
     X, W0, Y = model
-    return arrival(X, Y, W0, step_size, num_steps)
+    expect(fit_softmax(X, Y, W0, step_size, num_steps), atol=drift(step_size, num_steps))
 
 
 @fit_softmax.check(
@@ -228,11 +224,12 @@ def test_fit_softmax_arrives(model, step_size, num_steps):
 def test_fit_softmax_takes_every_step(model, step_size, num_steps):
     """takes exactly num_steps full steps, however many and however long or short"""
     X, W0, Y = model
-    return arrival(X, Y, W0, step_size, num_steps)
+    expect(fit_softmax(X, Y, W0, step_size, num_steps), atol=drift(step_size, num_steps))
 
 
 # one_vs_rest
 
+# A `Formula` is a function that a failure message can show.
 MARKED_SUM = Formula("lambda X, t: np.dot(t, X)")
 FITS = [
     Formula("lambda X, t: np.dot(np.subtract(t, 0.25), X)"),
@@ -241,47 +238,40 @@ FITS = [
 LEAST_SQUARES = Formula("lambda X, t: np.dot(np.linalg.pinv(X), t)")
 
 
-@one_vs_rest.check(st.tuples(LABELLED, st.sampled_from(FITS)))
-def test_one_vs_rest_fits_each_class(model, fit):
+@one_vs_rest.check(st.tuples(LABELLED, st.sampled_from(range(len(FITS)))))
+def test_one_vs_rest_fits_each_class(model, which):
     """has fit(X, t) for classes[k] in column k"""
-    X, _, Y, classes = model
-    missing = np.eye(len(classes))[~Y.any(axis=0)]  # Each class that has no row is given one.
-    X, Y = np.resize(X, (len(X) + len(missing), X.shape[1])), np.vstack([Y, missing])
-    W = np.apply_along_axis(lambda t: fit(X, t), 0, Y)
-    return expect(one_vs_rest(X, labels(Y, classes), classes, fit), W)
+    X, _, y, classes = model
+    y = np.append(y, classes[~np.isin(classes, y)])  # Each class that has no row is given one.
+    X = np.resize(X, (len(y), X.shape[1]))
+    expect(one_vs_rest(X, y, classes, FITS[which]))
 
 
 @one_vs_rest.check()
 def test_one_vs_rest_by_hand():
     """gives each class the sum of its rows, if that is what fit does"""
     call = one_vs_rest(LESSON_X, np.array([5, 7]), np.array([7, 5]), MARKED_SUM)
-    return expect(call, [[-1, -1], [0, 1]])
+    expect(call, [[-1, -1], [0, 1]])
 
 
 @one_vs_rest.check()
 def test_one_vs_rest_on_the_wines():
     """with least squares as fit, solves for all three cultivars"""
-    X, _, Y = REAL
-    call = one_vs_rest(X, WINE.target + 1, np.array([1, 2, 3]), LEAST_SQUARES)
-    return expect(call, np.linalg.lstsq(X, Y)[0])
+    expect(one_vs_rest(WINE.design, WINE.target + 1, np.array([1, 2, 3]), LEAST_SQUARES))
 
 
 # predict_labels
 
 
-def winner(scores, classes):
-    """For one row, the label that no other beats."""
-    return next(label for label, z in zip(classes, scores, strict=True) if not any(scores > z))
-
-
 def has_no_ties(model):
-    return np.diff(np.sort(model[0] @ model[1])).min() > 1e-6
+    X, W, _, _ = model
+    return np.diff(np.sort(X @ W)).min() > 1e-6
 
 
 @predict_labels.check(LABELLED.filter(has_no_ties))
 def test_predict_labels_names_the_winner(X, W, _, classes):
     """gives the label, not the position, of each row's highest score"""
-    return expect(predict_labels(X, W, classes), np.array([winner(z, classes) for z in X @ W]))
+    expect(predict_labels(X, W, classes))
 
 
 @predict_labels.check(
@@ -296,4 +286,19 @@ def test_predict_labels_names_the_winner(X, W, _, classes):
 )
 def test_predict_labels_on_any_scores(X, W, classes):
     """holds for one row, for negative and close scores, and for any labels"""
-    return expect(predict_labels(X, W, classes), np.array([winner(z, classes) for z in X @ W]))
+    expect(predict_labels(X, W, classes))
+
+
+# An example and a property, as you would write them in a project of your own
+
+
+def test_one_hot_example():
+    """marks the second of the classes 3 and 8 for the label 8"""
+    assert np.allclose(one_hot(np.array([8]), np.array([3, 8])), [[0, 1]])
+
+
+@given(SCORES)
+@settings(max_examples=3)  # Hypothesis tries 100 unless told otherwise.
+def test_softmax_rows_add_up_to_one(Z):
+    """gives rows that add up to 1"""
+    assert np.allclose(np.sum(softmax(Z), axis=1), 1)

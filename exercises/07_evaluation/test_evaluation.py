@@ -1,16 +1,20 @@
 """The checks for kata 7. Run them with `pytest exercises/07_evaluation`.
 
-Calling `roc_auc(y, scores)` here does not run your code. It describes a call, and `expect` says
-what must come back. Many cases are built backwards, from an answer that is known.
+- An *example* compares one call with numbers worked out by hand.
+- A *property* holds for any input. Hypothesis draws the inputs, and shrinks one that fails.
+
+Under `.check`, calling `roc_auc(y, scores)` describes a call of your function, and `expect` says
+what must come back. Where it names no value, the solution's result is due. Your copy of the course
+has those results, and none of the solution's code. The last two tests are plain ones, with `assert`
+and `@given`.
 """
 
-from bisect import bisect_left, bisect_right
-from statistics import NormalDist, fmean, pstdev
+from itertools import product
 
 import numpy as np
-from hypothesis import assume
+from hypothesis import assume, given, settings
 from hypothesis import strategies as st
-from kata_support import runs, table
+from kata_support import table
 
 from grader.checks import Exercise, Formula, arrays, expect
 
@@ -35,21 +39,9 @@ def shuffled(values, seed):
 # stratified_split
 
 
-def is_held_out(row, y, order, test_fraction):
-    """A row is held out if, counting along `order`, it is within its class's share."""
-    mates = y[order] == y[row]
-    rank = mates[: order.tolist().index(row) + 1].sum()
-    return rank < test_fraction * mates.sum() + 0.5
-
-
-def split(y, order, test_fraction):
-    sides = [is_held_out(row, y, order, test_fraction) for row in range(len(y))]
-    rows = tuple(np.flatnonzero(np.equal(sides, side)) for side in (False, True))
-    return expect(stratified_split(y, order, test_fraction), rows)
-
-
 @st.composite
 def tables_to_split(draw):
+    """(y, order, test_fraction), with two or three classes that are seldom of one size."""
     labels = draw(st.sampled_from([[0, 1], [1, 0], [0, 1, 2], [1, -1], [7, 2, 5]]))
     sizes = draw(st.sampled_from([(3, 4, 7), (4, 4, 4), (7, 3, 3), (8, 4, 3), (4, 9, 7)]))
     y, seed = np.repeat(labels, sizes[: len(labels)]), draw(SEEDS)
@@ -61,13 +53,13 @@ def tables_to_split(draw):
 def test_stratified_split_by_hand():
     """gives the split worked by hand"""
     y, order = np.array([0, 1, 0, 0, 1, 0, 1, 0, 0]), np.array([5, 2, 8, 6, 0, 3, 1, 7, 4])
-    return expect(stratified_split(y, order, 1 / 3), ([0, 1, 3, 4, 7, 8], [2, 5, 6]))
+    expect(stratified_split(y, order, 1 / 3), ([0, 1, 3, 4, 7, 8], [2, 5, 6]))
 
 
 @stratified_split.check(tables_to_split())
 def test_stratified_split_takes_each_share(y, order, test_fraction):
     """holds out each class's rounded share, taken from the front of order"""
-    return split(y, order, test_fraction)
+    expect(stratified_split(y, order, test_fraction))
 
 
 @stratified_split.check(
@@ -82,25 +74,23 @@ def test_stratified_split_takes_each_share(y, order, test_fraction):
 )
 def test_stratified_split_on_any_labels(y, order, test_fraction):
     """holds for any labels and fraction, and rounds each class by itself"""
-    return split(y, order, test_fraction)
+    expect(stratified_split(y, order, test_fraction))
 
 
 # scale_by_train
 
 
-def scaling(X_train, X_test):
-    """Claims that each entry becomes its z-score under its training column's bell curve."""
-    bells = [NormalDist(fmean(column), pstdev(column)) for column in X_train.T.tolist()]
-    s = min(bell.stdev for bell in bells)
-    slack = 1e-7 + max(1e-8 / s, 0.5e-8 / s**2)  # Lets 1e-8 be added to s or to s².
-    results = scale_by_train(X_train, X_test).unpack("X_train", "X_test")
-    for result, X in zip(results, (X_train, X_test), strict=True):
-        scores = [list(map(NormalDist.zscore, bells, row)) for row in X.tolist()]
-        yield expect(result, scores, rtol=slack)
+def expect_both_tables(X_train, X_test):
+    """Each must be the solution's, but for an epsilon of 1e-8 added to s or to s²."""
+    s = np.std(X_train, axis=0).min()
+    tolerance = 1e-7 + max(1e-8 / s, 0.5e-8 / s**2)
+    for scaled in scale_by_train(X_train, X_test).unpack("X_train", "X_test"):
+        expect(scaled, rtol=tolerance)
 
 
 @st.composite
 def two_tables(draw):
+    """(X_train, X_test), in which no column is nearly constant."""
     n, m, d = draw(st.sampled_from([(3, 2, 2), (4, 2, 3), (3, 3, 3), (2, 4, 3), (6, 3, 2)]))
     X = draw(arrays((n + m, d), -4, 16))
     assume(min(np.ptp(X[:n], axis=0).min(), np.ptp(X[n:], axis=0).min()) > 1)
@@ -113,7 +103,7 @@ COLUMN = np.array([[0.0], [6], [8], [14]])
 @scale_by_train.check(two_tables(), examples=[(COLUMN, np.array([[12.0], [17]]))], cases=50)
 def test_scale_by_train_value(X_train, X_test):
     """scales both tables by the column means and deviations of X_train"""
-    return scaling(X_train, X_test)
+    expect_both_tables(X_train, X_test)
 
 
 @scale_by_train.check(
@@ -127,7 +117,7 @@ def test_scale_by_train_value(X_train, X_test):
 )
 def test_scale_by_train_on_any_table(X_train, X_test):
     """holds for one test row, for outliers and for columns of any scale"""
-    return scaling(X_train, X_test)
+    expect_both_tables(X_train, X_test)
 
 
 # confusion_counts and precision_recall
@@ -140,57 +130,35 @@ def outcomes(counts, seed=0):
 
 
 COUNTS = st.tuples(st.permutations([1, 2, 3, 4, 6]).map(lambda p: tuple(p[:4])), SEEDS)
-ODD_COUNTS = [
-    *(
-        (a, b, c, d)
-        for a in (0, 1)
-        for b in (0, 2)
-        for c in (0, 1)
-        for d in (0, 1)
-        if a + b + c + d
-    ),
-    (300, 7, 2, 260),
-]
+SMALL_COUNTS = product((0, 1), (0, 2), (0, 1), (0, 1))
+ODD_COUNTS = [*(counts for counts in SMALL_COUNTS if any(counts)), (300, 7, 2, 260)]
 
 
 @confusion_counts.check(COUNTS, examples=[((3, 1, 2, 4), 0)], cases=50)
 def test_confusion_counts_value(counts, seed):
     """counts the rows of each kind, in the order TP, FP, FN, TN"""
-    return expect(confusion_counts(*outcomes(counts, seed)), counts)
+    expect(confusion_counts(*outcomes(counts, seed)), counts)
 
 
 @confusion_counts.check(examples=ODD_COUNTS)
 def test_confusion_counts_with_kinds_missing(counts):
     """holds for few rows or many, and gives 0 for a kind that does not occur"""
-    return expect(confusion_counts(*outcomes(counts)), counts)
-
-
-def ratios(counts, seed=0):
-    """Claims the share of the alarms that are real, and the share of the cases that are found."""
-    y, predicted = outcomes(counts, seed)
-    groups = y[predicted == 1], predicted[y == 1]
-    shares = tuple(fmean(group) if len(group) else 0.0 for group in groups)
-    return expect(precision_recall(y, predicted), shares)
+    expect(confusion_counts(*outcomes(counts)), counts)
 
 
 @precision_recall.check(COUNTS, examples=[((3, 1, 2, 4), 0)], cases=50)
 def test_precision_recall_value(counts, seed):
     """gives the share of alarms that are real, then the share of real cases found"""
-    return ratios(counts, seed)
+    expect(precision_recall(*outcomes(counts, seed)))
 
 
 @precision_recall.check(examples=ODD_COUNTS)
 def test_precision_recall_with_kinds_missing(counts):
     """holds when some kinds of row do not occur, and counts a ratio over 0 as 0"""
-    return ratios(counts)
+    expect(precision_recall(*outcomes(counts)))
 
 
 # roc_auc
-
-
-def height(score, zeros):
-    """How high one 1 stands among the sorted 0s, from 0 to 1. The area is the mean height."""
-    return (bisect_left(zeros, score) + bisect_right(zeros, score)) / (2 * len(zeros))
 
 
 @st.composite
@@ -205,14 +173,13 @@ def rankings(draw):
 @roc_auc.check()
 def test_roc_auc_by_hand():
     """gives the area worked by hand"""
-    return expect(roc_auc(np.array([1, 1, 0, 0, 0]), np.array([0.9, 0.4, 0.6, 0.4, 0.1])), 0.75)
+    expect(roc_auc(np.array([1, 1, 0, 0, 0]), np.array([0.9, 0.4, 0.6, 0.4, 0.1])), 0.75)
 
 
 @roc_auc.check(rankings(), cases=80)
 def test_roc_auc_value(y, scores):
     """is the share of pairs in which the 1 scores higher, with ½ for a tie"""
-    zeros = sorted(scores[y == 0])
-    return expect(roc_auc(y, scores), fmean(height(one, zeros) for one in scores[y == 1]))
+    expect(roc_auc(y, scores))
 
 
 @roc_auc.check(
@@ -228,69 +195,63 @@ def test_roc_auc_value(y, scores):
 )
 def test_roc_auc_on_any_scores(y, scores):
     """depends only on the order of the scores, however close, large or tied they are"""
-    zeros = sorted(scores[y == 0])
-    return expect(roc_auc(y, scores), fmean(height(one, zeros) for one in scores[y == 1]))
+    expect(roc_auc(y, scores))
 
 
 # k_folds
 
 
-def folds_of(lengths, seed):
-    """Claims that folds of these lengths, once joined, are cut apart again."""
-    order = shuffled(sum(lengths), seed)
-    return expect(k_folds(order, len(lengths)), runs(order, lengths))
-
-
 @st.composite
-def fold_lengths(draw):
-    short, count = draw(st.integers(1, 3)), draw(st.integers(2, 5))
-    longer = draw(st.integers(0, count - 1))
-    return [short + 1] * longer + [short] * (count - longer)
+def fold_sizes(draw):
+    """(N, k), for folds of one to four rows, often with some left over."""
+    shortest, k = draw(st.integers(1, 3)), draw(st.integers(2, 5))
+    return shortest * k + draw(st.integers(0, k - 1)), k
 
 
 @k_folds.check()
 def test_k_folds_by_hand():
     """gives the folds worked by hand"""
-    return expect(k_folds(np.array([4, 0, 6, 2, 5, 1, 3]), 3), ([4, 0, 6], [2, 5], [1, 3]))
+    expect(k_folds(np.array([4, 0, 6, 2, 5, 1, 3]), 3), ([4, 0, 6], [2, 5], [1, 3]))
 
 
 @k_folds.check(
-    st.tuples(fold_lengths(), SEEDS),
-    examples=[([1, 1], 3), ([1] * 5, 0), ([3, 3], 0), ([2, 2, 2, 1, 1], 0), ([57] * 9 + [56], 0)],
+    st.tuples(fold_sizes(), SEEDS),
+    examples=[((2, 2), 3), ((5, 5), 0), ((6, 2), 0), ((8, 5), 0), ((569, 10), 0)],
 )
-def test_k_folds_cuts_in_order(lengths, seed):
+def test_k_folds_cuts_in_order(sizes, seed):
     """cuts order into k consecutive pieces, the longer ones first"""
-    return folds_of(lengths, seed)
+    rows, k = sizes
+    expect(k_folds(shuffled(rows, seed), k))
 
 
 # cross_validate
 
+# A `Formula` is a function that a failure message can show.
 FIT = Formula("lambda X, y: np.dot(np.add(y, 2), X) / 4")
 SCORE = Formula("lambda X, w, y: np.mean(np.abs(np.dot(X, w) - y))")
 
 
-def validation(X, y, fold_of_row, seed=0):
-    """Claims the scores of FIT and SCORE. FIT is a sum over rows, so a fold's part can come off."""
-    order = shuffled(len(y), seed)
-    folds = [order[fold_of_row[order] == fold] for fold in range(fold_of_row.max() + 1)]
-    parts = [(X[rows], y[rows]) for rows in folds]
-    scores = [SCORE(inputs, FIT(X, y) - FIT(inputs, truth), truth) for inputs, truth in parts]
-    return expect(cross_validate(X, y, folds, FIT, SCORE), scores)
+def as_folds(fold_of_row, seed=0):
+    """Each fold's row numbers, shuffled, from the number of each row's fold."""
+    order = shuffled(len(fold_of_row), seed)
+    return [order[fold_of_row[order] == fold] for fold in np.unique(fold_of_row)]
 
 
 @st.composite
 def tables_in_folds(draw):
+    """(X, y, folds), with folds that are seldom of one length."""
     lengths = draw(st.sampled_from([(2, 1), (2, 2, 1), (1, 3, 2), (2, 2), (2, 1, 2, 2)]))
     n, seed = sum(lengths), draw(SEEDS)
     X = draw(arrays((n, draw(st.integers(2, 3)))))
     y = shuffled(np.resize(draw(st.sampled_from([[0, 1, 1], [1, -1], [3, 0, 7]])), n), seed + 1)
-    return X, y, shuffled(np.repeat(range(len(lengths)), lengths), seed + 2), seed
+    fold_of_row = shuffled(np.repeat(range(len(lengths)), lengths), seed + 2)
+    return X, y, as_folds(fold_of_row, seed)
 
 
 @cross_validate.check(tables_in_folds(), cases=50)
-def test_cross_validate_holds_out_each_fold(X, y, fold_of_row, seed):
+def test_cross_validate_holds_out_each_fold(X, y, folds):
     """scores each fold with a model fitted to all the other rows"""
-    return validation(X, y, fold_of_row, seed)
+    expect(cross_validate(X, y, folds, FIT, SCORE))
 
 
 @cross_validate.check()
@@ -300,7 +261,7 @@ def test_cross_validate_by_hand():
     score = Formula("lambda X, w, y: np.mean(np.abs(y - w))")
     folds = [np.array([0, 1]), np.array([2, 3]), np.array([4])]
     call = cross_validate(np.ones((5, 1)), np.array([0, 1, 1, 1, 0]), folds, fit, score)
-    return expect(call, [1 / 2, 2 / 3, 3 / 4])
+    expect(call, [1 / 2, 2 / 3, 3 / 4])
 
 
 @cross_validate.check(
@@ -313,4 +274,20 @@ def test_cross_validate_by_hand():
 )
 def test_cross_validate_on_any_folds(X, y, fold_of_row):
     """holds for folds of one row, for repeated rows and for the real data"""
-    return validation(X, y, fold_of_row)
+    expect(cross_validate(X, y, as_folds(fold_of_row), FIT, SCORE))
+
+
+# An example and a property, as you would write them in a project of your own
+
+
+def test_roc_auc_example():
+    """is 1 when every 1 scores above every 0"""
+    assert np.allclose(roc_auc(np.array([0, 1, 1]), np.array([0.2, 0.9, 0.6])), 1)
+
+
+@given(st.lists(st.tuples(st.integers(0, 1), st.integers(0, 1)), min_size=1, max_size=9))
+@settings(max_examples=3)  # Hypothesis tries 100 unless told otherwise.
+def test_confusion_counts_add_up(pairs):
+    """counts each row exactly once"""
+    y, predicted = np.transpose(pairs)
+    assert np.allclose(sum(confusion_counts(y, predicted)), len(pairs))

@@ -33,7 +33,12 @@ def cross_entropy(X: np.ndarray, w: np.ndarray, y: np.ndarray) -> float:
     """
     # BEGIN SOLUTION
     scores = X @ w
-    return float(np.mean(np.logaddexp(0, scores) - y * scores))
+    # np.logaddexp(0, scores) gives the same softplus, log(1 + e^score). This way a complex w gets
+    # through as well, as in kata 3, so the checks can measure the gradient.
+    size = np.sqrt(scores**2)
+    softplus = (scores + size) / 2 + np.log1p(np.exp(-size))
+    value: float = np.mean(softplus - y * scores)
+    return value
     # END SOLUTION
 
 

@@ -12,7 +12,8 @@ import numpy as np
 def l2_penalty(w: np.ndarray, strength: float) -> float:
     """The number R = (λ / 2) · (w[1]² + … + w[d − 1]²). The bias w[0] is spared."""
     # BEGIN SOLUTION
-    return float(strength / 2 * np.sum(w[1:] ** 2))
+    value: float = strength / 2 * np.sum(w[1:] ** 2)
+    return value
     # END SOLUTION
 
 

@@ -43,8 +43,10 @@ def softmax_loss(X: np.ndarray, W: np.ndarray, Y: np.ndarray) -> float:
     """
     # BEGIN SOLUTION
     scores = X @ W
-    log_p = scores - np.logaddexp.reduce(scores, axis=1, keepdims=True)
-    return float(-np.sum(Y * log_p) / len(X))
+    shifted = scores - scores.max(axis=1, keepdims=True)
+    log_p = shifted - np.log(np.exp(shifted).sum(axis=1, keepdims=True))
+    value: float = -np.sum(Y * log_p) / len(X)
+    return value
     # END SOLUTION
 
 
