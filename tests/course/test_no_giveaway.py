@@ -7,15 +7,14 @@ from itertools import permutations
 from pathlib import Path
 
 import pytest
+from checks.trial_course import kit_of
 
 from grader.checks.attempt import Attempt
-from grader.checks.batch import Batch
-from grader.checks.exercise import Check, Mistake
-from grader.checks.suite import Suite, run_course_file
+from grader.checks.exercise import Check
+from grader.checks.suite import run_course_file
 from grader.course.model import load_course
-from grader.runtime.arguments import Arguments
-from grader.runtime.calls import Reply, surroundings
-from grader.runtime.values import Packer
+from grader.runtime.replies import Reply
+from grader.runtime.steps import Stepper
 
 COURSE = load_course(Path(__file__).parents[2])
 EXERCISES = COURSE.root / "exercises"
@@ -33,7 +32,7 @@ def contents(value):
         return list(value.values())
     if isinstance(value, list | tuple):
         return list(value)
-    if isinstance(value, Check | Mistake) or isclass(value):
+    if isinstance(value, Check) or isclass(value):
         return list(vars(value).values())
     if isinstance(value, partial):
         return [value.func, *value.args, value.keywords]
@@ -60,51 +59,54 @@ def reachable(namespace):
 
 
 @cache
-def shipped(name):
-    kata = COURSE.kata(name)
-    paths = [*map(kata.support, ("test", "mistakes", "plot")), EXERCISES / "kata_support.py"]
-    return [function for path in paths for function in reachable(run_course_file(kata, path))]
+def shipped():
+    """The functions in every kata's files but its stub, and in the modules that katas share."""
+    functions = {}
+    for kata in COURSE.katas:
+        for path in {*kata.folder.glob("*.py"), *EXERCISES.glob("*.py")} - {kata.stub}:
+            functions |= {place_of(f): f for f in reachable(run_course_file(kata, path))}
+    # A check's body only describes calls, and a picture draws them.
+    prefixes = ("test_", "picture_", "live_")
+    return [f for f in functions.values() if not f.__name__.startswith(prefixes)]
 
 
-def suspects(kata):
-    """All of a kata's own functions, and those of other katas that do not rework an answer."""
-    others = (f for other in COURSE.katas if other is not kata for f in shipped(other.name))
-    foreign = [f for f in others if not {"expected", "got"} & set(signature(f).parameters)]
-    return [*shipped(kata.name), *foreign]
+def place_of(function):
+    code = function.__code__
+    return f"{Path(code.co_filename).name}:{code.co_firstlineno} {code.co_name}"
 
 
-def answering(function, order):
-    def answer(payload):
-        packer = Packer()
+def answering(scope):
+    stepper = Stepper(scope)
+
+    def ask(payload):
+        reply = Reply()
         with suppress(Exception):
-            for arguments in Arguments(payload).calls:
-                packer.add(function(*(arguments[place] for place in order)))
-            return Reply(*packer.packed())
-        return Reply()
+            stepper.take(payload, reply)
+        return reply
 
-    return answer
+    return ask
 
 
-def giveaways(sheet, functions):
-    """Those that pass the exercise's witness. One drawn case is enough to clear most."""
-    witness, count = sheet.witness, len(sheet.spec.parameters)
-    batches = Batch(witness, sheet.suite.cases[witness.name][-1:]), sheet.suite.batch(witness)
+def reordered(function, order):
+    return lambda *arguments: function(*(arguments[place] for place in order))
+
+
+def giveaways(sheet, functions, solutions):
+    """Those that pass the exercise's witness. One case is enough to clear most."""
+    batch, count = sheet.suite.recorded_batch(sheet.witness), len(sheet.spec.parameters)
+    batches = [batch.only(batch.claims[-1:]), batch]
     orders = list(permutations(range(count))) if count < 6 else [range(count)]
     for function in (f for f in functions if takes(f, count)):
-        attempts = (Attempt(sheet, answering(function, order)) for order in orders)
-        with surroundings(0):
-            passes = any(not any(map(attempt.run, batches)) for attempt in attempts)
-        if passes:
-            code = function.__code__
-            yield f"{Path(code.co_filename).name}:{code.co_firstlineno} {code.co_name}"
+        scopes = (solutions | {sheet.spec.name: reordered(function, order)} for order in orders)
+        attempts = (Attempt(sheet, answering(scope)) for scope in scopes)
+        if any(not any(map(attempt.run, batches)) for attempt in attempts):
+            yield place_of(function)
 
 
+@pytest.mark.filterwarnings("ignore")
 @pytest.mark.parametrize("kata", COURSE.katas, ids=lambda kata: kata.name)
 def test_no_shipped_function_passes_as_an_answer(kata):
-    suite, functions = Suite(kata, seed=0), suspects(kata)
-    solutions, found = run_course_file(kata, kata.solution), {}
-    for name, sheet in suite.sheets.items():
-        suite.batch(sheet.witness)
-        assert list(giveaways(sheet, [solutions[name]])), "the search would miss a real answer"
-        found[name] = sorted(set(giveaways(sheet, functions)))
-    assert {name: places for name, places in found.items() if places} == {}
+    solutions = run_course_file(kata, kata.solution)
+    for name, sheet in kit_of(kata).sheets.items():
+        assert list(giveaways(sheet, [solutions[name]], solutions)), "the search misses an answer"
+        assert list(giveaways(sheet, shipped(), solutions)) == [], name
