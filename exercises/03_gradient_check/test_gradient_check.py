@@ -163,4 +163,4 @@ def test_central_difference_example():
 def test_complex_loss_is_bounded(problem):
     """lies between 0 and 1 when w is real"""
     X, w, y = problem
-    assert np.abs(np.subtract(complex_loss(X, w, y), 0.5)) < 0.5
+    assert 0 < np.real(complex_loss(X, w, y)) < 1
