@@ -28,7 +28,7 @@ class Views:
         self.desk, self._publisher = desk, publisher
         self._templates = make_templates(Path(__file__).with_name("templates"))
         self._templates.globals.update(desk=desk, publisher=publisher, State=State, state=state)
-        self._templates.globals.update(needs_a_person=needs_a_person)
+        self._templates.globals.update(needs_a_person=needs_a_person, opening_words=_opening_words)
         self._templates.globals.update(url=_url, answer_url=self._answer_url, effects=self._effects)
 
     def blueprint(self) -> Blueprint:
@@ -189,6 +189,11 @@ class Views:
 
 def _url(view: str, **query: Any) -> str:
     return url_for(f"desk.{view}", **query)
+
+
+def _opening_words(markdown: str) -> str:
+    lines = (line for line in markdown[:200].splitlines() if not line.startswith("```"))
+    return " ".join(lines).strip()
 
 
 def _place(student: StudentResult, groups: list[Group]) -> int:
