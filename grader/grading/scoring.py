@@ -204,7 +204,7 @@ class Scoring:
     # Shortcuts and wording, neither of which is part of the rule
 
     def is_put_off(self, name: str) -> bool:
-        """Whether the first try is so sure to earn nothing that it can wait for the second."""
+        """Whether the first try is so sure to lose points that it can wait for the second."""
         if not self.take_shortcuts or name in self._first_tries:
             return False
         if name not in self._put_off:

@@ -15,6 +15,7 @@ from grader.errors import GraderFault, UserError
 from grader.records import ExerciseResult
 from grader.reports.terminal import failure_text, student_text
 from grader.student.shrinking import shrink
+from grader.student.stopwatch import Stopwatch  # Now, while stderr is still the terminal.
 from grader.student.tutor import Tutor, suite_of
 
 course_at = cache(load_course)
@@ -29,7 +30,9 @@ class KataFile(pytest.File):
         try:
             course = course_at(self.path.parents[2])
             loud = self.config.getoption("capture") == "no"
-            tutor = Tutor(course, course.kata(self.path.parent.name), quiet=not loud)
+            tutor = Tutor(
+                course, course.kata(self.path.parent.name), quiet=not loud, stopwatch=Stopwatch
+            )
             sheets = suite_of(tutor.kata).sheets
         except (GraderFault, UserError) as error:
             raise self.CollectError(str(error)) from error
