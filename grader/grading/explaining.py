@@ -20,52 +20,41 @@ class Scored:
     result: ExerciseResult
     """At first the verdict and the points, with nothing that came from the answer."""
 
+    @property
+    def passed(self) -> bool:
+        return self.result.status == "passed"
+
     def is_better_than(self, other: "Scored") -> bool:
-        ours, theirs = self.result, other.result
-        return (ours.score, ours.status == "passed") > (theirs.score, theirs.status == "passed")
+        return (self.result.score, self.passed) > (other.result.score, other.passed)
 
 
-def own_result(first: Scored, second: Scored | None, blockers: list[str]) -> ExerciseResult:
+def own_result(
+    first: Scored, second: Scored | None, blockers: list[str], answers: Answers
+) -> ExerciseResult:
     """The first try's result, when no second try has done better."""
-    tried, result = first.tried, first.result
-    if result.status == "passed":
-        _show_code(result, tried, None)
-        return result
-    if second and blockers and not _fail_alike(tried, second.tried):
-        _show_code(result, tried, None)
+    result = first.result
+    if first.passed:
+        _show_code(result, first.tried, None)
+    elif second and blockers and not _fail_alike(first.tried, second.tried):
+        _show_code(result, first.tried, None)
         result.status = "failed" if second.result.status == "not_started" else second.result.status
         _explain_discreetly(result, second, f"Even with a correct {', '.join(blockers)}, it fails")
-        return result
-    is_waiting = bool(blockers) and not second and not _fails_by_itself(tried)
-    function, count = tried.candidate.function, len(tried.candidate.spec.parameters)
-    unread = (
-        [name for place, name in function.unread_parameters if place < count] if function else []
-    )
-    tried.attempt.explain(result, unread, blame=not is_waiting)
-    _show_code(result, tried, result.location)
-    failed = (f"It fails the instructor's check: {c.title}" for c in result.hidden if not c.passed)
-    result.message = str(result.failure or "\n".join(failed))
-    if tried.timed_out and tried.program.draws:
-        result.flag = "It draws pictures, and ran out of time, since the checks call it many times."
-    if tried.ban:
-        result.diagnosis = None
-    if is_waiting:
-        _wait(result, blockers)
-    elif result.status == "not_started" and tried.accident:
-        result.message = tried.accident.text
-    return result
+    else:
+        is_waiting = not second and not _fails_by_itself(first.tried)
+        _explain_in_full(result, first.tried, blockers if is_waiting else [])
+    return _say_which(result, answers)
 
 
-def carried(second: Scored, helpers: list[str]) -> ExerciseResult:
+def carried(second: Scored, helpers: list[str], answers: Answers) -> ExerciseResult:
     result, names = second.result, ", ".join(helpers)
     result.carried = helpers
     _show_code(result, second.tried, None)
     result.message = f"With a correct {names}, it earns {result.score} of {result.max_score}"
-    if result.status == "passed":
+    if second.passed:
         result.message += "."
     else:
         _explain_discreetly(result, second, f"{result.message}, and still fails")
-    return result
+    return _say_which(result, answers)
 
 
 def waiting(kata: Kata, name: str, blockers: list[str]) -> ExerciseResult:
@@ -99,18 +88,6 @@ def not_started(kata: Kata, name: str, answers: Answers, work: Work) -> Exercise
     return result
 
 
-def say_which(result: ExerciseResult, answers: Answers) -> None:
-    """Where there were several answers, name the one that counted."""
-    count = len({moments[0].start for moments in answers.definitions if moments[0].seems_an_answer})
-    lines = [result.message]
-    if count > 1 and result.code:
-        lines.append(f"Of {count} answers, the best counts: the one at {result.code[0].start}.")
-    if answers.capped:
-        lines.append(f"Only the {MOST_DEFINITIONS} newest answers were tried.")
-    result.note = " ".join(filter(None, [result.note, *lines[1:]]))
-    result.message = "\n".join(filter(None, [result.message, result.note]))
-
-
 def may_spoil(helper: Try | None, caller: Try | None) -> bool:
     """Whether a helper that lost points is wrong in a way that could make its caller fail."""
     if helper is None or caller is None or helper.attempt.failed_gate:
@@ -118,6 +95,35 @@ def may_spoil(helper: Try | None, caller: Try | None) -> bool:
     both_at_extremes = helper.attempt.fails_at_extreme and caller.attempt.fails_at_extreme
     has_no_gate = all(check.points for check in helper.attempt.sheet.checks)
     return helper.attempt.changes_inputs or both_at_extremes or has_no_gate
+
+
+def _explain_in_full(result: ExerciseResult, tried: Try, waiting_on: list[str]) -> None:
+    tried.attempt.explain(result, tried.candidate.unread_parameters, blame=not waiting_on)
+    _show_code(result, tried, result.location)
+    failed = (f"It fails the instructor's check: {c.title}" for c in result.hidden if not c.passed)
+    result.message = str(result.failure or "\n".join(failed))
+    if tried.timed_out and tried.program.draws:
+        result.flag = "It draws pictures, and ran out of time, since the checks call it many times."
+    if tried.ban:
+        result.diagnosis = None
+    if waiting_on:
+        _wait(result, waiting_on)
+    elif result.status == "not_started" and tried.accident:
+        result.message = tried.accident.text
+
+
+def _say_which(result: ExerciseResult, answers: Answers) -> ExerciseResult:
+    """Where there were several answers, name the one that counted."""
+    places = {moments[0].start for moments in answers.definitions if moments[0].seems_an_answer}
+    notes = [result.note]
+    if len(places) > 1:
+        counted = result.code[0].start
+        notes.append(f"Of {len(places)} answers, the best counts: the one at {counted}.")
+    if answers.capped:
+        notes.append(f"Only the {MOST_DEFINITIONS} newest answers were tried.")
+    result.note = " ".join(filter(None, notes))
+    result.message = "\n".join(filter(None, [result.message, result.note]))
+    return result
 
 
 def _wait(result: ExerciseResult, blockers: list[str]) -> None:

@@ -8,7 +8,7 @@ from grader.checks.suite import Cases, Suite
 from grader.course.model import Course, Kata, keyed
 from grader.errors import GraderFault
 from grader.grading.reading import unpack
-from grader.grading.scoring import Scoring
+from grader.grading.shortcuts import QuickScoring
 from grader.grading.solutions import Solutions
 from grader.notebooks.work import Submitted, own_work
 from grader.records import Exercises, Marks
@@ -49,10 +49,10 @@ class Scheme:
     def __reduce__(self) -> tuple[Any, ...]:
         return Scheme, (self.course, self.katas, self.seed, self.cases)
 
-    def scoring(self, kata: Kata, work: Work, host: Host) -> Scoring:
+    def scoring(self, kata: Kata, work: Work, host: Host) -> QuickScoring:
         """For one kata by itself, of which only some results are wanted."""
         suite = next(suite for suite in self.suites if suite.kata.name == kata.name)
-        return Scoring(work, self.course, suite, host, self.solutions)
+        return QuickScoring(work, self.course, suite, host, self.solutions)
 
     def grade(self, work: Work, host: Host, search: bool = True) -> Exercises:
         """Each exercise's result, under its key in the record.
@@ -61,7 +61,7 @@ class Scheme:
         """
         by_kata: dict[str, Exercises] = {}
         for suite in self.suites:
-            scoring = Scoring(work, self.course, suite, host, self.solutions, by_kata)
+            scoring = QuickScoring(work, self.course, suite, host, self.solutions, by_kata)
             by_kata[suite.kata.name] = scoring.results()
             for name, result in by_kata[suite.kata.name].items():
                 if search and (not result.diagnosis or result.status == "error"):

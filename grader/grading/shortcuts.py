@@ -1,18 +1,45 @@
-"""Spares a first try that a wrong helper has doomed, since its second try will very likely pass."""
+"""The scoring rule, at less cost. The tests hold its scores to those of the plain rule."""
 
-from grader.checks.sheet import Sheet
+from collections.abc import Collection
+from functools import cached_property
+
+from grader.grading.scoring import Scoring
 from grader.grading.tries import Try
-from grader.runtime.namespace import Host
-from grader.source.candidates import Answers
+from grader.records import ExerciseResult, Exercises
 
 
-def is_doomed(sheet: Sheet, answers: Answers, helpers: list[Try | None], host: Host) -> bool:
-    """Whether it is sure to lose points. `helpers` has the first try of each that it calls."""
-    if any(helper and helper.timed_out for helper in helpers):
-        return True
-    if not any(helper is None or helper.attempt.failed_gate for helper in helpers):
-        return False
-    drawn = [check for check in sheet.checks if check.is_drawn and not check.hidden]
-    candidate = answers.definitions[0][0]
-    attempt = Try(sheet, candidate, candidate.program, host).attempt
-    return any(map(attempt.fails_quickly, drawn))
+class QuickScoring(Scoring):
+    def results(self, only: Collection[str] | None = None) -> Exercises:
+        """Makes the first tries first, so that they can share a worker that has no solutions."""
+        for name in self._sheets:
+            if (only is None or name in only) and not self.is_put_off(name):
+                self.first_try(name)
+        return super().results(only)
+
+    def _score(self, name: str) -> ExerciseResult:
+        second = self._scored(self.second_try(name)) if self.is_put_off(name) else None
+        return self._carried(name, second) if second and second.passed else super()._score(name)
+
+    def is_put_off(self, name: str) -> bool:
+        """Whether a wrong helper has doomed the first try, so that the second can go before it."""
+        if name not in self._put_off:
+            helpers = [each.name for each in self._own_helpers(name)]
+            tries = [self.first_try(each) for each in helpers if not self.is_put_off(each)]
+            self._put_off[name] = self._is_doomed(name, tries)
+        return self._put_off[name]
+
+    @cached_property
+    def _put_off(self) -> dict[str, bool]:
+        return {}
+
+    def _is_doomed(self, name: str, helpers: list[Try | None]) -> bool:
+        if not (self._solutions and self.kata.solutions):
+            return False
+        if any(helper and helper.timed_out for helper in helpers):
+            return True
+        if all(helper and not helper.attempt.failed_gate for helper in helpers):
+            return False
+        sheet, candidate = self._sheets[name], self.answers(name).definitions[0][0]
+        attempt = Try(sheet, candidate, candidate.program, self._host).attempt
+        drawn = [check for check in sheet.checks if check.is_drawn and not check.hidden]
+        return any(map(attempt.fails_quickly, drawn))

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import cached_property
+from importlib.util import find_spec
 
 from msgspec.structs import replace
 
@@ -10,8 +11,10 @@ from grader.checks.attempt import Attempt
 from grader.checks.sheet import Sheet
 from grader.course.bans import first_banned_use
 from grader.course.definitions import Kind
+from grader.errors import GraderFault
 from grader.records import Location, Points
 from grader.runtime import steps
+from grader.runtime.imports import package_of
 from grader.runtime.namespace import Host
 from grader.runtime.program import Program, StandIn
 from grader.runtime.replies import Accident, Reply
@@ -94,6 +97,15 @@ class Try:
             [is_callable] = unpack(reply.layouts, reply.numbers)
             return not is_callable
         return not definition.imports and len(definition.binds) > 1
+
+    def require_libraries(self) -> None:
+        """That a library which the course allows is not installed is no fault of the student's."""
+        allowed = set(map(package_of, self.program.allowed_imports))
+        used = {package_of(each.module) for s in self.candidate.reached for each in s.imports}
+        if missing := sorted(name for name in allowed & used if not find_spec(name)):
+            raise GraderFault(
+                f"No module named {missing[0]!r}, which the course allows. Install it."
+            )
 
     def _banned_use(self, sheet: Sheet) -> Accident | None:
         code = self.own_code if sheet.spec.banned else []

@@ -100,6 +100,12 @@ class Candidate:
         return bool(self.function and self.function.is_template)
 
     @property
+    def unread_parameters(self) -> list[str]:
+        """Those that the exercise passes, and the function never reads."""
+        unread = self.function.unread_parameters if self.function else ()
+        return [name for position, name in unread if position < len(self.spec.parameters)]
+
+    @property
     def calls(self) -> set[str]:
         """The global names that its code reaches, and `.name` for each attribute."""
         attributes = {f".{name}" for statement in self.reached for name in statement.attributes}

@@ -10,9 +10,10 @@ from grader.checks.suite import Suite
 from grader.course.model import Course, Kata
 from grader.errors import NeedsAttention, UserError
 from grader.files import files_in
-from grader.grading.scoring import Scoring
+from grader.grading import explaining
+from grader.grading.shortcuts import QuickScoring
 from grader.grading.tries import Try
-from grader.records import Exercises
+from grader.records import ExerciseResult, Exercises
 from grader.runtime.interpreter import Interpreter
 from grader.runtime.namespace import Host
 from grader.source.work import Work, read_work
@@ -40,7 +41,7 @@ def own_files(course: Course, kata: Kata) -> dict[str, bytes]:
     return files
 
 
-class Tutor(Scoring):
+class Tutor(QuickScoring):
     """One reading of the student's work on one kata. After an edit, make another."""
 
     def __init__(
@@ -81,7 +82,12 @@ class Tutor(Scoring):
         """The answer that counts, taking its arguments in the exercise's order. It is not timed."""
         return self.interpreter(name).scope()[self.kata.exercises[name].global_name]
 
-    def _can_put_off(self, helpers: list[Try | None]) -> bool:
+    def _score(self, name: str) -> ExerciseResult:
+        if self.is_put_off(name):
+            return explaining.waiting(self.kata, name, self._blockers(name))
+        return super()._score(name)
+
+    def _is_doomed(self, name: str, helpers: list[Try | None]) -> bool:
         """There is no second try here, but nobody should wait for one endless loop twice."""
         return any(helper and helper.timed_out for helper in helpers)
 

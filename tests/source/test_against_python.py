@@ -20,7 +20,8 @@ DEFINITIONS = [
     "def sigmoid(x):\n    return np.tanh(f(x))",
     "def sigmoid(x, k=a):\n    return np.tanh(k * x)",
     "sigmoid = (lambda k: lambda x: np.tanh(k * x))(a)",
-    "class S:\n    k = a\n    def __call__(self, x):\n        return np.tanh(self.k * x)\nsigmoid = S()",
+    "class S:\n    k = a\n    def __call__(self, x):\n        return np.tanh(self.k * x)\n"
+    "sigmoid = S()",
 ]
 STEPS = [
     "a = 0.5",

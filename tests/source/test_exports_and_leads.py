@@ -1,4 +1,4 @@
-"""Exports of notebooks, half-written code, and what is said when an answer is not where it counts."""
+"""Exports of notebooks, half-written code, and what is said of a misplaced answer."""
 
 import json
 import textwrap
@@ -10,7 +10,7 @@ from trying import NAMES, faults, replacing, scoring
 SIGMOID = "def sigmoid(x):\n    return np.tanh(x / 2)\n"
 REST = replacing("sigmoid", "")
 COLAB = "# Commented out IPython magic to ensure Python compatibility.\n"
-MARIMO = f"""import marimo
+MARIMO = """import marimo
 app = marimo.App()
 
 with app.setup:
@@ -57,7 +57,7 @@ def commented(text):
 
 EXPORTS = {
     "Colab": f"{COLAB}{commented('%%time' + chr(10) + SIGMOID)}\n{REST}",
-    "Colab, a line": f"{COLAB}{REST}\ndef sigmoid(x):\n#     %time y = x / 2\n    return np.tanh(y)",
+    "Colab line": f"{COLAB}{REST}\ndef sigmoid(x):\n#     %time y = x / 2\n    return np.tanh(y)",
     "Colab, a modulo": f"{COLAB}{REST}\ndef sigmoid(x):\n    print('%s'\n#       % (x,))\n"
     "    return np.tanh(x / 2)",
     "Jupytext": f"# %%\n{commented('%%capture' + chr(10) + SIGMOID)}\n# %%\n{REST}",
