@@ -10,12 +10,20 @@ from pathlib import Path
 
 import psutil
 
-from benchmarks import classes, floor, loop, peers, scale
+from benchmarks import classes, desk, floor, lab, loop, peers, scale, switching
 from benchmarks.bench import Bench
 from benchmarks.students import ROOT
 from benchmarks.table import HEADER
 
-SECTIONS = {"floor": floor, "peers": peers, "class": classes, "loop": loop, "scale": scale}
+USUAL = {
+    "floor": floor,
+    "peers": peers,
+    "class": classes,
+    "switching": switching,
+    "lab": lab,
+    "loop": loop,
+}
+SECTIONS = USUAL | {"desk": desk, "scale": scale}
 
 
 def machine() -> str:
@@ -34,7 +42,7 @@ def main() -> None:
     """Time the grader. A missed target is shown in the table; a wrong grade stops the run."""
     parser = ArgumentParser(description=main.__doc__)
     parser.add_argument(
-        "sections", nargs="*", help=f"{', '.join(SECTIONS)}; default: all but scale"
+        "sections", nargs="*", help=f"{', '.join(SECTIONS)}; default: all but desk and scale"
     )
     parser.add_argument(
         "--students", type=int, default=200, help="scale grades 5 and 50 times that"
@@ -46,7 +54,7 @@ def main() -> None:
     compileall.compile_dir(ROOT / "grader", quiet=1)  # As installing it would.
     with tempfile.TemporaryDirectory(prefix="benchmarks-") as folder:
         bench = Bench(Path(folder), students)
-        for name in sections or [name for name in SECTIONS if name != "scale"]:
+        for name in sections or USUAL:
             print(f"\n### {name}\n\n{SECTIONS[name].__doc__}\n\n{HEADER}", flush=True)
             for row in SECTIONS[name].rows(bench):
                 print(row, flush=True)

@@ -2,7 +2,7 @@
 
 import sys
 import tempfile
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -36,8 +36,10 @@ def as_script(student: Student) -> Files:
     return {f"{student.id}/{KATA.stub.name}": student.script}
 
 
-def grade(students: list[Student], folder: Path, *prefix: str) -> Graded:
-    command = GRADER, "grade", "class", "--out", "out", "--seed", "1"
+def grade(
+    students: list[Student], folder: Path, *prefix: str, options: Sequence[str] = ()
+) -> Graded:
+    command = GRADER, "grade", "class", "--out", "out", "--seed", "1", *options
     graded = Graded(students, folder, timed(*prefix, *command, "--course", ROOT, cwd=folder))
     marks = {s.id: s.score == s.max_score for s in graded.results().students if s.score}
     confirm("grader", students, marks)

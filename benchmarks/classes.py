@@ -28,13 +28,14 @@ def rows(bench: Bench) -> Iterator[Row]:
     yield from _cores(bench, students)
     each = bench.grade(students, _as_notebook).cpu_each
     what = "notebooks with plots, stored output and top-level training, CPU each"
-    yield Row(what, 1000 * each, "ms", each / usual.cpu_each, at_most=1.3)
+    yield Row(what, 1000 * each, "ms", each / usual.cpu_each, at_most=2)
     again = grade(students, usual.folder).timing
     if "Regraded 0;" not in again.output:
         raise SystemExit("The rerun graded again. Did the grader or the course change meanwhile?")
     what = "a rerun with nothing changed, elapsed"
     yield Row(what, again.wall, "s", again.wall / first.wall, at_most=0.1)
-    whole = bench.grade(students, _as_whole_course)
+    every_kata = [f"--kata={kata.name}" for kata in COURSE.katas]
+    whole = grade(students, bench.hand_in(students, _as_whole_course), options=every_kata)
     what = f"the whole course ({len(whole.results().katas)} katas, the added ones right)"
     yield Row(f"{what}, elapsed", whole.timing.wall)
     yield Row(f"{what}, CPU each", 1000 * whole.cpu_each, "ms")

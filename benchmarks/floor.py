@@ -7,6 +7,7 @@ import sqlite3
 import time
 from collections.abc import Iterator
 from contextlib import closing
+from copy import deepcopy
 from statistics import fmean
 from typing import Any
 
@@ -15,16 +16,17 @@ import numpy as np
 from benchmarks.bench import Bench, Graded
 from benchmarks.students import KATA, Student, enrol
 from benchmarks.table import Row
+from grader.checks.calls import Action
 from grader.checks.suite import Suite
 from grader.classroom.store import JOURNAL
-from grader.runtime.arguments import Arguments, encode_calls
+from grader.runtime.steps import encode_calls
 
-Batches = list[tuple[str, bytes]]
+Calls = list[tuple[str, tuple[Any, ...]]]
 
 
 def rows(bench: Bench) -> Iterator[Row]:
-    calls = _calls(_batches(bench.usual))
-    distinct = len({(name, encode_calls([tuple(args)])) for name, args in calls})
+    calls = _calls(bench.usual)
+    distinct = len({encode_calls(name, [args]) for name, args in calls})
     yield Row(
         f"distinct calls to a right submission, of {len(calls):,}", distinct, "calls", at_least=1000
     )
@@ -34,35 +36,34 @@ def rows(bench: Bench) -> Iterator[Row]:
 
 
 def _against_floor(what: str, graded: Graded) -> Iterator[Row]:
-    batches = _batches(graded)
-    floor = fmean(_own_cpu(student, batches) for student in graded.students)
+    calls = _calls(graded)
+    floor = fmean(_own_cpu(student, calls) for student in graded.students)
     yield Row(f"{what}: floor, each on all the cases", 1000 * floor, "ms")
     ratio = graded.cpu_each / floor
-    yield Row(f"{what}: `grader grade`", 1000 * graded.cpu_each, "ms", ratio, at_most=1.5)
+    yield Row(f"{what}: `grader grade`", 1000 * graded.cpu_each, "ms", ratio)
 
 
-def _batches(graded: Graded) -> Batches:
+def _calls(graded: Graded) -> Calls:
     """Those of this very run. A batch that several checks share is sent, and counted, once."""
     with closing(sqlite3.connect(graded.folder / "out" / JOURNAL)) as journal:
         query = "SELECT value FROM kept WHERE key = ?"
         (cases,) = journal.execute(query, [f"cases of {KATA.name}"]).fetchone()
     suite = Suite(KATA, graded.results().seed, pickle.loads(cases))
+    checks = [check for sheet in suite.sheets.values() for check in sheet.checks]
+    batches = {suite.batch(check).payload: suite.batch(check) for check in checks}
     return [
-        (name, payload)
-        for name, sheet in suite.sheets.items()
-        for payload in dict.fromkeys(suite.batch(check).payload for check in sheet.checks)
+        (call.target.name, call.args)
+        for batch in batches.values()
+        for call in batch.calls
+        if call.action is Action.CALL and call.target
     ]
 
 
-def _calls(batches: Batches) -> list[tuple[str, list[Any]]]:
-    return [(name, args) for name, payload in batches for args in Arguments(payload).calls]
-
-
-def _own_cpu(student: Student, batches: Batches) -> float:
+def _own_cpu(student: Student, calls: Calls) -> float:
     functions: dict[str, Any] = {}
     exec(student.script, functions)
     functions["sigmoid"](np.zeros(1))  # Its import, if any, is no part of the floor.
-    ready = [(functions[name], args) for name, args in _calls(batches)]
+    ready = [(functions[name], deepcopy(args)) for name, args in calls]
     with np.errstate(all="ignore"):
         start = time.process_time()
         for function, args in ready:

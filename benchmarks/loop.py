@@ -6,7 +6,9 @@ import sys
 import time
 from collections.abc import Iterator
 from pathlib import Path
+from queue import Queue
 from statistics import median
+from threading import Thread
 from typing import IO
 
 import msgspec
@@ -33,7 +35,24 @@ def rows(bench: Bench) -> Iterator[Row]:
     yield Row(f"`grader plot {KATA.name}`", timed(GRADER, "plot", KATA.name, cwd=solved).wall)
     yield Row("`grader handout`", timed(GRADER, "handout", bench.folder({}), cwd=ROOT).wall)
     yield Row(f"`grader export`: report and pages for {REPORTED:,} students", _export(bench))
-    yield Row("`grader verify`", timed(GRADER, "verify", cwd=ROOT).wall)
+    yield from _verify(bench)
+
+
+def _verify(bench: Bench) -> Iterator[Row]:
+    course = bench.folder({})
+    for side in ("exercises", "solutions"):
+        shutil.copytree(ROOT / side, course / side)
+    command = GRADER, "verify", "--kata", KATA.name
+    yield Row(f"`grader verify --kata {KATA.name}`, cold", timed(*command, cwd=course).wall)
+    checks = course / KATA.support("test").relative_to(COURSE.root)
+    checks.write_text(
+        checks.read_text("utf-8").replace("MODELS, cases=30", "MODELS, cases=31"), "utf-8"
+    )
+    yield Row(
+        "`grader stubs` after an edit to one check",
+        timed(GRADER, "stubs", "--kata", KATA.name, cwd=course).wall,
+    )
+    yield Row("`grader verify` after that", timed(*command, cwd=course).wall, at_most=3)
 
 
 def _solved(bench: Bench) -> Path:
@@ -47,34 +66,40 @@ def _solved(bench: Bench) -> Path:
 
 def _watch(course: Path) -> Iterator[Row]:
     waits: dict[bool, list[float]] = {True: [], False: []}
+    searches: list[float] = []
+    screens: Queue[tuple[float, bytes]] = Queue()
     start = time.perf_counter()
     with subprocess.Popen([GRADER, "watch"], cwd=course, stdout=subprocess.PIPE) as watch:
+        Thread(target=_collect, args=(watch.stdout, screens), daemon=True).start()
         try:
-            assert watch.stdout is not None
-            _all_pass(watch.stdout)
-            first = time.perf_counter() - start
+            first = screens.get(timeout=60)[0] - start
+            time.sleep(TYPING_SECONDS)
             for student in enrol(2 * REPEATS):
-                time.sleep(TYPING_SECONDS)
                 start = time.perf_counter()
                 (course / KATA.stub.relative_to(COURSE.root)).write_text(student.script)
-                if _all_pass(watch.stdout) != student.right:
+                shown, screen = screens.get(timeout=60)
+                if (b"Every exercise passes" in screen) != student.right:
                     raise SystemExit(f"`grader watch` misjudged {student.id}.")
-                waits[student.right].append(time.perf_counter() - start)
+                waits[student.right].append(shown - start)
+                time.sleep(TYPING_SECONDS)
+                while not screens.empty():
+                    searches.append(screens.get()[0] - start)
         finally:
             watch.terminate()
     yield Row("`grader watch`: first screen, course solved", first)
     yield Row("`grader watch`: save to verdict, kata right", median(waits[True]), at_most=0.5)
     yield Row("`grader watch`: save to verdict, one mistake", median(waits[False]), at_most=0.5)
+    yield Row("`grader watch`: save to the underlined place", median(searches), at_most=0.5)
 
 
-def _all_pass(screens: IO[bytes]) -> bool:
-    """Waits for the end of the next screen."""
+def _collect(output: IO[bytes], screens: Queue[tuple[float, bytes]]) -> None:
+    """Each screen, with the time at which it was complete."""
     screen = b""
-    for line in screens:
+    for line in output:
         screen += line
         if line.startswith(b"Save to check again"):
-            return b"Every exercise passes" in screen
-    raise SystemExit("`grader watch` stopped.")
+            screens.put((time.perf_counter(), screen))
+            screen = b""
 
 
 def _export(bench: Bench) -> float:

@@ -13,12 +13,12 @@ from typing import NamedTuple
 from nbformat import v4
 
 from benchmarks.bench import GRADER, Bench
-from benchmarks.peers import _install
+from benchmarks.peers import install
 from benchmarks.peers.runs import ACTIVATED, PYTHON
 from benchmarks.table import Row
 from benchmarks.timing import timed
 
-SAMPLE = 8
+SAMPLE = 26
 Scores = dict[str, dict[str, float]]
 
 
@@ -72,7 +72,7 @@ QUESTIONS = [
 
 
 def rows(bench: Bench) -> Iterator[Row]:
-    _install()
+    install()
     ours, scores = _graded_here(bench, _imported(bench), "lab.ipynb", _handed_in)
     theirs = _spread(bench, lambda count: _nbgrader(bench, count, scores))
     yield Row("`nbgrader autograde`: CPU each", 1000 * theirs, "ms")

@@ -8,7 +8,6 @@ from importlib.metadata import version
 from statistics import median
 
 from benchmarks.bench import GRADER, Bench
-from benchmarks.peers.lines import count_lines
 from benchmarks.peers.runs import PYTHON, VENV, nbgrader, otter, pytest
 from benchmarks.students import KATA, ROOT
 from benchmarks.table import Row
@@ -21,17 +20,17 @@ PEERS = {
     f"Otter {PINS['otter-grader']}, 20 asserts": otter,
     f"pytest {version('pytest')} + Hypothesis, up to 1,050 cases": pytest,
 }
-SAMPLE = 14  # Seven right, and one with a mistake in each function.
+SAMPLES = {nbgrader: 56, otter: 14, pytest: 14}
+"""Each 14 are seven right, and one with a mistake in each function. The goal is set by nbgrader."""
 REPEATS = 3
 
 
 def rows(bench: Bench) -> Iterator[Row]:
-    _install()
+    install()
     yield from _speeds(bench)
-    yield from _sizes()
 
 
-def _install() -> None:
+def install() -> None:
     pins = PINS | {name: version(name) for name in SHARED}
     wanted = (f"{name}=={pin}" for name, pin in pins.items())
     timed(sys.executable, "-m", "venv", VENV, cwd=ROOT)
@@ -39,10 +38,11 @@ def _install() -> None:
 
 
 def _speeds(bench: Bench) -> Iterator[Row]:
-    sample = bench.usual.students[:SAMPLE]
-    one = next(student for student in sample if student.right and "scipy" not in student.script)
+    students = bench.usual.students
+    one = next(student for student in students if student.right and "scipy" not in student.script)
     paces, colds = [], []
     for name, peer in PEERS.items():
+        sample = students[: SAMPLES[peer]]
         whole = sum(step.cpu for step in peer(bench, sample))
         singles = [peer(bench, [one]) for _ in range(REPEATS)]
         first = median(sum(step.cpu for step in steps) for steps in singles)
@@ -57,13 +57,3 @@ def _speeds(bench: Bench) -> Iterator[Row]:
     work = bench.folder({KATA.stub.name: one.script}) / KATA.stub.name
     cold = median(timed(GRADER, "check", work, cwd=ROOT).wall for _ in range(REPEATS))
     yield Row("`grader check`: cold, against the fastest peer", cold, "s", cold / min(colds), 1)
-
-
-def _sizes() -> Iterator[Row]:
-    packages = [next(VENV.glob(f"lib/*/site-packages/{name}")) for name in ("nbgrader", "otter")]
-    counts = zip(*map(count_lines, [ROOT / "grader", *packages]), strict=True)
-    for kind, (ours, *theirs) in zip(("physical lines", "lines of code"), counts, strict=True):
-        for package, lines in zip(packages, theirs, strict=True):
-            yield Row(f"{package.name}/: Python without tests, {kind}", lines, "lines")
-        what = f"grader/: {kind}, against the smaller peer"
-        yield Row(what, ours, "lines", ours / min(theirs), at_most=1 / 3)

@@ -117,6 +117,13 @@ class CheckItem(ExerciseItem):
         return self.path, self.check.body.__code__.co_firstlineno - 1, self.name
 
 
+def pytest_ignore_collect(collection_path: Path) -> bool | None:
+    """The modules given with a notebook kata are no tests, whatever they are called."""
+    folder = collection_path.parent
+    is_notebook_kata = (folder / f"recorded_{folder.name.partition('_')[2]}.json").exists()
+    return True if is_notebook_kata and collection_path.suffix == ".py" else None
+
+
 @pytest.hookimpl(tryfirst=True)
 def pytest_pycollect_makemodule(module_path: Path, parent: pytest.Collector) -> KataFile | None:
     folder = module_path.parent
