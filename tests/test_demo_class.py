@@ -23,7 +23,7 @@ LOSSES = {
     "s014": {"sigmoid": (0, "math.exp"), "sigmoid_grad": (0, "already σ(x)")}
     | {"loss": (0, "N² times too large"), "loss_grad": (0, "chain rule"), "train": (0, "one set")}
     | SHIFTED,
-    "s016": {"accuracy": (0, "predictions of 0 and 1"), "train": (5, "the start")},
+    "s016": {"accuracy": (0, "predictions of 0 and 1"), "train": (5, "start is missing")},
     "s017": {},
     "s018": {"sigmoid_grad": (0, "2 times too large"), "loss": (0, "not squared")},
     "s019": {"train": (0, "stops early")},
