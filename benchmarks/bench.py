@@ -39,7 +39,7 @@ def as_script(student: Student) -> Files:
 def grade(
     students: list[Student], folder: Path, *prefix: str, options: Sequence[str] = ()
 ) -> Graded:
-    command = GRADER, "grade", "class", "--out", "out", "--seed", "1", *options
+    command = [str(GRADER), "grade", "class", "--out", "out", "--seed", "1", *options]
     graded = Graded(students, folder, timed(*prefix, *command, "--course", ROOT, cwd=folder))
     marks = {s.id: s.score == s.max_score for s in graded.results().students if s.score}
     confirm("grader", students, marks)

@@ -150,7 +150,15 @@ def _fail_alike(first: Try, second: Try) -> bool:
             theirs.error,
             theirs.location,
         )
-    return first.attempt.behaviour() == second.attempt.behaviour()
+    return _answered(first) == _answered(second) and (
+        first.attempt.behaviour() == second.attempt.behaviour()
+    )
+
+
+def _answered(tried: Try) -> int:
+    """How many cases of the first check that failed got as far as a value."""
+    failed = next(filter(None, tried.attempt.findings.values()), None)
+    return len(failed.observations) if failed else 0
 
 
 def _explain_discreetly(result: ExerciseResult, second: Scored, lead: str) -> None:

@@ -18,7 +18,7 @@ from grader.source.project import Project
 from grader.source.statement import Function, Parsed
 from grader.source.work import Script
 
-UNSET = re.compile(r"\w+ *(:[^=]*)?= *(\?{3,}|\.\.\.) *(#.*)?")
+UNSET = re.compile(r"\w+ *(:[^=]*)?= *(\?{3,}|\.\.\.) *(#.*)?$", re.M)
 MOST_DEFINITIONS = 10
 MOST_SCRIPTS = 20
 MOST_COPIES = 100
@@ -95,8 +95,10 @@ class Candidate:
 
     @property
     def is_template(self) -> bool:
+        if self.definition.blank_line and self.definition.text in self.run.project.stub_texts:
+            return True
         if self.spec.kind is Kind.VARIABLE:
-            return bool(UNSET.fullmatch(self.definition.text))
+            return bool(UNSET.match(self.definition.text))
         return bool(self.function and self.function.is_template)
 
     @property
@@ -235,7 +237,9 @@ def _definitions(spec: ExerciseSpec, run: Run, also_needed: Collection[str]) -> 
     for name in names:
         end = len(timeline.statements)
         for position in reversed(timeline.setters.get(name, [])):
-            if position >= timeline.start and name in timeline.statements[position].binds:
+            statement = timeline.statements[position]
+            is_from_own_file = any(each.module == spec.kata for each in statement.imports)
+            if position >= timeline.start and name in statement.binds and not is_from_own_file:
                 yield Candidate(run, spec, name, position, end, [name, *also_needed])
                 end = end if position in run.superseded else position
 

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Collection
-from functools import cache
+from functools import cache, cached_property
 from itertools import pairwise
 from pathlib import Path, PurePosixPath
 from typing import Any
@@ -65,6 +65,13 @@ class Project:
             signatures=self._signatures,
             **fields,
         )
+
+    @cached_property
+    def stub_texts(self) -> set[str]:
+        """The stub's statements, as they were handed out."""
+        path = self.kata.clean_stub
+        stub = _script(self.kata.stub.name, path.read_bytes() if path.exists() else b"")
+        return {statement.text for statement in stub.statements}
 
     def exercises_of(self, file: str) -> Collection[str]:
         """If a file is named for another kata, that kata's exercises."""
