@@ -35,6 +35,10 @@ def own_result(
     result = first.result
     if first.passed:
         _show_code(result, first.tried, None)
+    elif second and second.result.status == "not_started" and _has_blank(first.tried):
+        _show_code(result, first.tried, None)
+        result.status = "not_started"
+        result.message = f"{first.tried.candidate.spec.name} still holds a ???"
     elif second and blockers and not _fail_alike(first.tried, second.tried):
         _show_code(result, first.tried, None)
         result.status = "failed" if second.result.status == "not_started" else second.result.status
@@ -133,6 +137,11 @@ def _wait(result: ExerciseResult, blockers: list[str]) -> None:
     result.status = "failed" if result.status == "not_started" else result.status
 
 
+def _has_blank(tried: Try) -> bool:
+    function = tried.candidate.function
+    return function is not None and function.has_blank
+
+
 def _fails_by_itself(tried: Try) -> bool:
     """Whether it stopped at a blank or a slip of its own, which no helper is to blame for."""
     accident, definition = tried.accident, tried.candidate.definition
@@ -187,8 +196,6 @@ def _show_code(result: ExerciseResult, tried: Try, reported: Location | None) ->
         result.location = reported
         shown += [at_fault] if at_fault not in shown else []
     result.code = [statement.excerpt() for statement in shown]
-    function = tried.candidate.function
-    has_blank = function.has_blank if function else False
-    if has_blank and main.blank_line and result.status != "not_started":
+    if _has_blank(tried) and main.blank_line and result.score:
         place = Location(main.start.file, main.blank_line, main.start.cell)
         result.note = f"A ??? is left at {place}. Python cannot run the file until it is removed."
