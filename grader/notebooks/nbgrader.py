@@ -13,8 +13,7 @@ from grader.source import magics
 CODE_STUB = ["# YOUR CODE HERE", "raise NotImplementedError()"]
 TEXT_STUB = ["YOUR ANSWER HERE"]
 AUTOTEST = re.compile(r"^\s*#+ *(HASHED +)?AUTOTEST\b", re.M)
-# What a person may take for a marker, and nbgrader does not. The region would go to students.
-NEAR_MARKER = re.compile(r"^\W*(begin|end)[ _]+(solution|hidden[ _]+tests?)\W*$", re.I | re.M)
+MARKER = re.compile(r"(?im)^([ \t]*#+ *)(begin|end)[ _]+(solution|hidden[ _]+tests?)[ #]*$")
 
 
 def is_nbgrader(document: Document) -> bool:
@@ -23,7 +22,7 @@ def is_nbgrader(document: Document) -> bool:
 
 def read_nbgrader(document: Document) -> Master:
     master = Master("nbgrader", [], [], document.metadata)
-    for raw in document.cells:
+    for raw in (_with_markers_mended(each, master) for each in document.cells):
         cell = _cell(raw, master)
         if cell.grade_id and any(other.grade_id == cell.grade_id for other in master.cells):
             raise UserError(f"cell {raw.number}: another cell has the id {cell.grade_id} too.")
@@ -31,6 +30,24 @@ def read_nbgrader(document: Document) -> Master:
         if raw.nbgrader.get("grade") or raw.nbgrader.get("task"):
             master.questions.append(_question(raw, master))
     return master
+
+
+def _with_markers_mended(raw: RawCell, master: Master) -> RawCell:
+    """nbgrader passes over a marker that is misspelt, and so hands out what it encloses."""
+
+    def mended(marker: re.Match[str]) -> str:
+        name = "SOLUTION" if marker[3].upper() == "SOLUTION" else "HIDDEN TESTS"
+        spelt = f"{marker[2].upper()} {name}"
+        if spelt not in marker[0]:
+            master.remarks.append(Remark(raw.number, f"`{marker[0].strip()}` is taken for {spelt}."))
+        return marker[0] if spelt in marker[0] else marker[1] + spelt
+
+    if raw.kind != "code":
+        return raw
+    # Without both of a pair it may be an ordinary comment, such as `# end solution`.
+    edges = [marker[2].upper() for marker in MARKER.finditer(raw.text)]
+    is_paired = edges.count("BEGIN") == edges.count("END")
+    return raw._replace(text=MARKER.sub(mended, raw.text)) if is_paired else raw
 
 
 def _cell(raw: RawCell, master: Master) -> Cell:
@@ -47,11 +64,6 @@ def _cell(raw: RawCell, master: Master) -> Cell:
         text = "has hidden tests and is no test cell. They are withheld, and earn nothing."
         master.remarks.append(Remark(raw.number, text))
     shown = _replace_regions(raw, shown, "MARK SCHEME", lambda _: [])
-    if slip := NEAR_MARKER.search(shown if raw.kind == "code" else ""):
-        raise UserError(
-            f"cell {raw.number}: `{slip[0].strip()}` is not spelt as nbgrader's marker is, "
-            "so what it encloses would go to students."
-        )
     role = Role.LOCKED if marks.get("locked") else Role.GIVEN
     if is_answer:
         role = Role.ANSWER
@@ -127,6 +139,9 @@ def _replace_regions(
         if f"BEGIN {name}" in line and region:
             raise UserError(f"cell {raw.number}: one BEGIN {name} stands inside another.")
         if f"END {name}" in line and not region:
+            if name != "SOLUTION" or (raw.nbgrader.get("solution") and "BEGIN SOLUTION" not in text):
+                lines.append(line)  # No solution is handed out for that.
+                continue
             raise UserError(f"cell {raw.number}: END {name} has no BEGIN {name}.")
         if region or f"BEGIN {name}" in line:
             region.append(line)
