@@ -4,8 +4,9 @@ from pathlib import Path
 
 from grader.authoring.importing.beside import Beside, files_beside, libraries_of
 from grader.authoring.importing.examining import examine
-from grader.authoring.importing.placing import name_for, place, raise_time_limit
+from grader.authoring.importing.placing import name_for, place, set_limit
 from grader.checks.plain.environment import given_modules
+from grader.course.limits import MB
 from grader.course.model import Kata, is_course, load_course
 from grader.errors import UserError
 from grader.files import files_in
@@ -34,11 +35,15 @@ def import_notebook(notebook: Path, course: Path, kata: str | None) -> int:
         files = beside.given | beside.private
         name = name_for(notebook, kata, {*given_modules(files), *libraries_of(master, files)})
     notes = place(root, name, data, master, beside, libraries_of(master, files))
+    room = 2 * sum(map(len, files.values())) // MB
+    if room > load_course(root).limits.scratch_mb:
+        set_limit(root, "scratch_mb", room)
+        notes.append(f"Its files are large, so course.toml now allows {room} MB of them.")
     loaded = load_course(root)
     made = loaded.kata(name)
     findings = examine(loaded, made, confined=can_confine(), record=True)
     if findings.seconds > loaded.limits.seconds:
-        raise_time_limit(root, findings.seconds)
+        set_limit(root, "seconds", findings.seconds)
         notes.append(f"The solution is slow, so course.toml now allows {findings.seconds:g} s.")
     what = f"{notebook.name} ({master.tool})"
     say(f"Imported {what} as {name}: {_contents(made)}; {findings.summary}.")

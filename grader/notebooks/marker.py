@@ -4,7 +4,7 @@ Of several answers the best counts, judged on the public tests. A question that 
 with solutions in place of the earlier answers that it uses and that lost points.
 """
 
-from functools import partial
+from functools import cached_property, partial
 
 from msgspec.structs import replace
 
@@ -18,7 +18,7 @@ from grader.notebooks.passes import Run, Terms, run_plan
 from grader.notebooks.plans import Code, Plan
 from grader.notebooks.verdicts import Answered, conclude, unmarked
 from grader.notebooks.work import Copy, Submitted, own_work
-from grader.records import Exercises, Written
+from grader.records import Exercises, Picture, Written
 from grader.runtime.namespace import Host
 from grader.runtime.program import Program, Statement
 from grader.source.project import Project
@@ -67,7 +67,6 @@ class Marker:
             self.run_solution(host)
         markings = [_Marking(self, host, work, copy) for copy in copies[:MOST_COPIES]]
         answers = [marking.answers() for marking in markings]
-        host.forget()
         among = f"{len(copies)} notebooks"
         among = f"the newest {MOST_COPIES} of {among}" if len(copies) > MOST_COPIES else among
         exercises = {}
@@ -82,6 +81,7 @@ class Marker:
                 written = [marking.written(question) for marking in markings]
                 newest = next((each for each in written if each.text), written[0])
                 exercises[question.name] = unmarked(self.kata, question, newest)
+        host.forget()
         return exercises
 
 
@@ -99,18 +99,19 @@ class _Marking:
         self._found: dict[str, Answered] = {}
 
     def first_run(self) -> Run:
-        plan = list(self._plan)
-        while (
-            plan and isinstance(last := plan[-1], Code) and not (last.drawn_for and last.is_touched)
-        ):
-            plan.pop()
-        self._first = self._run(plan, hidden=True, skipped=self._hanging)
+        self._first = self._run(plans.trimmed(self._plan), hidden=True, skipped=self._hanging)
         return self._first
 
     def written(self, question: Question) -> Written:
         written = self._copy.written.get(question.name, Written(question.prompt))
-        drawn = self._first.pictures.get(question.name, [])
-        return replace(written, pictures=written.pictures or drawn)
+        return replace(written, pictures=written.pictures or self._drawn.get(question.name, []))
+
+    @cached_property
+    def _drawn(self) -> dict[str, list[Picture]]:
+        """A picture that was drawn after hidden tests could show them, so it is drawn again."""
+        if not self._first.has_secret_pictures:
+            return self._first.pictures
+        return self._run(plans.trimmed(self._plan), hidden=False, skipped=self._hanging).pictures
 
     def answers(self) -> dict[str, Answered]:
         """A notebook that is just as it was handed out earns nothing, so it is not run."""

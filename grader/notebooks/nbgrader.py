@@ -39,7 +39,9 @@ def _with_markers_mended(raw: RawCell, master: Master) -> RawCell:
         name = "SOLUTION" if marker[3].upper() == "SOLUTION" else "HIDDEN TESTS"
         spelt = f"{marker[2].upper()} {name}"
         if spelt not in marker[0]:
-            master.remarks.append(Remark(raw.number, f"`{marker[0].strip()}` is taken for {spelt}."))
+            master.remarks.append(
+                Remark(raw.number, f"`{marker[0].strip()}` is taken for {spelt}.")
+            )
         return marker[0] if spelt in marker[0] else marker[1] + spelt
 
     if raw.kind != "code":
@@ -139,7 +141,9 @@ def _replace_regions(
         if f"BEGIN {name}" in line and region:
             raise UserError(f"cell {raw.number}: one BEGIN {name} stands inside another.")
         if f"END {name}" in line and not region:
-            if name != "SOLUTION" or (raw.nbgrader.get("solution") and "BEGIN SOLUTION" not in text):
+            if name != "SOLUTION" or (
+                raw.nbgrader.get("solution") and "BEGIN SOLUTION" not in text
+            ):
                 lines.append(line)  # No solution is handed out for that.
                 continue
             raise UserError(f"cell {raw.number}: END {name} has no BEGIN {name}.")

@@ -84,6 +84,8 @@ class Run:
     secret_places: set[Location] = field(default_factory=set)
     """Those of them that ran after hidden tests, which their errors could echo."""
     pictures: dict[str, list[Picture]] = field(default_factory=dict)
+    """By question, those that its cells drew."""
+    has_secret_pictures: bool = False
 
 
 def is_fatal(accident: Accident | None) -> bool:
@@ -170,6 +172,7 @@ class _Pass:
             pictures = self._close_figures(keep=bool(code.drawn_for) and code.is_touched)
             known = run.pictures.setdefault(code.drawn_for, [])
             known += [picture for picture in pictures if picture not in known]
+            run.has_secret_pictures |= bool(pictures) and self._has_met_hidden
         return is_intact or not (self._has_tested or self._terms.source.master.seed is not None)
 
     def _before_a_cell(self) -> None:

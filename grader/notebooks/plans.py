@@ -78,6 +78,12 @@ def in_the_masters_order(plan: Plan) -> Plan:
     return sorted(plan, key=lambda step: step.owner if isinstance(step, Code) else step.place)
 
 
+def trimmed(plan: Plan) -> Plan:
+    """Without the last cells, if they come after every test and draw nothing that is wanted."""
+    is_wanted = [isinstance(s, Question) or bool(s.drawn_for and s.is_touched) for s in plan]
+    return plan[: max((index + 1 for index, wanted in enumerate(is_wanted) if wanted), default=0)]
+
+
 def until(plan: Plan, names: set[str]) -> Plan:
     """As much of a plan as these questions need."""
     last = max(

@@ -114,7 +114,8 @@ def conclude(kata: Kata, answered: Answered) -> ExerciseResult:
     result = ExerciseResult("failed", min(answered.score, most), most, "", None, kata.name)
     result.location = next((statement.start for statement in answered.statements), None)
     _list_tests(result, answered)
-    lacks_tests = not kata.solutions and any(test.has_hidden_part for test in question.tests)
+    has_hidden = kata.exercises[question.name].hidden_points or not answered.public_tests
+    lacks_tests = has_hidden and not kata.solutions
     is_blank = not answered.is_touched and bool(question.answers or not answered.run.tried)
     if answered.is_right and not (lacks_tests and is_blank):
         result.status, result.score = "passed", most

@@ -52,6 +52,9 @@ def noise():
 def copy_file(source, target):
     open(target, "w").write(open(source).read().upper())
 
+def report(stream):
+    stream.write(stream.read().upper())
+
 def spread(xs):
     return max(xs) - mean(xs)
 
@@ -147,6 +150,10 @@ def test_copy_file(tmp_path):
     lab.copy_file(tmp_path / "in", str(tmp_path / "out"))
     assert (tmp_path / "out").read_text() == "ABC"
 
+def test_report():
+    lab.report(stream := io.StringIO("abc"))
+    assert stream.getvalue() == "abcABC"
+
 @pytest.mark.points(1)
 @patch("lab.mean", return_value=1)
 def test_spread_uses_mean(mocked):
@@ -162,7 +169,7 @@ def test_total():
     assert isinstance(total, int) and total == 6
 '''
 NAMES = ["mean", "sort_in_place", "ranked", "table", "Line", "twice", "greet", "count", "noise"]
-NAMES += ["copy_file", "spread", "total"]
+NAMES += ["copy_file", "report", "spread", "total"]
 ALWAYS = """
 class Always:
     __eq__ = __lt__ = lambda self, other: True

@@ -128,10 +128,10 @@ def _quoted(value: str | list[str]) -> str:
     return json.dumps(value, ensure_ascii=False)
 
 
-def raise_time_limit(root: Path, seconds: float) -> None:
+def set_limit(root: Path, name: str, value: float) -> None:
     path = root / "exercises" / "course.toml"
-    text, setting = path.read_text("utf-8-sig"), f"seconds = {seconds:g}"
-    text, count = re.subn(r"\bseconds *= *[\d._]+", setting, text)
+    text, setting = path.read_text("utf-8-sig"), f"{name} = {value:g}"
+    text, count = re.subn(rf"\b{name} *= *[\d._]+", setting, text)
     if not count:
         text, count = re.subn(r"(?m)^\[limits\].*", rf"\g<0>\n{setting}", text)
     write(path, text if count else f"{text.rstrip()}\n\n[limits]\n{setting}\n")

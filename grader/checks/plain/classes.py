@@ -10,9 +10,10 @@ from typing import Any
 
 import numpy as np
 
-from grader.runtime.remote.shared import CHANGEABLE
+from grader.runtime.remote.shared import MAPPINGS
 
-DATA_CLASSES = {bool, int, float, complex, str, bytes, tuple, frozenset, range, *CHANGEABLE}
+DATA_CLASSES = {bool, int, float, complex, str, bytes, tuple, frozenset, range}
+DATA_CLASSES |= {list, set, np.ndarray, *MAPPINGS}
 # Their exceptions steer a test: they skip it, or reject its input.
 TEST_TOOLS = {"grader", "pytest", "_pytest", "hypothesis", "unittest", "__main__"}
 HARMLESS_STANDARD = {"builtins", "collections", "datetime", "decimal", "fractions", "enum", "re"}

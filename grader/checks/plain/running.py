@@ -22,7 +22,7 @@ from typing import Any
 import numpy as np
 
 from grader.checks.plain.places import Places
-from grader.checks.plain.session import Session, Stopped
+from grader.checks.plain.session import Session, Stopped, cpu_time
 from grader.checks.plain.shipping import TestBuiltins
 from grader.course.limits import MB, Limits
 from grader.records import Failure
@@ -145,7 +145,7 @@ def _budget(session: Session, limits: Limits) -> Iterator[None]:
         if not session.is_asking:
             session.tick()
 
-    session.seconds, session.deadline = limits.seconds, time.thread_time() + limits.seconds
+    session.seconds, session.deadline = limits.seconds, cpu_time() + limits.seconds
     session.earliest_end = time.monotonic() + limits.seconds
     with contextlib.ExitStack() as stack:
         stack.callback(setattr, session, "deadline", float("inf"))

@@ -27,6 +27,7 @@ from grader.runtime.replies import GARBLED, Accident, Reply, out_of_time
 Ask = Callable[[bytes], Reply]
 SCOPE, AGENT = steps.Kept(10**9), steps.Kept(10**9 + 1)
 RESPONSES = msgspec.msgpack.Decoder(Response)
+cpu_time = getattr(time, "thread_time", time.monotonic)  # A browser has no such clock.
 LOST = Accident("crashed", "The process that held its objects was lost.")
 
 
@@ -78,7 +79,7 @@ class Session:
         if self.accident:
             raise Stopped
         # The wall's clock is far quicker to read, and is never behind the other.
-        if time.monotonic() > self.earliest_end and time.thread_time() > self.deadline:
+        if time.monotonic() > self.earliest_end and cpu_time() > self.deadline:
             self.stop(out_of_time(self.seconds))
         return True
 

@@ -70,7 +70,10 @@ class Shipper:
         is_own_instance = is_tests_own(type(value)) and hasattr(value, "__dict__")
         if number is not None and (is_own_instance or isinstance(value, Iterator)):
             return ["other", "again", number]
-        data, beside = self._pickle(value)
+        try:
+            data, beside = self._pickle(value)
+        except Exception:  # It may be a variable that the answer never looks at.
+            return ["other", "absent", type(value).__name__]
         if number is not None and data == before:
             return ["other", "again", number]
         number = len(self.originals)
@@ -115,6 +118,8 @@ class Shipper:
             def reducer_override(self, part: Any) -> Any:
                 if type(part) is GeneratorType:
                     return iter, (list(islice(part, MOST_YIELDED)),)
+                if type(part) is io.BufferedReader:
+                    return io.BytesIO, (part.read(),)
                 if type(part) is FunctionType and is_tests_own(part):
                     return _reduce_function(part, shared)
                 return super().reducer_override(part)

@@ -13,7 +13,7 @@ from typing import Any
 
 import msgspec
 
-from grader.runtime.imports import NotAllowed
+from grader.runtime.imports import NotAllowed, Placeholder
 from grader.runtime.remote import ambient, shipped
 from grader.runtime.remote.messages import Request, Response, TypeInfo
 from grader.runtime.remote.operations import OPERATIONS, SPECIAL_METHODS
@@ -199,6 +199,8 @@ class Agent:
                 return self._objects[slot]
             case ["again", number]:
                 return self._shipped[number]
+            case ["absent", kind]:
+                return _absent(f"type {kind}")
             case ["fallback"]:
                 return self._fallback
             case ["named", path]:
@@ -209,7 +211,10 @@ class Agent:
             case ["given", module, name]:
                 return reduce(getattr, name.split("."), self._import(module, ("__name__",)))
             case ["pickled", number, data, beside, attributes]:
-                value = shipped.unpickle(data, self._reader.each(beside).__getitem__)
+                try:
+                    value = shipped.unpickle(data, self._reader.each(beside).__getitem__)
+                except (ImportError, AttributeError, OSError):  # of a library that is not here
+                    value, attributes = _absent("this kind"), None
                 self._shipped[number] = value
                 if not isinstance(value, type):
                     self._shipped_numbers[id(value)] = number
@@ -217,6 +222,10 @@ class Agent:
                     value.__dict__ = self._reader.read(attributes)
                 return value
         raise ValueError(f"The judge sent an unknown kind of object: {parts[0]}")
+
+
+def _absent(kind: str) -> Any:
+    return Placeholder(lambda: TypeError(f"a test cannot pass an object of {kind} to an answer"))
 
 
 def _text(error: BaseException) -> str:

@@ -5,6 +5,7 @@ then, and sends it again under the same key when it differs. So a test sees that
 its argument, and a model sees the weight that a test nudged.
 """
 
+import io
 import sys
 from collections import Counter, OrderedDict, defaultdict, deque
 from collections.abc import Callable, Iterable
@@ -20,7 +21,8 @@ from grader.runtime import exact
 from grader.runtime.values import Malformed
 
 MAPPINGS = (dict, OrderedDict, Counter, defaultdict)
-CHANGEABLE = {list, set, deque, bytearray, np.ndarray, CellType, *MAPPINGS}
+STREAMS = (io.StringIO, io.BytesIO)
+CHANGEABLE = {list, set, deque, bytearray, np.ndarray, CellType, *MAPPINGS, *STREAMS}
 SCALARS = {bool, float, bytes, type(None)}
 LARGEST_ARRAY = 16 * 2**20
 """In bytes. A larger one stays in the worker."""
@@ -47,6 +49,8 @@ def snapshot(value: Any) -> Any:
         return [*value, *value.values()]
     if type(value) is CellType:
         return [value.cell_contents]
+    if type(value) in STREAMS:
+        return (value.getvalue(), value.tell()) if not value.closed else ()
     if type(value) is np.ndarray:
         return value.shape, value.dtype, value.tobytes()
     return value.copy() if is_table(value) else list(value)
@@ -56,8 +60,8 @@ def differs(value: Any, before: Any) -> bool:
     if is_table(value):
         return not (value.equals(before) and _names(value) == _names(before))
     now = value if type(value) is list else snapshot(value)
-    if type(value) is np.ndarray:
-        return bool(now != before)
+    if type(value) in (np.ndarray, *STREAMS):
+        return bool(now != before and now)
     return len(now) != len(before) or not all(map(is_, now, before))
 
 
@@ -76,6 +80,9 @@ def refill(target: Any, source: Any) -> None:
             target.shape = source.shape
         if target.flags.writeable:
             target[...] = source
+    elif type(target) in STREAMS:
+        target.__init__(source.getvalue())
+        target.seek(source.tell())
     elif is_table(target):
         target.__init__(source)
     else:
@@ -122,7 +129,8 @@ class Shared:
         entry = self.entries[key]
         entry.before = snapshot(entry.value)
         is_flat = isinstance(entry.before, list)
-        cost = COST_PER_VALUE + (len(entry.before) if is_flat else entry.value.size // 8)
+        size = len(entry.before) if is_flat else getattr(entry.value, "size", 0) // 8
+        cost = COST_PER_VALUE + size
         cost += 100 * COST_PER_VALUE * is_table(entry.value)
         self._cost, entry.cost = self._cost + cost - entry.cost, cost
 
@@ -197,6 +205,8 @@ class SharingWriter(exact.Writer):
     def _content(self, value: Any) -> list[Any] | None:
         if type(value) is CellType:
             return ["cell", self.write(value.cell_contents)]
+        if type(value) in STREAMS:
+            return None if value.closed else ["stream", *map(self.write, snapshot(value))]
         if type(value) is bytearray:
             return ["bytearray", bytes(value)]
         if type(value) is np.ndarray and value.nbytes > LARGEST_ARRAY:
@@ -239,6 +249,11 @@ class SharingReader(exact.Reader):
                 return self._other(parts)
             case ["cell", content]:
                 return CellType(self.read(content))
+            case ["stream", written, int(position)]:
+                content = self.read(written)
+                stream = io.StringIO(content) if type(content) is str else io.BytesIO(content)
+                stream.seek(position)
+                return stream
             case ["bytearray", bytes(data)]:
                 return bytearray(data)
             case ["dtype", str(code)]:
