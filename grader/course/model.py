@@ -121,7 +121,8 @@ class Kata(Struct, forbid_unknown_fields=True):
         own = {"kata.toml", "conftest.py", lesson.name, self.stub.name, *pictures}
         own |= {f"{self.name}{suffix}" for suffix in (".py", ".ipynb", ".stub")}
         own |= {self.support(role).name for role in ("plot", "live", "lesson")}
-        checks = re.compile(rf"test_\w*\.py|(mistakes|recorded)_{self.name}\.[\w.]+")
+        tests = "" if self.notebook else r"test_\w*\.py|"  # A notebook's tests are its cells.
+        checks = re.compile(rf"{tests}(mistakes|recorded)_{self.name}\.[\w.]+")
 
         def is_given(path: Path) -> bool:
             name = path.relative_to(self.folder).as_posix()

@@ -3,9 +3,10 @@
 | module | job |
 |---|---|
 | `document` | a notebook file as cells, with their metadata and outputs |
-| `nbgrader`, `otter` | each format, read into the `Master` of `model` |
+| `nbgrader`, `otter`, `otter_cells` | each format, read into the `Master` of `model` |
 | `masters`, `student_version` | a kata's master, and what students get of it |
 | `work`, `matching`, `written` | a submission, with each of its cells traced to the master's |
 | `names`, `scope`, `trying` | what a test's names mean, and one test's verdict |
-| `plans`, `passes`, `marker` | the order of cells and tests, one run of it, and the scores |
+| `plans`, `alternatives`, `passes`, `runs` | an order of cells and tests, and one run of it |
+| `marker`, `verdicts` | which runs to make, and the scores |
 """

@@ -11,11 +11,13 @@ from msgspec.structs import replace
 from grader.course.model import Course, Kata
 from grader.files import files_in
 from grader.notebooks import plans
+from grader.notebooks.alternatives import alternatives
 from grader.notebooks.masters import source_of
 from grader.notebooks.model import Question, Style
 from grader.notebooks.names import parsed
-from grader.notebooks.passes import Run, Terms, run_plan
+from grader.notebooks.passes import Terms, run_plan
 from grader.notebooks.plans import Code, Plan
+from grader.notebooks.runs import Run
 from grader.notebooks.verdicts import Answered, conclude, unmarked
 from grader.notebooks.work import Copy, Submitted, own_work
 from grader.records import Exercises, Picture, Written
@@ -157,7 +159,7 @@ class _Marking:
         is_doubtful = not answered.passes_public_tests or not answered.rank[1]
         if answered.is_right or not is_doubtful or not question.answers:
             return
-        others = plans.other_answers(self._master, self._plan, question)
+        others = alternatives(self._master, self._plan, question)
         elsewhere = self._hanging - {test.title for test in question.tests}
         for plan, code in others[:MOST_ALTERNATIVES]:
             other = Answered(question, [code], self._run(plan, hidden=True, skipped=set(elsewhere)))

@@ -1,5 +1,6 @@
 """A kata's master: read from the instructor's notebook or, in a kit, from its public copy."""
 
+import hashlib
 from functools import lru_cache
 from pathlib import Path
 
@@ -51,8 +52,20 @@ def read_master(file: str, data: bytes) -> Source:
     if not master.questions:
         raise UserError(f"{file} has no question with tests or points.")
     find_answers(master)
+    _give_ids(master)
     _remark_on_other_languages(master)
     return Source(master, analyse(master))
+
+
+def _give_ids(master: Master) -> None:
+    """An id that is made here must mean the same cell after others have been added above it."""
+    taken: set[str] = set()
+    for cell in master.cells:
+        about = f"{cell.question} {cell.grade_id} {cell.blank}"
+        while not cell.id or cell.id in taken:
+            about += cell.id
+            cell.id = hashlib.sha256(about.encode()).hexdigest()[:12]
+        taken.add(cell.id)
 
 
 def _remark_on_other_languages(master: Master) -> None:

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from itertools import pairwise
+from itertools import takewhile
 
 from grader.notebooks.document import RawCell
 from grader.notebooks.model import Cell, Master, Role
@@ -12,6 +12,8 @@ CHECK = re.compile(
     rf"""(?:^[^#\n]*\bgrader\.check\(\s*['"](.+?)['"]\s*\)|\A{CHECK_HEADING}(.+)$)""", re.M
 )
 OTTERS_ADDITIONS = re.compile(r"<!-- (BEGIN|END) QUESTION -->|^_Points:_ .*", re.M)
+RUNNING_NUMBER = re.compile(r"(cell-?|c)?\d{0,3}")  # Some editors make such ids anew on saving.
+DEFINITION = re.compile(r"^(?:def +|class +|(?=\w+ *=[^=]))(\w+)", re.M)
 ALIKE = 0.6
 """The share of their words that a cell and its edited copy are taken to have in common."""
 
@@ -25,18 +27,31 @@ def likeness(one: str, other: str) -> float:
     return 2 * len(ones & others) / (len(ones) + len(others) or 1)
 
 
+def checked_question(cell: RawCell) -> str | None:
+    """The question that a cell checks, in Otter's student version or in ours."""
+    check = CHECK.search(cell.text) if cell.kind == "code" else None
+    return (check[1] or check[2].strip()) if check else None
+
+
 def affinity(master: Master, cells: list[RawCell]) -> float:
-    """The share of the master's cells that a notebook has word for word, or under their ids."""
-    texts = {gist(cell.text) for cell in cells} - {""}
-    ids = {str(cell.nbgrader.get("grade_id")) for cell in cells}
-    handed_out = [cell for cell in master.cells if not cell.is_withheld]
-    found = [2 * (gist(cell.blank) in texts) + (cell.grade_id in ids) for cell in handed_out]
-    return sum(found) / sum(2 + bool(cell.grade_id) for cell in handed_out)
+    """The share of the master's cells that a notebook has, word for word or by their labels."""
+    texts = {gist(cell.text) for cell in cells}
+    labels = {str(cell.nbgrader.get("grade_id")) for cell in cells}
+    labels |= set(filter(None, map(checked_question, cells)))
+    found = []
+    for cell in master.cells:
+        if cell.role is Role.ANSWER:
+            found += [True] if cell.grade_id in labels else []
+        elif cell.blank.strip():
+            label = cell.grade_id or (cell.question if cell.role is Role.TEST else None)
+            found.append(gist(cell.blank) in texts or label in labels)
+    return sum(found) / (len(found) or 1)
 
 
 def match(master: Master, cells: list[RawCell]) -> list[int | None]:
     """For each cell, the index of the master's cell that it is a copy of. None if it was added."""
     origins = _by_label(master, cells)
+    _forget_reused_copies(master, cells, origins)
     _by_text(master, cells, origins)
     _by_place(master, cells, origins)
     return origins
@@ -45,56 +60,47 @@ def match(master: Master, cells: list[RawCell]) -> list[int | None]:
 def _by_label(master: Master, cells: list[RawCell]) -> list[int | None]:
     indexed = list(enumerate(master.cells))
     grade_ids = {cell.grade_id: index for index, cell in indexed if cell.grade_id}
-    ids = {cell.id or f"kata-{index}": index for index, cell in indexed}
     checks = {cell.question: index for index, cell in indexed if cell.role is Role.TEST}
-    origins: list[int | None] = []
-    copies: dict[int, list[int]] = defaultdict(list)
-    for position, cell in enumerate(cells):
-        origin = grade_ids.get(str(cell.nbgrader.get("grade_id")))
-        if origin is None and cell.kind == "code" and (check := CHECK.search(cell.text)):
-            origin = checks.get(check[1] or check[2].strip())
-        # Some editors number their cells, so an id counts only with some likeness, or no digits.
-        if origin is None and (same := ids.get(cell.id)) is not None:
-            is_a_number = re.fullmatch(r"(cell-?|c)?\d{1,3}", cell.id)
-            if not is_a_number and (cell.kind == "code") == master.cells[same].is_code:
-                origin = same
-        origins.append(origin)
-        if origin is not None:
-            copies[origin].append(position)
-    # A student may copy a cell just to get a new one, and write something else in it.
-    for origin, positions in copies.items():
-        original = master.cells[origin]
-        if original.role is not Role.ANSWER and len(positions) > 1:
-            best = max(likeness(cells[p].text, original.blank) for p in positions)
-            for position in positions:
-                is_check = CHECK.search(cells[position].text)
-                if likeness(cells[position].text, original.blank) < best and not is_check:
-                    origins[position] = None
+    ids = {(c.id, c.is_code): index for index, c in indexed if not RUNNING_NUMBER.fullmatch(c.id)}
+    origins = []
+    for cell in cells:
+        labelled = (
+            grade_ids.get(str(cell.nbgrader.get("grade_id"))),
+            checks.get(checked_question(cell) or ""),
+            ids.get((cell.id, cell.kind == "code")),
+        )
+        origins.append(next((origin for origin in labelled if origin is not None), None))
     return origins
 
 
+def _forget_reused_copies(master: Master, cells: list[RawCell], origins: list[int | None]) -> None:
+    """A student may copy a given cell just to get a new one, and write something else in it."""
+    copies = defaultdict(list)
+    for position, origin in enumerate(origins):
+        is_given = origin is not None and master.cells[origin].role is not Role.ANSWER
+        if origin is not None and is_given and not checked_question(cells[position]):
+            copies[origin].append(position)
+    for origin, positions in copies.items():
+        scores = [likeness(cells[each].text, master.cells[origin].blank) for each in positions]
+        best = max(scores)
+        for position, score in zip(positions, scores, strict=True):
+            origins[position] = origin if score == best else None
+
+
 def _by_text(master: Master, cells: list[RawCell], origins: list[int | None]) -> None:
-    """Several of the master's cells may read alike. The next one that is still missing is meant."""
-    by_gist: dict[tuple[bool, str], list[int]] = defaultdict(list)
+    """A text that several of the master's cells have is left for `_by_place`."""
+    having = defaultdict(list)
     for index, cell in enumerate(master.cells):
         for text in {gist(cell.blank), gist(cell.solution)} - {""}:
-            by_gist[cell.is_code, text] += [] if cell.is_withheld else [index]
+            having[cell.is_code, text].append(index)
     taken = set(origins)
-    for is_unique in (True, False):
-        last = -1
-        for position, raw in enumerate(cells):
-            candidates = by_gist.get((raw.kind == "code", gist(raw.text)), [])
-            if origins[position] is None and candidates and (len(candidates) == 1) == is_unique:
-                following = (o for o in origins[position:] if o is not None and o > last)
-                end = len(master.cells) if is_unique else next(following, len(master.cells))
-                missing = [
-                    i for i in candidates if i not in taken and (is_unique or last < i < end)
-                ]
-                tests = [i for i in candidates if is_unique and master.cells[i].role is Role.TEST]
-                origins[position] = next(iter(missing + tests), None)
-                taken.add(origins[position])
-            if (origin := origins[position]) is not None:
-                last = origin
+    for position, raw in enumerate(cells):
+        found = having.get((raw.kind == "code", gist(raw.text)), [])
+        if origins[position] is None and len(found) == 1:
+            original = master.cells[found[0]]
+            if not original.is_withheld and (found[0] not in taken or original.role is Role.TEST):
+                origins[position] = found[0]
+                taken.add(found[0])
 
 
 def _by_place(master: Master, cells: list[RawCell], origins: list[int | None]) -> None:
@@ -104,36 +110,27 @@ def _by_place(master: Master, cells: list[RawCell], origins: list[int | None]) -
     for index, cell in enumerate(master.cells):
         if index in position_of:
             start = position_of[index] + 1
-            continue
-        end = next((p for p in range(start, len(cells)) if origins[p] is not None), len(cells))
-        if (
-            not cell.is_withheld
-            and (found := _most_like(cell, cells, range(start, end))) is not None
-        ):
-            origins[found], start = index, found + 1
+        elif not cell.is_withheld:
+            gap = takewhile(lambda each: origins[each] is None, range(start, len(cells)))
+            same_kind = {p: cells[p].text for p in gap if (cells[p].kind == "code") == cell.is_code}
+            if (found := _most_like(cell, same_kind)) is not None:
+                origins[found], start = index, found + 1
 
 
-def _most_like(cell: Cell, cells: list[RawCell], gap: range) -> int | None:
-    same_kind = [
-        p for p in gap if (cells[p].kind == "code") == cell.is_code and cells[p].text.strip()
-    ]
+def _most_like(cell: Cell, texts: dict[int, str]) -> int | None:
+    """The first of the texts, by their positions, that may be a copy of a cell."""
     if cell.role is Role.ANSWER:
-        named = set(re.findall(r"(?m)^(?:def |class )?(\w+) *[(=:]", cell.solution)) - {"print"}
-        setting = [
-            p
-            for p in same_kind
-            if named & set(re.findall(r"(?m)^(?:def |class )?(\w+) *[(=:]", cells[p].text))
-        ]
-        return next(iter(setting or same_kind), None)
-    alike = [p for p in same_kind if likeness(cells[p].text, cell.blank) >= ALIKE]
-    if cell.is_code:  # A copy that is replaced or dropped must not be the student's own function.
-        alike = [p for p in alike if _defined(cells[p].text) <= _defined(cell.blank)]
-    return max(alike, key=lambda p: likeness(cells[p].text, cell.blank), default=None)
+        written = [position for position, text in texts.items() if text.strip()]
+        wanted, blank = _defined(cell.solution), gist(cell.blank)
+        fitting = [p for p in written if wanted & _defined(texts[p]) or gist(texts[p]) == blank]
+        return next(iter(fitting or written), None)
+    for position, text in texts.items():
+        # A copy of a test is dropped, so it must not be one that holds the student's own names.
+        adds_names = cell.is_code and not _defined(text) <= _defined(cell.blank)
+        if likeness(text, cell.blank) >= ALIKE and not adds_names:
+            return position
+    return None
 
 
 def _defined(code: str) -> set[str]:
-    return set(re.findall(r"(?m)^(?:def +|class +|(?=\w+ *=[^=]))(\w+)", code))
-
-
-def is_in_order(origins: list[int | None]) -> bool:
-    return all(a <= b for a, b in pairwise(o for o in origins if o is not None))
+    return set(DEFINITION.findall(code))

@@ -17,6 +17,9 @@ from grader.source.statement import Parsed
 
 # A given value that is made with one of these may not come out the same a second time.
 MAY_VARY = re.compile(r"rand|rng|time|now|sample|shuffle|choice|input|open|read|load|fetch")
+COMPUTES = re.compile(r"(import|from) (numpy|pandas|math|fractions|decimal|datetime|collections)\b")
+OTTERS_METHODS = {"check", "check_all", "export", "run_plugin", "submit", "to_pdf"}
+COMMENT = re.compile(r"^[ \t]*#.*", re.M)
 
 
 class Meanings(Struct, omit_defaults=True):
@@ -51,128 +54,132 @@ def parsed(text: str, cell: int = 0) -> list[Parsed]:
 
 def is_otters(statement: Parsed) -> bool:
     """Whether it sets Otter up, or asks it to check or export. That is the grader's job here."""
-    modules = {found.module.partition(".")[0] for found in statement.imports}
-    asks = {"check", "check_all", "export", "to_pdf", "submit", "run_plugin"} & {
-        *statement.attributes
-    }
     if statement.is_definition:
         return False
-    return (
-        modules == {"otter"}
-        or "otter" in statement.reads
-        or bool(asks and "grader" in statement.reads)
-    )
+    packages = {found.module.partition(".")[0] for found in statement.imports}
+    asks_otter = "grader" in statement.reads and not OTTERS_METHODS.isdisjoint(statement.attributes)
+    return packages == {"otter"} or "otter" in statement.reads or asks_otter
 
 
 def code_of(cell: Cell) -> list[Parsed]:
     return parsed(cell.solution, cell.number) if cell.is_code and cell.role is not Role.TEST else []
 
 
-def read_by_tests(question: Question, public: bool = False) -> set[str]:
+def set_by(statement: Parsed) -> set[str]:
+    """The globals that it sets or assigns into, other than by importing them."""
+    imported = set() if statement.is_definition else {found.bound for found in statement.imports}
+    return {*statement.binds, *statement.changes} - imported
+
+
+def read_by_tests(question: Question) -> set[str]:
     """Every word of them, so that `"x" in dir()` and a test function's parameters count."""
-    codes = (test.public_code if public else test.code for test in question.tests)
-    return {
-        word
-        for code in codes
-        for word in re.findall(r"[^\W\d]\w*", re.sub(r"(?m)^\s*#.*", "", code))
-    }
+    code = "\n".join(test.code for test in question.tests)
+    return set(re.findall(r"\w+", COMMENT.sub("", code)))
 
 
 def analyse(master: Master) -> Names:
-    code = [(cell, statement) for cell in master.cells for statement in code_of(cell)]
-    functions = [statement for _, statement in code if statement.is_definition]
+    code = [statement for cell in master.cells for statement in code_of(cell)]
+    functions = [statement for statement in code if statement.is_definition]
     names = Names(
         at={},
-        read_by_functions=sorted({name for s in functions for name in s.reads}),
-        set_by_functions=sorted({name for s in functions for name in s.changes}),
-        read_by_cells=sorted({name for _, s in code for name in s.reads}),
-        is_seeded=master.seed is not None or any("seed" in s.attributes for _, s in code),
+        read_by_functions=sorted({name for each in functions for name in each.reads}),
+        set_by_functions=sorted({name for each in functions for name in each.changes}),
+        read_by_cells=sorted({name for each in code for name in each.reads}),
+        is_seeded=master.seed is not None or any("seed" in each.attributes for each in code),
     )
-    used = {
-        name
-        for cell, s in code
-        if cell.role is Role.ANSWER or not s.is_definition
-        for name in {*s.changes, *s.reads} - (set() if cell.role is Role.ANSWER else set(s.binds))
-    }
-    now, asked_at = Meanings({}, [], [], [], {}), {q.place: q for q in master.questions if q.tests}
+    reader = _MeaningsReader(master)
+    asked_at = {question.place: question for question in master.questions if question.tests}
     for index, cell in enumerate(master.cells):
-        if question := asked_at.get(index):
-            students = sorted(now.last_set.keys() - now.provided.keys())
-            names.at[question.name] = Meanings(
-                dict(now.provided),
-                [*now.to_be_imported],
-                [*now.starred],
-                students,
-                dict(now.last_set),
-            )
+        if index in asked_at:
+            names.at[asked_at[index].name] = reader.so_far()
         for statement in code_of(cell):
-            _take_in(now, index, cell, statement, used)
+            reader.take_in(index, cell, statement)
     return names
 
 
-def _take_in(now: Meanings, index: int, cell: Cell, statement: Parsed, used: set[str]) -> None:
-    for name in statement.binds:
-        now.last_set[name] = index
-        now.provided.pop(name, None)
-    if statement.repaired:
-        return
-    node = ast.parse(statement.text).body[0]
-    if isinstance(node, ast.Import | ast.ImportFrom):
-        is_given = statement.text in cell.blank
-        for alias, found in zip(node.names, statement.imports, strict=True):
-            alone = (
-                ast.Import([alias])
-                if isinstance(node, ast.Import)
-                else ast.ImportFrom(node.module, [alias], 0)
-            )
+class _MeaningsReader:
+    """Goes down the master, and notes whose each name is."""
+
+    def __init__(self, master: Master) -> None:
+        self._provided: dict[str, str] = {}
+        self._to_be_imported: set[str] = set()
+        self._starred: list[str] = []
+        self._last_set: dict[str, int] = {}
+        self._used_by_answers: set[str] = set()
+        self._used_by_the_rest: set[str] = set()
+        for cell in master.cells:
+            for statement in code_of(cell):
+                if cell.role is Role.ANSWER:
+                    self._used_by_answers |= {*statement.reads}
+                else:
+                    self._used_by_the_rest |= {*statement.reads} - {*statement.binds}
+
+    def so_far(self) -> Meanings:
+        return Meanings(
+            provided=dict(self._provided),
+            to_be_imported=sorted(self._to_be_imported),
+            starred=list(self._starred),
+            students=sorted(self._last_set.keys() - self._provided.keys()),
+            last_set=dict(self._last_set),
+        )
+
+    def take_in(self, index: int, cell: Cell, statement: Parsed) -> None:
+        for name in statement.binds:
+            self._last_set[name] = index
+            self._provided.pop(name, None)
+            self._to_be_imported.discard(name)
+        if statement.repaired:
+            return
+        node = ast.parse(statement.text).body[0]
+        if isinstance(node, ast.Import | ast.ImportFrom):
+            self._take_in_import(node, statement)
+            if statement.text not in cell.blank:
+                self._to_be_imported |= {*statement.binds}
+        elif cell.role is not Role.ANSWER and self._can_be_provided(node, statement, cell):
+            self._provided |= dict.fromkeys(statement.binds, statement.text)
+
+    def _take_in_import(self, node: ast.Import | ast.ImportFrom, statement: Parsed) -> None:
+        """Each name gets an import of its own, so that a test loads only what it uses."""
+        for alias, found in zip(list(node.names), statement.imports, strict=True):
             if found.member == "*":
-                now.starred.append(found.module)
-                continue
-            now.provided[found.bound] = ast.unparse(alone)
-            now.to_be_imported = [name for name in now.to_be_imported if name != found.bound]
-            now.to_be_imported += [] if is_given else [found.bound]
-    elif cell.role is not Role.ANSWER and _is_provided(node, statement, cell, now, used):
-        now.provided |= dict.fromkeys(statement.binds, statement.text)
+                self._starred.append(found.module)
+            else:
+                node.names = [alias]
+                self._provided[found.bound] = ast.unparse(node)
 
-
-def _is_provided(
-    node: ast.stmt, statement: Parsed, cell: Cell, now: Meanings, used: set[str]
-) -> bool:
-    """Whether running a given statement in the judge is sure to make what the kernel would have."""
-    if isinstance(node, ast.FunctionDef):
-        return statement.is_plain and not statement.changes
-    if not isinstance(node, ast.Assign) or statement.changes or MAY_VARY.search(statement.text):
-        return False
-    sources = {name for name in statement.reads if name not in statement.binds}
-    are_libraries = all(
-        now.provided.get(name, "").startswith(("import ", "from "))
-        for name in sources & now.last_set.keys()
-    )
-    reads_itself = any(
-        isinstance(n, ast.Name) and n.id in statement.binds for n in ast.walk(node.value)
-    )
-    if not are_libraries or reads_itself:
-        return False
-    return used.isdisjoint(statement.binds) or (cell.role is Role.LOCKED and statement.is_plain)
+    def _can_be_provided(self, node: ast.stmt, statement: Parsed, cell: Cell) -> bool:
+        """Whether running a given statement in the judge makes what the kernel would hold."""
+        if statement.changes:
+            return False
+        if isinstance(node, ast.FunctionDef):
+            return statement.is_plain
+        if not isinstance(node, ast.Assign) or MAY_VARY.search(statement.text):
+            return False
+        read = {each.id for each in ast.walk(node.value) if isinstance(each, ast.Name)}
+        imports = (self._provided.get(name, "") for name in read & self._last_set.keys())
+        if not all(COMPUTES.match(text) for text in imports):
+            return False
+        if statement.is_plain:  # Nothing can change such a value in place.
+            return cell.role is Role.LOCKED or self._used_by_answers.isdisjoint(statement.binds)
+        return (self._used_by_answers | self._used_by_the_rest).isdisjoint(statement.binds)
 
 
 def find_answers(master: Master) -> None:
     """nbgrader does not say which answer a test is about. It is the last that the test reads."""
     for question in master.questions:
         if question.tests and not question.answers:
-            above = range(question.place - 1, -1, -1)
-            answers = [
-                i for i in above if master.cells[i].role is Role.ANSWER and master.cells[i].is_code
-            ]
-            wanted = read_by_tests(question)
-            for index in above:
-                setting = [
-                    s
-                    for s in code_of(master.cells[index])
-                    if wanted & {*s.binds, *s.changes} and not s.imports
-                ]
-                if setting and index in answers:
-                    question.answers = [index]
-                    break
-                wanted |= {name for statement in setting for name in statement.reads}
-            question.answers = question.answers or answers[:1]
+            question.answers = _answer_read_by(master, question)
+
+
+def _answer_read_by(master: Master, question: Question) -> list[int]:
+    """If the test reads no answer, even through given cells, it is the nearest one above."""
+    wanted, nearest = read_by_tests(question), list[int]()
+    for index in reversed(range(question.place)):
+        cell = master.cells[index]
+        setting = [statement for statement in code_of(cell) if wanted & set_by(statement)]
+        if cell.role is Role.ANSWER and cell.is_code:
+            if setting:
+                return [index]
+            nearest = nearest or [index]
+        wanted |= {name for statement in setting for name in statement.reads}
+    return nearest

@@ -151,9 +151,12 @@ class _Reader:
         question = self._open
         if (edge, block) == ("begin", "question") and not question:
             config = otter_cells.settings(raw, raw.text)
-            name = str(config.get("name", ""))
-            if not name or any(name == other.name for other in self._master.questions):
-                raise UserError(f"cell {raw.number}: a question needs a name of its own.")
+            if not (name := str(config.get("name", ""))):
+                raise UserError(f"cell {raw.number}: a question needs a line such as `name: q1`.")
+            if any(name == other.name for other in self._master.questions):
+                text = f"another question is called {name}, so this is {name}_cell_{raw.number}."
+                self._master.remarks.append(Remark(raw.number, text))
+                name += f"_cell_{raw.number}"
             self._open = _Open(raw.number, config, name, len(self._master.cells))
         elif question and (edge, block, question.block) == ("end", "question", ""):
             self._close(question)

@@ -83,7 +83,7 @@ def read_test(raw: RawCell, title: str, are_functions: bool) -> tuple[Test, Any]
         raise UserError(f"cell {raw.number}: the test is not valid Python: {error.msg}") from error
     style, expected = Style.OUTPUT, raw.shown_text() or None
     if body and isinstance(function := body[0], ast.FunctionDef):
-        is_only_called = all(ast.unparse(node).startswith(f"{function.name}(") for node in body[1:])
+        is_only_called = all(ast.unparse(node).startswith("test") for node in body[1:])
         if are_functions or (function.name.startswith("test") and is_only_called and not expected):
             style, expected = Style.FUNCTION, None
             code = "\n".join(code.split("\n")[: function.end_lineno])

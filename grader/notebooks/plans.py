@@ -1,18 +1,21 @@
 """The order in which a submission's cells and the instructor's tests are run."""
 
 from dataclasses import dataclass, replace
+from itertools import accumulate
 
 from msgspec.structs import replace as with_fields
 
 from grader.notebooks.model import Master, Question, Role
-from grader.notebooks.names import code_of, read_by_tests
+from grader.notebooks.names import code_of, set_by
 from grader.notebooks.work import Copy, Part
 from grader.records import Location
 from grader.source.statement import Parsed
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Code:
+    """One cell to run."""
+
     statements: list[Parsed]
     owner: int
     """The master's cell that it is a copy of or, if it was added, that it follows."""
@@ -26,35 +29,36 @@ Plan = list[Code | Question]
 
 def as_handed_in(master: Master, copy: Copy) -> Plan:
     """A test or a locked cell that was deleted is put back after the work that precedes it."""
+    instructors: dict[int, Code | Question] = {
+        index: Code(instructors_code(master, index, copy.file), index)
+        for index, cell in enumerate(master.cells)
+        if cell.is_code and cell.role is Role.LOCKED
+    }
+    instructors |= {question.place: question for question in master.questions if question.tests}
     present = {part.origin for part in copy.parts}
-    questions = {question.place: question for question in master.questions if question.tests}
-    needed = [
-        i
-        for i, c in enumerate(master.cells)
-        if i in questions or (c.is_code and c.role is Role.LOCKED)
-    ]
-    missing = [index for index in needed if index not in present]
-    first_answer = next((i for i, c in enumerate(master.cells) if c.role is Role.ANSWER), 0)
-    chosen = {index: _standing_copy(copy.parts, index) for index in needed if index in present}
+    standing = {_standing_copy(copy.parts, i): i for i in instructors if i in present}
+    missing = sorted(instructors.keys() - present)
+    origins = [len(master.cells) if part.origin is None else part.origin for part in copy.parts]
+    earliest_from = list(accumulate(reversed(origins), min))[::-1]
+    plan: Plan = []
 
-    def instructors(index: int) -> Code | Question:
-        return questions.get(index) or Code(instructors_code(master, index, copy.file), index)
+    def put_back_those_before(index: int) -> None:
+        while missing and missing[0] < index:
+            plan.append(instructors[missing.pop(0)])
 
-    plan = [instructors(index) for index in missing if index < first_answer]
-    missing, owner = [index for index in missing if index >= first_answer], -1
+    put_back_those_before(next((i for i, c in enumerate(master.cells) if c.role is Role.ANSWER), 0))
+    owner = -1
     for position, part in enumerate(copy.parts):
         if part.origin is not None:
             owner = part.origin
-            later = [each.origin for each in copy.parts[position:] if each.origin is not None]
-            while missing and missing[0] < min(later):
-                plan.append(instructors(missing.pop(0)))
-        if part.statements or part.is_touched or master.cells[max(owner, 0)].role is Role.ANSWER:
-            plan.append(
-                Code(part.statements, owner, part.origin is None, part.is_touched, part.drawn_for)
-            )
-        if part.origin is not None and chosen.get(part.origin) == position:
-            plan.append(instructors(part.origin))
-    return plan + [instructors(index) for index in missing]
+            put_back_those_before(earliest_from[position])
+        if part.statements or part.is_touched:
+            is_added = part.origin is None
+            plan.append(Code(part.statements, owner, is_added, part.is_touched, part.drawn_for))
+        if position in standing:
+            plan.append(instructors[standing[position]])
+    put_back_those_before(len(master.cells))
+    return plan
 
 
 def _standing_copy(parts: list[Part], index: int) -> int:
@@ -95,85 +99,33 @@ def until(plan: Plan, names: set[str]) -> Plan:
 def own_code(plan: Plan, question: Question) -> list[Code]:
     """The student's cells for a question: its answer cells, and those added among them."""
     first = min(question.answers, default=question.place)
+    beside = {-1, *range(first - 1, question.place)}  # What follows no known cell may be anywhere.
     return [
-        step
-        for step in plan
-        if isinstance(step, Code)
-        and (
-            step.owner in question.answers
-            or (
-                step.is_added
-                and (first <= step.owner < question.place or step.owner in (-1, first - 1))
-            )
-        )
+        code
+        for code in cells_of(plan)
+        if code.owner in question.answers or (code.is_added and code.owner in beside)
     ]
 
 
-def other_answers(master: Master, plan: Plan, question: Question) -> list[tuple[Plan, Code]]:
-    """Plans that each test another of the student's answers, with its code, the newest first.
-
-    An answer is a copy of the answer cell, or a definition of a function that the tests call. A
-    name that the master itself defines again further down is another question's from there on.
-    """
-    before = until(plan, {question.name})
-    code = [step for step in plan if isinstance(step, Code)]
-    candidates: list[tuple[Plan, Code]] = []
-    for index in question.answers:
-        copies = [c for c in code if c.owner == index and not c.is_added and c.statements]
-        for copy in copies if len(copies) > 1 else []:
-            kept = [step for step in before if not any(step is other for other in copies)]
-            at = next(
-                (i for i, step in enumerate(before) if any(step is c for c in copies)),
-                len(kept) - 1,
-            )
-            if copy.is_touched:
-                candidates.append(([*kept[:at], copy, *kept[at:]], copy))
-    own = {
-        name
-        for i in question.answers
-        for s in code_of(master.cells[i])
-        if s.is_definition
-        for name in s.binds
-    }
-    for name in sorted(own & read_by_tests(question)):
-        binders = [
-            i for i, cell in enumerate(master.cells) if any(name in s.binds for s in code_of(cell))
-        ]
-        start = max((i for i in binders if i < min(question.answers)), default=-2)
-        end = min((i for i in binders if i > question.place), default=len(master.cells))
-        found = [
-            (c, s) for c in code if start < c.owner < end for s in c.statements if name in s.binds
-        ]
-        in_effect = [s for c, s in found if any(c is step for step in before)][-1:]
-        for cell, statement in found:
-            if statement.is_definition and not statement.is_draft and statement not in in_effect:
-                helpers = [
-                    s
-                    for s in cell.statements
-                    if (s.is_definition or s.imports) and name not in s.binds
-                ]
-                again = replace(cell, statements=[*helpers, statement], drawn_for="")
-                candidates.append(([*before[:-1], again, question], again))
-    starts = [code.statements[-1].start for _, code in candidates]
-    newest = sorted(range(len(starts)), key=lambda i: (starts[i].cell or 0, starts[i].line))
-    return [candidates[index] for index in reversed(newest)]
+def cells_of(plan: Plan) -> list[Code]:
+    return [step for step in plan if isinstance(step, Code)]
 
 
 def needs(master: Master, plan: Plan, question: Question) -> set[int]:
     """The earlier answer cells that the student's answer to a question uses, at any remove."""
-    own, first = own_code(plan, question), min(question.answers, default=0)
-    wanted = {name for code in own for s in code.statements for name in s.reads}
-    earlier = [
-        step for step in plan if isinstance(step, Code) and step.owner < first and step not in own
-    ]
-    found = set()
-    for index in range(first - 1, -1, -1):
-        theirs = [s for code in earlier if code.owner == index for s in code.statements]
+    own, found = own_code(plan, question), set()
+    wanted = {name for code in own for statement in code.statements for name in statement.reads}
+    for index in reversed(range(min(question.answers, default=0))):
+        theirs = [s for code in cells_of(plan) if code.owner == index for s in code.statements]
         for statement in reversed([*code_of(master.cells[index]), *theirs]):
-            if not statement.imports and wanted & {*statement.binds, *statement.changes}:
+            if wanted & set_by(statement):
                 wanted |= set(statement.reads)
                 found.add(index)
     return {index for index in found if master.cells[index].role is Role.ANSWER}
+
+
+def helpers_in(code: Code) -> list[Parsed]:
+    return [each for each in code.statements if each.is_definition or each.imports]
 
 
 def with_solutions(master: Master, plan: Plan, replaced: set[int]) -> Plan:
@@ -185,8 +137,6 @@ def with_solutions(master: Master, plan: Plan, replaced: set[int]) -> Plan:
         while pending and pending[0] < at:
             changed.append(Code(instructors_code(master, pending[0], "solution"), pending.pop(0)))
         if isinstance(step, Code) and at in replaced:
-            step = replace(
-                step, statements=[s for s in step.statements if s.is_definition or s.imports]
-            )
+            step = replace(step, statements=helpers_in(step))
         changed.append(step)
     return changed

@@ -13,22 +13,18 @@ KEPT_METADATA = ("nbgrader", "tags", "editable", "deletable", "slideshow")
 
 def student_notebook(master: Master, solved: bool = False) -> str:
     """`solved` fills the answers in, as a student who got everything right would."""
-    cells = [
-        _cell(cell, index, solved)
-        for index, cell in enumerate(master.cells)
-        if not cell.is_withheld
-    ]
+    cells = [_cell(cell, solved) for cell in master.cells if not cell.is_withheld]
     metadata = {k: v for k, v in master.metadata.items() if k in ("kernelspec", "language_info")}
     notebook = {"cells": cells, "metadata": metadata, "nbformat": 4, "nbformat_minor": 5}
     return json.dumps(notebook, indent=1, ensure_ascii=False) + "\n"
 
 
-def _cell(cell: Cell, index: int, solved: bool) -> dict[str, Any]:
+def _cell(cell: Cell, solved: bool) -> dict[str, Any]:
     text = cell.solution if solved and cell.role is not Role.TEST else cell.blank
     metadata = {key: value for key, value in cell.metadata.items() if key in KEPT_METADATA}
     if cell.role in (Role.TEST, Role.LOCKED):
         metadata |= {"editable": False, "deletable": False}
-    made = {"cell_type": cell.kind, "id": cell.id or f"kata-{index}", "metadata": metadata}
+    made = {"cell_type": cell.kind, "id": cell.id, "metadata": metadata}
     made["source"] = text.splitlines(keepends=True)
     if cell.is_code:
         return made | {"execution_count": None, "outputs": []}

@@ -7,7 +7,6 @@ import numbers
 import re
 import sys
 import zlib
-from collections.abc import Callable
 from contextlib import redirect_stdout
 from dataclasses import dataclass
 from functools import cache
@@ -78,11 +77,15 @@ def compiled(code: str, filename: str) -> Compiled:
     )
 
 
-def runner(test: Test, code: str, scope: Scope) -> Callable[[], Any]:
-    """What runs `code`, which is the test's whole code or its public part. It raises on failure."""
+def run_code(test: Test, code: str, scope: Scope) -> Any:
+    """`code` is the test's whole code or its public part. It raises if the test fails."""
     run = {Style.CELL: _run_cell, Style.OUTPUT: _run_for_output, Style.FUNCTION: _run_function}
     filename = f"<{test.title}, cell {test.cell}, {zlib.crc32(code.encode()):x}>"
-    return lambda: run[test.style](test, compiled(code, filename), scope)
+    return run[test.style](test, compiled(code, filename), scope)
+
+
+def is_file_of(test: Test, filename: str) -> bool:
+    return filename.startswith(f"<{test.title}, cell ")
 
 
 def _run_cell(test: Test, made: Compiled, scope: Scope) -> float | None:

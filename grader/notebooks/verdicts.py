@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from grader.checks.diagnosis import diagnose_accident
 from grader.course.model import Kata, total
 from grader.notebooks.model import Question, Test
-from grader.notebooks.passes import Run, Tried, is_fatal
 from grader.notebooks.plans import Code
+from grader.notebooks.runs import Run, Tried, is_fatal
 from grader.records import (
     CheckResult,
     ExerciseResult,

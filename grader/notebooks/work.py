@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Mapping
+from enum import IntEnum
 
 from msgspec import Struct, field
 
@@ -9,17 +10,25 @@ from grader.course.model import Course, Kata
 from grader.errors import NeedsAttention
 from grader.notebooks.document import RawCell, read_document
 from grader.notebooks.masters import source_of
-from grader.notebooks.matching import CHECK, affinity, gist, match
+from grader.notebooks.matching import affinity, checked_question, gist, match
 from grader.notebooks.model import Master, Role
 from grader.notebooks.names import code_of, is_otters, read_by_tests
 from grader.notebooks.student_version import student_notebook
-from grader.notebooks.written import answer_cells, written_answer
+from grader.notebooks.written import answer_cells, is_task, written_answer
 from grader.records import Written
 from grader.source.progress import Progress
 from grader.source.statement import Parsed
 from grader.source.work import Script, Work, read_work
 
-LEAST_AFFINITY = 0.25
+LEAST_AFFINITY = 0.6
+
+
+class Claim(IntEnum):
+    """How strongly a file seems to be work on a kata."""
+
+    NONE = 0
+    SAME_NAMES = 1
+    COPY = 2
 
 
 class Part(Struct):
@@ -49,7 +58,7 @@ class Submitted(Work):
     """A submission's work, with the copies of each notebook kata that it holds."""
 
     copies: dict[str, list[Copy]] = field(default_factory=dict)
-    """By kata, the started ones first and otherwise from the newest to the oldest."""
+    """By kata, from the newest to the oldest. A blank copy is here only if all are blank."""
 
 
 def with_copies(
@@ -82,12 +91,8 @@ def _copies(work: Work, files: Mapping[str, bytes], course: Course, kata: Kata) 
             if claim := _claim(kata, course, script, cells):
                 found.append((claim, _copy(master, script.file, cells, code)))
     # A module that the notebook imports may define the very names that the tests use.
-    found.sort(key=lambda pair: (not pair[1].is_started, -pair[0]))
-    return [
-        copy
-        for claim, copy in found
-        if (claim, copy.is_started) == (found[0][0], found[0][1].is_started)
-    ]
+    ranks = [(copy.is_started, claim) for claim, copy in found]
+    return [copy for (_, copy), rank in zip(found, ranks, strict=True) if rank == max(ranks)]
 
 
 def _cells_of(script: Script, data: bytes) -> tuple[list[RawCell], list[list[Parsed]]]:
@@ -103,50 +108,51 @@ def _cells_of(script: Script, data: bytes) -> tuple[list[RawCell], list[list[Par
     return cells, [by_cell[cell.number] for cell in cells]
 
 
-def _claim(kata: Kata, course: Course, script: Script, cells: list[RawCell]) -> int:
-    """2 for a copy of this kata's notebook, 1 for a file that only defines what it asks for."""
-    affinities = {k.name: affinity(source_of(k).master, cells) for k in course.katas if k.notebook}
-    affinities[kata.name] = own = affinity(source_of(kata).master, cells)
-    if max(affinities.values()) >= LEAST_AFFINITY:
-        return 2 if own == max(affinities.values()) else 0
+def _claim(kata: Kata, course: Course, script: Script, cells: list[RawCell]) -> Claim:
     master = source_of(kata).master
+    others = [other for other in course.katas if other.notebook and other.name != kata.name]
+    own = affinity(master, cells)
+    strongest = max([own, *(affinity(source_of(other).master, cells) for other in others)])
+    if strongest >= LEAST_AFFINITY:
+        return Claim.COPY if own == strongest else Claim.NONE
     tested = {name for question in master.questions for name in read_by_tests(question)}
-    answers = [s for cell in master.cells if cell.role is Role.ANSWER for s in code_of(cell)]
-    asked = tested & {name for s in answers if not s.imports for name in s.binds}
+    answers = [each for cell in master.cells if cell.role is Role.ANSWER for each in code_of(cell)]
+    imported = {found.bound for statement in answers for found in statement.imports}
+    asked = tested & {name for statement in answers for name in statement.binds} - imported
     defined = asked & {name for statement in script.statements for name in statement.binds}
-    is_named_so = script.stem.lower() == kata.name.lower() or len(course.katas) == 1
-    return int(bool(defined) and (is_named_so or 2 * len(defined) >= len(asked)))
+    is_likely = script.stem.lower() == kata.name.lower() or 2 * len(defined) >= len(asked)
+    return Claim.SAME_NAMES if defined and is_likely else Claim.NONE
 
 
 def _copy(master: Master, file: str, cells: list[RawCell], code: list[list[Parsed]]) -> Copy:
-    is_script = any(s.start.cell is None for statements in code for s in statements)
-    origins = _checks_only(master, cells) if is_script else match(master, cells)
-    parts = []
-    for cell, statements, origin in zip(cells, code, origins, strict=True):
-        original = None if origin is None else master.cells[origin]
-        own = [statement for statement in statements if not is_otters(statement)]
-        is_otters_check = "grader.check" in cell.text and original and not original.grade_id
-        if original and original.role in (Role.TEST, Role.LOCKED) and not is_otters_check:
-            own = []
-        is_touched = (
-            bool(own)
-            if original is None
-            else original.role in (Role.ANSWER, Role.GIVEN)
-            and gist(cell.text) != gist(original.blank)
-        )
-        parts.append(Part(origin, own, is_touched))
+    if any(statement.start.cell is None for statements in code for statement in statements):
+        # A script has no cells, so only its `grader.check(...)` lines have places in the master.
+        places = {question.name: question.place for question in master.questions if question.tests}
+        origins = [places.get(checked_question(cell) or "") for cell in cells]
+    else:
+        origins = match(master, cells)
+    parts = [_part(master, *each) for each in zip(origins, cells, code, strict=True)]
     written = {}
-    for question in master.questions:
-        if not question.tests:
-            written[question.name] = answer = written_answer(master, question, cells, origins)
-            for position in answer_cells(master, question, cells, origins):
-                parts[position].is_touched |= bool(answer.text) and origins[position] is None
-                parts[position].drawn_for = "" if answer.pictures else question.name
+    for question in (each for each in master.questions if not each.tests):
+        positions = answer_cells(master, question, cells, origins)
+        for position in positions:
+            parts[position].is_touched |= origins[position] is None and bool(cells[position].text)
+        own = [position for position in positions if parts[position].is_touched]
+        if not own and is_task(master, question):  # It may be about the work as a whole.
+            own = [position for position, part in enumerate(parts) if part.is_touched]
+        written[question.name] = written_answer(question, [cells[position] for position in own])
+        for position in positions if not written[question.name].pictures else ():
+            parts[position].drawn_for = question.name
     return Copy(file, parts, written)
 
 
-def _checks_only(master: Master, statements: list[RawCell]) -> list[int | None]:
-    """A script has no cells, so only its `grader.check(...)` lines have places in the master."""
-    places = {question.name: question.place for question in master.questions if question.tests}
-    checks = (CHECK.search(statement.text) for statement in statements)
-    return [places.get(check[1]) if check else None for check in checks]
+def _part(master: Master, origin: int | None, cell: RawCell, statements: list[Parsed]) -> Part:
+    own = [statement for statement in statements if not is_otters(statement)]
+    if origin is None:
+        return Part(None, own, is_touched=bool(own))
+    original = master.cells[origin]
+    if original.role in (Role.ANSWER, Role.GIVEN):
+        return Part(origin, own, is_touched=gist(cell.text) != gist(original.blank))
+    # The instructor's copy runs instead. What stands beside a `grader.check` is the student's.
+    own = own if "grader.check" in cell.text and not original.grade_id else []
+    return Part(origin, own, is_touched=bool(own))

@@ -1,7 +1,6 @@
 """Gathers what a student wrote or drew for a question that a person marks."""
 
 from grader.notebooks.document import RawCell
-from grader.notebooks.matching import gist
 from grader.notebooks.model import Master, Question, Role
 from grader.records import Written
 
@@ -11,53 +10,44 @@ MOST_OUTPUT = 5000
 MOST_PICTURES = 12
 
 
+def is_task(master: Master, question: Question) -> bool:
+    """Whether it has no answer cell, so that the student chooses where to do it."""
+    return all(master.cells[index].role is not Role.ANSWER for index in question.answers)
+
+
 def answer_cells(
     master: Master, question: Question, cells: list[RawCell], origins: list[int | None]
 ) -> list[int]:
     """The positions of its answer cells, and of the cells that were added after them."""
     own = set(question.answers) or {question.place}
-    if not any(master.cells[index].role is Role.ANSWER for index in own):
-        # A task is done in the cells below it, as far as the next question.
-        end = min(
-            (q.place for q in master.questions if q.place > question.place),
-            default=len(master.cells),
-        )
-        own |= {i for i in range(question.place, end) if master.cells[i].role is Role.ANSWER}
+    if is_task(master, question):
+        later = [other.place for other in master.questions if other.place > question.place]
+        own = set(range(question.place, min(later, default=len(master.cells))))
+    starts = set(own)
     if own.isdisjoint(origins):  # The cell was deleted, and a new one may stand in its place.
-        above = [origin for origin in origins if origin is not None and origin < min(own)]
-        own |= {max(above)} if above else set()
+        starts = {max((o for o in origins if o is not None and o < min(own)), default=-1)}
     positions, is_inside = [], False
     for position, origin in enumerate(origins):
-        is_inside = origin in own if origin is not None else is_inside
-        is_inside &= OTTERS_END not in cells[position].text
-        is_students = origin is None or (
-            master.cells[origin].role is Role.ANSWER and origin >= min(question.answers or own)
-        )
-        if is_inside and is_students:
+        if origin is not None:
+            is_inside = origin in starts
+        is_inside = is_inside and OTTERS_END not in cells[position].text
+        is_answer = origin is None or (origin in own and master.cells[origin].role is Role.ANSWER)
+        if is_inside and is_answer:
             positions.append(position)
     return positions
 
 
-def written_answer(
-    master: Master, question: Question, cells: list[RawCell], origins: list[int | None]
-) -> Written:
-    written, parts = Written(prompt=question.prompt), []
-    for position in answer_cells(master, question, cells, origins):
-        cell, origin = cells[position], origins[position]
-        if origin is not None and gist(cell.text) == gist(master.cells[origin].blank):
-            continue
-        written.pictures = [*written.pictures, *cell.pictures()][:MOST_PICTURES]
+def written_answer(question: Question, cells: list[RawCell]) -> Written:
+    parts = []
+    for cell in cells:
         if cell.kind != "code":
             parts.append(cell.text)
         elif cell.text.strip():
             parts.append(_fenced(cell.text, "python"))
-            parts += [
-                _fenced(shown[:MOST_OUTPUT], "text")
-                for shown in [cell.shown_text()]
-                if shown.strip()
-            ]
-    written.text = "\n\n".join(parts)[:MOST_TEXT]
-    return written
+            if shown := cell.shown_text()[:MOST_OUTPUT].strip():
+                parts.append(_fenced(shown, "text"))
+    pictures = [picture for cell in cells for picture in cell.pictures()]
+    return Written(question.prompt, "\n\n".join(parts)[:MOST_TEXT], pictures[:MOST_PICTURES])
 
 
 def _fenced(text: str, language: str) -> str:

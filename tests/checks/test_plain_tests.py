@@ -29,6 +29,7 @@ def table():
     return pd.DataFrame({"n": [1, 2], "day": pd.to_datetime(["2024-01-01"] * 2)}, index=["a", "b"])
 
 class Line:
+    domain = np.array([-1, 1])
     def __init__(self):
         self.params = {"w": np.ones(2)}
     def __call__(self, x):

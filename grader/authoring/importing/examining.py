@@ -11,7 +11,7 @@ from grader.course.model import Course, Kata
 from grader.files import write
 from grader.notebooks.marker import Marker
 from grader.notebooks.masters import public_copy, without_secrets
-from grader.notebooks.passes import Run
+from grader.notebooks.runs import Run
 from grader.sandbox.sandboxes import Sandboxes
 
 LONGEST_SECONDS = 80

@@ -70,7 +70,8 @@ class ModuleView:
 
 @lru_cache(maxsize=256)
 def describe(kind: Any) -> TypeInfo:
-    defined = {name for base in kind.__mro__ for name, member in vars(base).items() if member}
+    members = {name: each for base in kind.__mro__[::-1] for name, each in vars(base).items()}
+    defined = {name for name, member in members.items() if member is not None}
     ancestry = tuple((str(base.__module__), base.__qualname__) for base in kind.__mro__)
     return TypeInfo(kind.__name__, tuple(sorted(defined & SPECIAL_METHODS.keys())), ancestry)
 
