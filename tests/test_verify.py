@@ -7,6 +7,7 @@ from support import ROOT, grader
 
 from grader.authoring import verify as verifying
 from grader.authoring.mutants import mutants
+from grader.checks import suite
 from grader.checks.recorder import write_recording
 from grader.course.model import load_course
 from grader.course.stubs import write_stubs
@@ -48,7 +49,7 @@ def test_each_fault_is_found(course):
     edit(course, ANSWERS, "len(m[0])", "len(m[1])")
     problems = "\n".join(verify(course).problems)
     assert "runs.stub does not match the solution" in problems
-    assert '0 -> 1": it passes' in problems
+    assert '0 -> 1": it passes (line ' in problems
     assert "strips the text first): it passes" in problems
     assert "should hold 'sign'" in problems
     assert "right answer 1" in problems
@@ -103,6 +104,29 @@ def test_only_what_an_edit_could_change_is_graded_again(course, monkeypatch):
     assert verify(course).problems == [] and not graded
     edit(course, CHECKS, "longest_run(text), fits[-1]", 'longest_run("a"), 1')
     assert verify(course).problems and graded == {"longest_run"}
+
+
+def test_an_edit_draws_only_its_own_exercises_cases_again(course, monkeypatch):
+    drawn = []
+
+    def explore(check, seed, visit, real=suite.explore):
+        drawn.append(check.exercise)
+        real(check, seed, visit)
+
+    write_recording(load_course(course).katas[0])
+    monkeypatch.setattr(suite, "explore", explore)
+    edit(course, CHECKS, "longest_run(text), fits[-1]", "longest_run(text)")
+    write_recording(load_course(course).katas[0])
+    assert set(drawn) == {"longest_run"}
+
+
+def test_a_variables_idle_mutant_never_holds_the_right_value(course):
+    code = "low = {}\n# BEGIN SOLUTION\nlow['a'] = 'right'\n# END SOLUTION\n"
+    (course / SOLUTION).write_text(code.replace("low", "longest_run"))
+    (course / SETTINGS).write_text("title = 'Runs'\nexercises.longest_run.points = 1")
+    [kata] = load_course(course).katas
+    sources = [mutant.source() for mutant in mutants(kata, kata.solution.read_text())]
+    assert sources and not any("right" in source for source in sources)
 
 
 def test_mutants_spare_printing_and_given_code_but_every_exercise_gets_some(course):

@@ -1,6 +1,5 @@
 """What an earlier `verify` proved, so that an edit to one exercise's checks reruns only those."""
 
-import ast
 import hashlib
 import sys
 from collections.abc import Iterable
@@ -13,6 +12,7 @@ import numpy as np
 import grader
 from grader.authoring.stored import Stored
 from grader.checks.diagnosis.known import catalogue_path
+from grader.checks.recorder import digest_of_exercise
 from grader.checks.suite import Suite
 from grader.course.model import Course
 from grader.files import files_in, write
@@ -32,7 +32,9 @@ class Memory:
         self._base = _digest([settings, *_engine(), *_all_but_checks(course, suite)])
         known = [wrong for wrong in stored.wrong if wrong.sentence]  # One may shadow another.
         self._checks = {
-            name: _digest([_checks_of(name, suite), *(w for w in known if w.exercise == name)])
+            name: _digest(
+                [digest_of_exercise(name, suite), *(w for w in known if w.exercise == name)]
+            )
             for name in suite.sheets
         }
 
@@ -78,24 +80,3 @@ def _all_but_checks(course: Course, suite: Suite) -> Iterable[object]:
     yield from (part for item in files_in(root, matters).items() for part in item)
     for each in [kata, *kata.uses]:
         yield each.solution.read_bytes()
-
-
-def _checks_of(name: str, suite: Suite) -> str:
-    """A digest of the files of checks, less what only declares another exercise's."""
-    kata = suite.kata
-    others = [s for other, s in suite.sheets.items() if other != name]
-    theirs = {check.name for sheet in others for check in sheet.checks}
-    their_lines = {check.declared_at for sheet in others for check in sheet.checks}
-    their_lines -= {check.declared_at for check in suite.sheets[name].checks}
-    kept = []
-    for path in [kata.support("test"), *sorted(kata.solution.parent.glob("test_*.py"))]:
-        module = ast.parse(path.read_bytes() if path.exists() else "")
-        mentioned = {node.id for node in ast.walk(module) if isinstance(node, ast.Name)}
-        for statement in module.body:
-            is_function = getattr(statement, "name", None) in theirs - mentioned
-            is_one_line = (
-                isinstance(statement, ast.Expr) and (str(path), statement.lineno) in their_lines
-            )
-            if not is_function and not is_one_line:
-                kept.append(ast.dump(statement))
-    return _digest(kept)

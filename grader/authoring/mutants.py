@@ -7,9 +7,9 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
 
-from grader.course.definitions import Function, Kind, definitions, variables
+from grader.course.definitions import Function, Kind, changes_to, definitions, variables
 from grader.course.model import ExerciseSpec, Kata
-from grader.course.stubs import REGION
+from grader.course.stubs import regions
 
 OPERATORS: dict[type, type] = {
     ast.Add: ast.Sub,
@@ -40,6 +40,8 @@ class Mutant:
     """Gives the whole solution, with the change."""
     is_idle: bool = False
     """Whether it does no work at all: it gives None, 0 or its first argument."""
+    line: int = 0
+    """Of the change, if it has one place."""
 
 
 def mutants(kata: Kata, solution: str) -> Iterator[Mutant]:
@@ -53,12 +55,13 @@ def mutants(kata: Kata, solution: str) -> Iterator[Mutant]:
         code = _code_of(spec, kata, module, blank)
         reports = _reporting(code)
         for node in (node for statement in code for node in ast.walk(statement)):
-            is_written = getattr(node, "lineno", 0) in blank and node not in reports
+            line = getattr(node, "lineno", 0)
+            is_written = line in blank and node not in reports
             for changed in _changes(node) if is_written else ():
                 label = f"{spec.name}: {ast.unparse(node)} -> {ast.unparse(changed)}"
                 seen[label] += 1
                 label += f" #{seen[label]}" if seen[label] > 1 else ""
-                yield Mutant(spec.name, label, partial(_with, module, {node: changed}))
+                yield Mutant(spec.name, label, partial(_with, module, {node: changed}), line=line)
         yield from _idle(spec, module, code)
 
 
@@ -68,14 +71,9 @@ def _with(module: ast.Module, changes: dict[ast.AST, ast.AST]) -> str:
     return ast.unparse(ast.fix_missing_locations(copy.deepcopy(module, memo))) + "\n"
 
 
-def _regions(solution: str) -> list[range]:
-    starts = [(solution.count("\n", 0, r.start()) + 1, r[0]) for r in REGION.finditer(solution)]
-    return [range(first, first + text.count("\n")) for first, text in starts]
-
-
 def _lines_to_write(solution: str) -> dict[int, range]:
     """For each line between two SOLUTION markers, all of the lines between them."""
-    return {line: region for region in _regions(solution) for line in region}
+    return {line: region for region in regions(solution) for line in region}
 
 
 def _code_of(
@@ -89,7 +87,7 @@ def _code_of(
         methods = (method for method in node.body if isinstance(method, Function))
         own = (m for m in methods if f"{spec.name}.{m.name}" not in kata.exercises)
         return [statement for method in own for statement in method.body]
-    places = [variable.lineno for variable in variables(module) if variable.id == spec.name]
+    places = [place.lineno for place in changes_to(spec.name, module)]
     lines = {line for place in places for line in blank.get(place, ())}
     others = kata.exercises.keys() - {spec.name}
     return [
@@ -105,9 +103,10 @@ def _idle(spec: ExerciseSpec, module: ast.Module, code: list[ast.stmt]) -> Itera
     results = ["None", "0", *(spec.parameters[:1] if spec.kind is not Kind.CLASS else [])]
     for result in results if code else ():
         if spec.kind is Kind.VARIABLE:
-            last = code[-1]
-            blanked = ast.parse(f"{ast.unparse(last)}\n{spec.name} = {result}")
-            source = partial(_with, module, {last: blanked})
+            # Every statement that sets it goes, since it counts if it is right after any one.
+            setting = (statement for statement in code if any(changes_to(spec.name, statement)))
+            idle = ast.parse(f"{spec.name} = {result}").body[0]
+            source = partial(_with, module, dict.fromkeys(setting, idle))
             yield Mutant(spec.name, f"{spec.name}: is always {result}", source, is_idle=True)
         elif ast.unparse(code[-1]) != f"return {result}" or len(code) > 1 + _has_docstring(code):
             source = partial(

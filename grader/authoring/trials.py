@@ -113,7 +113,7 @@ def is_checked_whole(name: str, suite: Suite) -> bool:
 
 
 def _is_blank(name: str, result: ExerciseResult) -> str | None:
-    if result.status == "not_started":
+    if result.status != "passed" and not result.score:
         return None
     return f"{name} is not left blank: it needs its own BEGIN SOLUTION and END SOLUTION"
 
@@ -140,7 +140,8 @@ def _is_equivalent(result: ExerciseResult) -> str | None:
 
 def _is_killed(mutant: Mutant, is_whole: Callable[[], bool], result: ExerciseResult) -> str | None:
     if result.status == "passed":
-        return None if is_whole() else "it passes"
+        place = f" (line {mutant.line})" if mutant.line else ""
+        return None if is_whole() else f"it passes{place}"
     if mutant.is_idle and result.score:
         return f"it earns {result.score} of {result.max_score} points; add an ordinary check"
     return None

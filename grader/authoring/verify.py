@@ -132,7 +132,10 @@ def _stale_files(suite: Suite) -> Iterator[str]:
 def _unknown_exercises(suite: Suite, stored: Stored) -> Iterator[str]:
     for wrong in stored.wrong:
         if wrong.exercise not in suite.sheets:
-            yield f"the wrong answer {wrong.name!r} is to {wrong.exercise}, which has no checks"
+            yield (
+                f"the wrong answer {wrong.name!r} is to {wrong.exercise}, which has no checks. "
+                f"Mend or delete it, in {suite.kata.solution.parent / 'answers'}"
+            )
 
 
 def _advice(suite: Suite, stored: Stored) -> Iterator[str]:

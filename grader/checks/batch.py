@@ -20,7 +20,7 @@ from grader.checks.loading import describe_slip
 from grader.checks.pasting import as_python
 from grader.checks.results import Side, WrongForm
 from grader.errors import GraderFault
-from grader.runtime.packing import ExpectedPacker, Packer, pack
+from grader.runtime.packing import ExpectedPacker, Numbers, Packer, pack
 from grader.runtime.replies import Reply
 from grader.runtime.steps import Stepper
 from grader.runtime.values import Table, Value, unpack
@@ -78,7 +78,7 @@ class Batch:
 
     def _expect_the_solutions_results(self) -> None:
         try:
-            layouts, numbers, whole = consulting.ask(partial(_run_solution, self.payload))
+            layouts, numbers, kinds = consulting.ask(partial(_run_solution, self.payload))
         except _SolutionRaised as raised:
             call = as_python(self.leading_to(self.calls[raised.step]))
             raise GraderFault(
@@ -86,15 +86,14 @@ class Batch:
                 "due, write expect(..., raises=...)"
             ) from raised
         results = dict(zip(self._sent, unpack(layouts, numbers), strict=True))
-        is_whole = dict(zip(self._sent, whole, strict=True))
+        kind_of = dict(zip(self._sent, map(Numbers, kinds), strict=True))
 
         def filled(claim: Claim) -> Claim:
             if claim.expected is not Expected.SOLUTIONS:
                 return claim
             side = claim.got
-            return claim.expecting(
-                side.among(results), is_whole[side.source] and not side.worked_out
-            )
+            kind = Numbers.ANY if side.worked_out else kind_of[side.source]
+            return claim.expecting(side.among(results), kind)
 
         self._cases = [[filled(claim) for claim in case] for case in self._cases]
         self.claims = [claim for case in self._cases for claim in case]
@@ -144,13 +143,13 @@ class _SolutionRaised(Exception):
 
 
 @lru_cache(maxsize=1)  # Checks in a row often judge parts of the same calls.
-def _run_solution(payload: bytes, solution: ModuleType) -> tuple[bytes, bytes, list[bool]]:
+def _run_solution(payload: bytes, solution: ModuleType) -> tuple[bytes, bytes, list[int]]:
     packer, reply = ExpectedPacker(), Reply()
     try:
         Stepper(vars(solution)).take(payload, reply, packer)
     except Exception as error:
         raise _SolutionRaised(describe_slip(error), reply.done) from error
-    return reply.layouts, reply.numbers, packer.whole
+    return reply.layouts, reply.numbers, list(map(int, packer.kinds))
 
 
 @contextmanager

@@ -9,8 +9,9 @@ import numpy as np
 
 from grader.checks.calls import Action, Call, current_case, with_operands
 from grader.checks.comparing import Likeness, items, near, parts_of, unsupported
-from grader.checks.results import Result, Side, as_expected, as_expected_and_whole
+from grader.checks.results import Result, Side, as_expected, as_expected_with_kind
 from grader.runtime import helpers
+from grader.runtime.packing import Numbers
 from grader.runtime.values import Raised, Value
 
 __all__ = ["Call", "Claim", "Expected", "as_expected", "expect", "items", "near"]
@@ -36,6 +37,8 @@ class Claim:
     largest_integer: float = 0
     """If every expected number is an integer, the largest of them."""
     is_from_solution: bool = False
+    numbers: Numbers = Numbers.ANY
+    """What the expected numbers are."""
 
     @property
     def is_direct(self) -> bool:
@@ -70,16 +73,17 @@ class Claim:
             return not isinstance(got, Raised)
         return self.likeness.difference(got, expected) is None
 
-    def expecting(self, value: Value, is_whole: bool) -> "Claim":
+    def expecting(self, value: Value, numbers: Numbers) -> "Claim":
         """The same claim, with a known value in the place of the expected one."""
         if not isinstance(value, np.ndarray) and (other := unsupported(value)):
             raise TypeError(
                 f"the expected value holds {other.text}, which cannot be compared. Expect its "
                 "attributes or the results of its methods, or fewer or smaller values"
             )
+        is_whole = numbers >= Numbers.INTEGERS
         arrays = (part for part in parts_of(value) if isinstance(part, np.ndarray) and is_whole)
         largest = max((float(abs(array).max(initial=0)) for array in arrays), default=0)
-        return replace(self, expected=value, largest_integer=largest)
+        return replace(self, expected=value, largest_integer=largest, numbers=numbers)
 
 
 def expect(
@@ -115,7 +119,7 @@ def expect(
     elif expected is Expected.SOLUTIONS:
         claim = replace(claim, got=_as_of_now(got), is_from_solution=True)
     else:
-        claim = replace(claim, got=_as_of_now(got)).expecting(*as_expected_and_whole(expected))
+        claim = replace(claim, got=_as_of_now(got)).expecting(*as_expected_with_kind(expected))
     case.claims.append(claim)
     return claim
 

@@ -39,7 +39,8 @@ class Likeness:
 
     def difference(self, got: Value, expected: Any) -> Difference | None:
         if not self.ordered and _length(got) <= 2 * _length(expected):  # else it is far too long
-            got, expected = _in_order(got), _in_order(expected)
+            by_label = not (isinstance(expected, Table) and expected.is_numbered)
+            got, expected = _in_order(got, by_label), _in_order(expected, by_label)
         return self._between(got, expected)
 
     def _between(self, got: Value, expected: Any) -> Difference | None:
@@ -172,9 +173,9 @@ def _length(value: Value) -> int:
     return len(inside) if isinstance(inside, list | np.ndarray) and is_sequence(inside) else 0
 
 
-def _in_order(value: Value) -> Value:
+def _in_order(value: Value, by_label: bool) -> Value:
     if isinstance(value, Table):
-        return _table_in_order(value)
+        return _table_in_order(value, by_label)
     if isinstance(value, Stream):
         return Stream(value.type_name, sorted(value.items, key=_rank))
     if isinstance(value, np.ndarray) and value.ndim and value.size:
@@ -182,14 +183,15 @@ def _in_order(value: Value) -> Value:
     return sorted(value, key=_rank) if isinstance(value, list) else value
 
 
-def _table_in_order(table: Table) -> Table:
+def _table_in_order(table: Table, by_label: bool) -> Table:
+    """Labels that only number the rows say where each stands, and so cannot count here."""
     titles = table.columns or [None] * len(table.data)
     across = sorted(range(len(titles)), key=lambda n: _rank(titles[n]))
     columns = [items(table.data[n]) for n in across]
     rows = [[label, *(column[n] for column in columns)] for n, label in enumerate(table.index)]
-    down = sorted(range(len(rows)), key=lambda n: _rank(rows[n]))
+    down = sorted(range(len(rows)), key=lambda n: _rank(rows[n][0 if by_label else 1 :]))
     return Table(
-        [table.index[n] for n in down],
+        [table.index[n] if by_label else float(place) for place, n in enumerate(down)],
         None if table.columns is None else [titles[n] for n in across],
         [[column[n] for n in down] for column in columns],
     )

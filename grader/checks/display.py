@@ -15,6 +15,7 @@ from grader.checks.results import Side
 from grader.course.definitions import Kind
 from grader.course.model import Kata
 from grader.records import Failure
+from grader.runtime.packing import Numbers
 from grader.runtime.values import Atom, Other, Raised, Stream, Table
 
 MOST_ENTRIES = 36
@@ -78,7 +79,8 @@ def describe(seen: Observation, rule: str, kata: Kata) -> Failure:
         return _without_the_answer(seen, rule, call)
     digits = _digits_that_differ(got, expected)
     texts = [
-        show(value, digits) + (f"  ({side.label})" if isinstance(side, Side) and side.label else "")
+        show(_as_meant(value, claim), digits)
+        + (f"  ({side.label})" if isinstance(side, Side) and side.label else "")
         for value, side in ((got, claim.got), (expected, claim.expected))
     ]
     if isinstance(expected, Raised):
@@ -88,6 +90,14 @@ def describe(seen: Observation, rule: str, kata: Kata) -> Failure:
         difference = claim.likeness.difference(got, expected)
         detail = _where(difference, claim.likeness) if difference else ""
     return Failure(rule, call, texts[0], texts[1], detail)
+
+
+def _as_meant(value: Any, claim: Claim) -> Any:
+    """Truth values travel as 1 and 0. Where they are due, they are shown as True and False."""
+    if claim.numbers is not Numbers.TRUTH_VALUES or not isinstance(value, np.ndarray):
+        return value
+    is_due = isinstance(claim.expected, np.ndarray) and claim.expected.size
+    return value.astype(bool) if is_due and np.isin(value, (0, 1)).all() else value
 
 
 def _is_the_answer(claim: Claim, kata: Kata) -> bool:
@@ -111,11 +121,14 @@ def _without_the_answer(seen: Observation, rule: str, call: str) -> Failure:
         else:
             how = _how(got, expected, seen.claim.likeness)
     detail = f"at {_place(difference)}: {how or f'got {show(got)}'}" if difference.path else how
-    return Failure(rule, call, show(seen.got), _outline(seen.expected, seen.got), detail)
+    given, due = (_as_meant(value, seen.claim) for value in (seen.got, seen.expected))
+    return Failure(rule, call, show(given), _outline(due, given), detail)
 
 
 def _outline(value: Any, got: Any) -> str:
     match value:
+        case np.ndarray() if value.dtype == bool:
+            return f"truth values of shape {value.shape}" if value.ndim else "True or False"
         case np.ndarray() if value.ndim:
             return f"numbers of shape {value.shape}"
         case np.ndarray():

@@ -26,6 +26,11 @@ FORMS: dict[Callable[..., Any], str] = {
     operator.mul: "({} * {})",
     operator.truediv: "({} / {})",
     operator.matmul: "({} @ {})",
+    operator.floordiv: "({} // {})",
+    operator.mod: "({} % {})",
+    operator.and_: "({} & {})",
+    operator.or_: "({} | {})",
+    operator.invert: "(~{})",
     operator.pow: "({} ** {})",
     operator.lt: "({} < {})",
     operator.le: "({} <= {})",
@@ -128,8 +133,8 @@ def literal(value: Any, texts: dict[Call, str]) -> str:
             return _formula(value)
         case np.random.Generator():
             return _generator(value)
-    if type(value).__module__.partition(".")[0] == "pandas" and hasattr(value, "to_dict"):
-        return _table(value)
+    if type(value).__module__.partition(".")[0] == "pandas":
+        return _table(value) if hasattr(value, "to_dict") else _of_pandas(value)
     text = repr(value)
     return text if len(text) <= LONGEST else f"<{text[:200]} ...>"
 
@@ -153,6 +158,12 @@ def _array(array: np.ndarray, texts: dict[Call, str]) -> str:
     is_usual = array.dtype in (float, int, bool, complex) or array.dtype.kind == "U"
     dtype = "" if is_usual else f", dtype={array.dtype.name!r}"
     return f"np.array({literal(array.tolist(), texts)}{dtype})"
+
+
+def _of_pandas(value: Any) -> str:
+    """A date, a duration, a missing entry or the like."""
+    text = repr(value).replace(" 00:00:00'", "'") if hasattr(value, "date") else repr(value)
+    return f"pd.{text.strip('<>')}"
 
 
 def _table(table: Any) -> str:

@@ -1,9 +1,18 @@
 """Records the solution's results for the kit, which then needs no solution to check an answer."""
 
+import ast
+
 from msgspec.structs import replace
 
 from grader.checks.exercise import Check
-from grader.checks.recording import Entry, Recording, digest_of_checks, read_recording
+from grader.checks.recording import (
+    Entry,
+    Recording,
+    digest_of_checks,
+    digest_of_texts,
+    read_recording,
+    texts_of_checks,
+)
 from grader.checks.suite import Cases, Suite
 from grader.course.model import Kata
 from grader.errors import UserError
@@ -23,10 +32,17 @@ def write_recording(kata: Kata) -> str:
 
 
 def record(kata: Kata) -> Recording:
-    """While the checks stay as they are, so do the cases, whatever Hypothesis would now draw."""
-    recording, old = Recording(digest_of_checks(kata)), _current_recording(kata)
-    kept = old.checks if old else {}
-    suite = Suite(kata, KIT_SEED, {name: old.cases(name) for name in kept} if old else {})
+    """While an exercise's checks stay as they are, so do its cases, and none is drawn again."""
+    recording, suite = Recording(digest_of_checks(kata)), Suite(kata, KIT_SEED)
+    digests = {name: digest_of_exercise(name, suite, hidden=False) for name in suite.sheets}
+    kept: dict[str, Entry] = {}
+    if old := suite.recording:
+        for check in _public(suite):
+            entry = old.checks.get(check.name)
+            if entry and (
+                old.digest == recording.digest or entry.digest == digests[check.exercise]
+            ):
+                kept[check.name], suite.cases[check.name] = entry, old.cases(check.name)
     recording.at_load = recording.store(suite.answers_at_load)
     for check in _public(suite):
         needs_solution = _needs_solution(check, suite)
@@ -42,8 +58,32 @@ def record(kata: Kata) -> Recording:
                 "values, and build the object from them in the check's body."
             ) from error
         answers = recording.store(suite.answers[check])
-        recording.checks[check.name] = Entry(recording.store(written), answers, needs_solution)
+        recording.checks[check.name] = Entry(
+            recording.store(written), answers, needs_solution, digests[check.exercise]
+        )
     return recording
+
+
+def digest_of_exercise(name: str, suite: Suite, *, hidden: bool = True) -> str:
+    """Of the files of checks and their shared modules, less what only checks another exercise."""
+    kata, own = suite.kata, suite.sheets[name].checks
+    others = [check for sheet in suite.sheets.values() for check in sheet.checks]
+    others = [check for check in others if check.exercise != name]
+    theirs = {check.name for check in others} - {check.name for check in own}
+    their_lines = {check.declared_at for check in others} - {check.declared_at for check in own}
+    hidden_files = sorted(kata.solution.parent.glob("test_*.py")) if hidden else []
+    kept = texts_of_checks(kata)[1:]
+    for path in [kata.support("test"), *hidden_files]:
+        module = ast.parse(path.read_bytes() if path.exists() else "")
+        mentioned = {node.id for node in ast.walk(module) if isinstance(node, ast.Name)}
+        for statement in module.body:
+            is_function = getattr(statement, "name", None) in theirs - mentioned
+            is_one_line = (
+                isinstance(statement, ast.Expr) and (str(path), statement.lineno) in their_lines
+            )
+            if not is_function and not is_one_line:
+                kept.append(ast.dump(statement))
+    return digest_of_texts(kept)
 
 
 def recorded_cases(kata: Kata) -> Cases:

@@ -18,6 +18,8 @@ class Entry(Struct):
     answers: list[int]
     needs_solution: bool
     """If not, the kit draws its cases afresh, and these serve only to recognise mistakes."""
+    digest: str = ""
+    """Of the code that its exercise's public checks rest on."""
 
 
 class Recording(Struct):
@@ -61,8 +63,16 @@ def read_recording(kata: Kata) -> Recording | None:
 
 def digest_of_checks(kata: Kata) -> str:
     """Of the public checks and the shared modules that they name, whatever their line ends."""
+    return digest_of_texts(texts_of_checks(kata))
+
+
+def texts_of_checks(kata: Kata) -> list[str]:
+    """The file of public checks, and then the shared modules that it names."""
     path = kata.support("test")
     checks = path.read_text("utf-8-sig") if path.exists() else ""
     shared = (p for p in sorted(kata.folder.parent.glob("*.py")) if p.stem in checks)
-    texts = [checks, *(module.read_text("utf-8-sig") for module in shared)]
+    return [checks, *(module.read_text("utf-8-sig") for module in shared)]
+
+
+def digest_of_texts(texts: list[str]) -> str:
     return hashlib.sha256("\0".join(texts).encode()).hexdigest()[:16]

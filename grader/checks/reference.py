@@ -70,7 +70,7 @@ class Reference:
             sys.modules.update(before)
 
     def _working_folder(self) -> Path:
-        """Not the kata's own folder, since whatever the solution wrote there would be handed out."""
+        """Not the kata's own folder, since what the solution wrote there would be handed out."""
         if self._folder is None:
             self._folder = Path(tempfile.mkdtemp(prefix="kata-"))
             weakref.finalize(self, _remove, self._folder, os.getpid())

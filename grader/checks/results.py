@@ -12,7 +12,7 @@ import numpy as np
 from grader.checks.calls import Action, Call, current_case, replace_within
 from grader.checks.comparing import has_shape, items, unlabelled
 from grader.runtime import helpers
-from grader.runtime.packing import ExpectedPacker
+from grader.runtime.packing import ExpectedPacker, Numbers
 from grader.runtime.values import Value, unpack
 
 
@@ -142,6 +142,12 @@ class Result:
     __sub__, __rsub__ = _operator(operator.sub), _operator(operator.sub, reflected=True)
     __mul__, __rmul__ = _operator(operator.mul), _operator(operator.mul, reflected=True)
     __pow__, __rpow__ = _operator(operator.pow), _operator(operator.pow, reflected=True)
+    __mod__, __rmod__ = _operator(operator.mod), _operator(operator.mod, reflected=True)
+    __and__, __rand__ = _operator(operator.and_), _operator(operator.and_, reflected=True)
+    __or__, __ror__ = _operator(operator.or_), _operator(operator.or_, reflected=True)
+    __invert__ = _operator(operator.invert)
+    __floordiv__ = _operator(operator.floordiv)
+    __rfloordiv__ = _operator(operator.floordiv, reflected=True)
     __truediv__ = _operator(operator.truediv)
     __rtruediv__ = _operator(operator.truediv, reflected=True)
     __matmul__ = _operator(operator.matmul)
@@ -170,16 +176,15 @@ def seed(number: int) -> None:
 
 def as_expected(value: Any) -> Value:
     """`value` as the judge would see it, but that a tuple keeps its parts apart."""
-    return as_expected_and_whole(value)[0]
+    return as_expected_with_kind(value)[0]
 
 
-def as_expected_and_whole(value: Any) -> tuple[Value, bool]:
-    """Also whether all of its numbers are integers."""
+def as_expected_with_kind(value: Any) -> tuple[Value, Numbers]:
     if isinstance(value, float) or (type(value) is np.ndarray and value.dtype == float):
-        return np.array(value), False
+        return np.array(value), Numbers.ANY
     packer = ExpectedPacker()
     packer.add(value)
-    return unpack(*packer.packed())[0], packer.whole[0]
+    return unpack(*packer.packed())[0], packer.kinds[0]
 
 
 def _operand(result: Result) -> Call:

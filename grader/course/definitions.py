@@ -59,6 +59,20 @@ def variables(node: ast.AST) -> Iterator[ast.Name]:
             yield from variables(child)
 
 
+def changes_to(name: str, node: ast.AST) -> Iterator[ast.Name]:
+    """Where code sets a variable, or may fill it, as `d[k] = v` and `xs.append(x)` do."""
+    is_stored = isinstance(getattr(node, "ctx", None), ast.Store)
+    if is_stored or (isinstance(node, ast.Expr) and isinstance(node.value, ast.Call)):
+        root = node
+        while isinstance(root, ast.Expr | ast.Attribute | ast.Subscript | ast.Call):
+            root = root.func if isinstance(root, ast.Call) else root.value
+        if isinstance(root, ast.Name) and root.id == name:
+            yield root
+    if not isinstance(node, Scope):
+        for child in ast.iter_child_nodes(node):
+            yield from changes_to(name, child)
+
+
 def imported(module: ast.Module) -> set[str]:
     """The top-level names of the modules that are imported anywhere in it."""
     names = []

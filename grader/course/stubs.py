@@ -3,19 +3,27 @@
 import ast
 import re
 
-from grader.course.definitions import definitions, parse, variables
+from grader.course.definitions import Kind, changes_to, definitions, parse, variables
 from grader.course.model import ExerciseSpec, Kata
 from grader.errors import UserError
 from grader.files import write
 
-REGION = re.compile(r"^( *)# BEGIN SOLUTION *\n(.*?)^ *# END SOLUTION *$", re.M | re.S)
+REGION = re.compile(
+    r"^([ \t]*)#+ *BEGIN SOLUTION[ \t]*\n(.*?)^[ \t]*#+ *END SOLUTION[ \t]*$", re.M | re.S
+)
 MARKER = re.compile(r"# *(?:BEGIN|END) +SOLUTION", re.I)
+ONE_LINE_MARKER = re.compile(r"^[^#\n]*[^#\s][ \t]*# *SOLUTION\b", re.M)
 
 
 def make_stub(kata: Kata) -> str:
     solution = kata.solution.read_text("utf-8-sig")
     if len(MARKER.findall(solution)) != 2 * len(REGION.findall(solution)):
         raise UserError(f"{kata.solution} has a SOLUTION marker that is misspelt or unpaired.")
+    if found := ONE_LINE_MARKER.search(REGION.sub("", solution)):
+        raise UserError(
+            f"In {kata.solution}, students would get the line `{found[0].strip()}`. Put it "
+            "between # BEGIN SOLUTION and # END SOLUTION."
+        )
     answers = [v for v in variables(parse(solution)) if v.id in kata.exercises]
     return _with_points(kata, REGION.sub(lambda region: _blank(region, answers), solution))
 
@@ -23,6 +31,7 @@ def make_stub(kata: Kata) -> str:
 def write_stubs(kata: Kata) -> str:
     """Work that someone has begun in the stub is left as it is."""
     stub = make_stub(kata)
+    require_blanks(kata)
     known = [stub, *([kata.clean_stub.read_text("utf-8")] if kata.clean_stub.exists() else [])]
     write(kata.clean_stub, stub)
     if kata.stub.exists() and kata.stub.read_text("utf-8") not in known:
@@ -31,11 +40,38 @@ def write_stubs(kata: Kata) -> str:
     return f"Wrote {kata.stub}"
 
 
+def require_blanks(kata: Kata) -> None:
+    """An exercise with no markers of its own would reach students already solved."""
+    solution = kata.solution.read_text("utf-8-sig")
+    module = parse(solution)
+    blank = {line for region in regions(solution) for line in region}
+    defined = definitions(module)
+    for name, spec in kata.exercises.items():
+        if spec.manual:
+            continue
+        node = defined[name].node
+        if spec.kind is Kind.VARIABLE:
+            lines = [place.lineno for place in changes_to(name, module)]
+        else:
+            lines = list(range(node.lineno, (node.end_lineno or 0) + 1))
+        if blank.isdisjoint(lines):
+            raise UserError(f"{name} in {kata.solution} needs its own BEGIN and END SOLUTION.")
+
+
+def regions(solution: str) -> list[range]:
+    """For each pair of markers, the numbers of the lines between them."""
+    return [_lines_of(region) for region in REGION.finditer(solution)]
+
+
+def _lines_of(region: re.Match[str]) -> range:
+    first = region.string.count("\n", 0, region.start()) + 1
+    return range(first, first + region[0].count("\n"))
+
+
 def _blank(region: re.Match[str], answers: list[ast.Name]) -> str:
     """What stands for a region. `answers` are the places that set a variable asked for."""
     indent, body = region.groups()
-    first = region.string.count("\n", 0, region.start()) + 1
-    lines = range(first, first + region[0].count("\n"))
+    lines = _lines_of(region)
     if names := dict.fromkeys(answer.id for answer in answers if answer.lineno in lines):
         return "\n".join(f"{indent}{name} = ???" for name in names)
     returns = re.search(rf"^{indent}return\b", body, re.M)
@@ -54,7 +90,8 @@ def _with_points(kata: Kata, stub: str) -> str:
     lines = stub.split("\n")
     for name, spec in reversed(kata.exercises.items()):
         if name in defined:
-            index, indent = defined[name].first_line - 1, " " * defined[name].node.col_offset
+            index = defined[name].first_line - 1
+            indent = lines[index][: defined[name].node.col_offset]
             lines[index] = f"{indent}# {_worth(spec)}\n{lines[index]}"
         elif not spec.manual:
             raise UserError(

@@ -9,6 +9,7 @@ import sys
 from collections import deque
 from collections.abc import ItemsView, Iterable, Iterator, KeysView, Mapping, Set, ValuesView
 from dataclasses import dataclass
+from enum import IntEnum
 from typing import Any
 
 import msgspec
@@ -37,6 +38,17 @@ class Raised:
     def of(error: BaseException) -> "Raised":
         types = tuple(kind.__name__ for kind in type(error).__mro__[:-1])
         return Raised(types, _text(f"{error!s:.1000}"))
+
+
+class Numbers(IntEnum):
+    """What all of a value's numbers are. Each kind is a special case of the one before."""
+
+    ANY = 0
+    INTEGERS = 1
+    TRUTH_VALUES = 2
+
+
+KINDS = {"b": Numbers.TRUTH_VALUES, "i": Numbers.INTEGERS, "u": Numbers.INTEGERS}
 
 
 class Packer:
@@ -94,8 +106,8 @@ class Packer:
 
     def _list(self, values: Any, depth: int) -> Any:
         """A column of strings or of dates is packed as one part, however long it is."""
-        if all(value is None or isinstance(value, str) for value in values):
-            texts = [None if value is None else _text(value) for value in values]
+        if all(isinstance(value, str) or _is_gap(value) for value in values):
+            texts = [_text(value) if isinstance(value, str) else None for value in values]
             if self._has_room_for([text or "" for text in texts]):
                 return {"texts": texts}
         elif (atoms := _atoms_of_one_kind(values)) and self._has_room_for(
@@ -136,11 +148,12 @@ class Packer:
             return self._layout(_entries(value), depth + 1)
         if isinstance(value, pandas.Series):
             index = self._labels(value.index, depth)
-            return {"table": [index, None, self._each([_entries(value)], depth)]}
+            entries = self._each([_entries(value)], depth)
+            return {"table": [index, None, entries, _is_numbered(value.index)]}
         if isinstance(value, pandas.DataFrame):
             labels = [self._labels(axis, depth) for axis in value.axes]
             columns = (_entries(column) for _, column in value.items())
-            return {"table": [*labels, self._each(columns, depth)]}
+            return {"table": [*labels, self._each(columns, depth), _is_numbered(value.index)]}
         return None
 
     def _labels(self, index: Any, depth: int) -> list[Any]:
@@ -152,11 +165,11 @@ class ExpectedPacker(Packer):
 
     def __init__(self) -> None:
         super().__init__()
-        self.whole: list[bool] = []
-        """For each value, whether all of its numbers were integers."""
+        self.kinds: list[Numbers] = []
+        """One for each value."""
 
     def add(self, value: Any) -> None:
-        self.whole.append(True)
+        self.kinds.append(Numbers.TRUTH_VALUES)
         self.layouts.append(self._apart(value, 0))
 
     def _apart(self, value: Any, depth: int) -> Any:
@@ -165,13 +178,12 @@ class ExpectedPacker(Packer):
         return self._layout(value, depth)
 
     def _numbers(self, array: np.ndarray) -> Any:
-        was_whole = self.whole[-1]
-        layout = super()._numbers(array)
-        self.whole[-1] = was_whole and array.dtype.kind in "biu"
+        so_far, layout = self.kinds[-1], super()._numbers(array)
+        self.kinds[-1] = min(so_far, KINDS.get(array.dtype.kind, Numbers.ANY))
         return layout
 
     def _array(self, array: np.ndarray) -> Any:
-        self.whole[-1] = False
+        self.kinds[-1] = Numbers.ANY
         return super()._array(array)
 
 
@@ -186,10 +198,21 @@ def _text(text: str) -> str:
     return str.encode(text, errors="replace").decode()
 
 
+def _is_gap(value: Any) -> bool:
+    """Among strings or dates, pandas marks a missing entry with NaN as often as with None."""
+    return is_missing(value) or (isinstance(value, float) and value != value)
+
+
+def _is_numbered(index: Any) -> bool:
+    """Whether a table's rows have only the numbers that pandas gives by default."""
+    is_unnamed = index.names == [None] and index.dtype.kind == "i"
+    return bool(is_unnamed and (np.asarray(index) == np.arange(len(index))).all())
+
+
 def _atoms_of_one_kind(values: Iterable[Any]) -> tuple[str, list[str | None]] | None:
     kinds, texts = set(), list[str | None]()
     for value in values:
-        if is_missing(value):
+        if _is_gap(value):
             texts.append(None)
         elif atom := as_atom(value):
             kinds.add(atom.kind)

@@ -12,14 +12,14 @@ Requests come from the judge, so they may be pickled. Replies never are.
 """
 
 import pickle
-from collections.abc import Callable, Iterable, Mapping, MutableMapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, MutableMapping, Sequence
 from dataclasses import dataclass, field
 from enum import IntEnum
 from typing import Any, NoReturn
 
 from grader.runtime import exact, helpers
 from grader.runtime.arguments import Arguments, encode_arguments
-from grader.runtime.packing import Packer, Raised
+from grader.runtime.packing import MAX_PARTS, Packer, Raised
 from grader.runtime.replies import Reply
 
 
@@ -155,6 +155,8 @@ class Stepper:
                     args = self._resolve(args)
                 try:
                     result = sent = _call(function, args, keywords) if keywords else function(*args)
+                    if catch and send is Send.VALUE and isinstance(result, Iterator):
+                        sent = helpers.first(result, MAX_PARTS)  # A generator raises only now.
                 except Exception as error:
                     if not catch:
                         raise

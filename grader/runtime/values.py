@@ -5,7 +5,7 @@ equality never reaches the judge.
 """
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, TypeAlias
 
 import msgspec
@@ -48,6 +48,8 @@ class Table:
     columns: list["Key"] | None
     data: list["np.ndarray | list[Value]"]
     """Each column's entries. One that is missing is NaN among numbers, and otherwise None."""
+    is_numbered: bool = False
+    """Whether its labels are only the default ones: 0, 1, 2 and so on, with no name."""
 
 
 Key: TypeAlias = "float | complex | str | Atom | Other | tuple[Key, ...] | frozenset[Key] | None"
@@ -128,8 +130,9 @@ class _Reader:
                 return Stream(type_name, self.each(items, depth))
             case {"raised": [[str(), *_] as types, str(message)]}:
                 return Raised(tuple(map(str, types)), message)
-            case {"table": [list(index), list() | None as columns, list(data)]}:
-                return self._table(index, columns, data, depth)
+            case {"table": [list(index), list() | None as columns, list(data), bool(numbered)]}:
+                table = self._table(index, columns, data, depth)
+                return replace(table, is_numbered=numbered) if isinstance(table, Table) else table
         raise Malformed("an unknown layout")
 
     def _array(self, shape: list[int]) -> np.ndarray:

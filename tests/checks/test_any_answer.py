@@ -43,6 +43,11 @@ def naturals():
     while True:
         yield (n := n + 1)
 
+def countdown(n):
+    if n < 0:
+        raise ValueError
+    yield from range(n, 0, -1)
+
 def noise(n):
     return np.random.rand(n)
 
@@ -115,6 +120,12 @@ def test_naturals():
     "counts from 1"
     return expect(first(naturals(), 3))
 
+@Exercise("countdown").check()
+def test_countdown():
+    "refuses a negative number, though only when it is gone through"
+    expect(Exercise("countdown")(-1), raises=ValueError)
+    expect(apply(sum, Exercise("countdown")(4)) % 4, 2)
+
 @noise.check()
 def test_noise():
     "draws from NumPy's stream"
@@ -134,7 +145,7 @@ def test_predict(n):
     "divides the total"
     return expect(Mean().fit([2, 4]).predict(n))
 """
-NAMES = "scale dot dot_grad forward backward push root naturals noise letters limit"
+NAMES = "scale dot dot_grad forward backward push root naturals countdown noise letters limit"
 POINTS = dict.fromkeys(NAMES.split(), 4) | {"Mean.fit": 0.3, "Mean.predict": 0}
 WRONG = [
     ("scale", "x * by", "x * 2", "scale(x=np.array([1.5, 2.0]), by=3)"),
@@ -146,6 +157,7 @@ WRONG = [
     ("root", "ValueError", "TypeError", "to raise ValueError, with 'negative' in its message"),
     ("root", "x < 0", "x <= 0", "no exception"),
     ("naturals", "n = 0", "n = 1", "[2, 3, 4]"),
+    ("countdown", "n < 0", "n < -1", "to raise ValueError"),
     ("noise", "random.rand(", "random.randn(", "np.random.seed(1); noise(n=2)"),
     ("letters", "sorted(text)", "tuple(sorted(text))", "'tuple'  (the type)"),
     ("limit", "3 * 14", "41", "41"),

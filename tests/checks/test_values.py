@@ -13,6 +13,7 @@ from grader.checks.batch import Batch
 from grader.checks.behaviour import digest
 from grader.checks.display import describe
 from grader.checks.exercise import Check
+from grader.checks.pasting import literal
 from grader.course.model import Kata
 from grader.errors import GraderFault
 from grader.runtime.packing import pack
@@ -50,6 +51,8 @@ def failure(got, expected, **options):
         (FRAME["n"], [1, 2]),
         (FRAME[["n", "n"]], np.array([[1, 1], [2, 2]])),
         (FRAME.columns, ["town", "n"]),
+        (["Ayr", np.nan], FRAME["town"].array),
+        ([pd.Timestamp(DAY), np.nan], [DAY, pd.NaT]),
         (np.array([np.nan, np.inf]), [np.nan, np.inf]),
         ([0, 1], (n for n in range(2))),
         (map(abs, [0, -1]), (n for n in range(2))),
@@ -84,6 +87,10 @@ def test_equal_values_pass_whatever_their_types(got, expected):
         (FRAME[:1], FRAME, "1 rows where 2 are due"),
         (GROUPED.swaplevel(), GROUPED, "missing row labels: ('-', 2)"),
         (None, [], "None"),
+        (np.nan, None, "nan"),
+        (0, True, "False\n  expected  True"),
+        (2, True, "2\n  expected  True"),
+        (False, 1, "0\n  expected  1"),
         (np.nan, 1.0, "nan"),
         (iter([1]), [1], "a list_iterator that gives [1]"),
         (object(), {1}, "an object of type object"),
@@ -98,6 +105,20 @@ def test_order_counts_unless_the_check_says_not():
         assert failure(got, expected) and not failure(got, expected, ordered=False)
     assert failure([1, 1, 2], [1, 2, 2], ordered=False)
     assert failure(FRAME.set_axis([20, 10]), FRAME, ordered=False)
+
+
+def test_rows_that_are_only_numbered_may_come_in_any_order():
+    numbered = FRAME.reset_index(drop=True)
+    turned = numbered[::-1].reset_index(drop=True)
+    assert failure(turned, numbered) and not failure(turned, numbered, ordered=False)
+    assert failure(turned.assign(n=[1, 2]), numbered, ordered=False)
+    assert failure(turned[:1], numbered, ordered=False)
+    assert failure(turned, numbered.rename_axis("class"), ordered=False)
+
+
+def test_a_tables_dates_can_be_pasted():
+    table = pd.DataFrame({"day": [pd.Timestamp(DAY), pd.NaT], "for": pd.to_timedelta([1, 2], "D")})
+    assert eval(literal(table, {}), {"pd": pd}).astype(table.dtypes).equals(table)
 
 
 @pytest.mark.parametrize("value", [object(), [len], {object(): 1}, {object()}, [[]] * 10**5 + [0]])

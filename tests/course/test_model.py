@@ -1,12 +1,14 @@
 """What a course's folders say: kinds of exercise, points, stubs, given files and bans."""
 
+from contextlib import nullcontext
+
 import pytest
 from support import write_files
 
 from grader.course.bans import first_banned_use
 from grader.course.definitions import Kind
 from grader.course.model import keyed, load_course
-from grader.course.stubs import make_stub
+from grader.course.stubs import make_stub, write_stubs
 from grader.course.variants import with_answer
 from grader.errors import UserError
 
@@ -87,6 +89,31 @@ def test_a_stub_keeps_the_names_of_methods_and_variables(course):
     assert make_stub(course.kata("second")) == STUB
 
 
+def test_markers_may_be_nbgraders_and_indented_with_tabs(course):
+    kata = course.kata("second")
+    kata.solution.write_text(SOLUTION.replace("    ", "\t").replace("# ", "### "))
+    assert make_stub(kata) == STUB.replace("    ", "\t")
+
+
+@pytest.mark.parametrize(
+    ("code", "said"),
+    [
+        ("low = 1", "low in .* needs its own BEGIN"),
+        ("low = 1\n# BEGIN SOLUTION\nprint(low)\n# END SOLUTION", "needs its own BEGIN"),
+        ("part = 2  # SOLUTION\nlow = part", "would get the line `part = 2  # SOLUTION`"),
+        ("low = 0\n# BEGIN SOLUTION\nlow += 1\n# END SOLUTION", None),
+        ("low = {}\n# BEGIN SOLUTION\nlow['a'] = 1\n# END SOLUTION", None),
+        ("low = []\n# BEGIN SOLUTION\nfor n in 1, 2: low.append(n)\n# END SOLUTION", None),
+    ],
+)
+def test_no_stub_is_written_that_holds_an_answer(course, code, said):
+    kata = course.kata("first")
+    kata.solution.write_text(code)
+    with pytest.raises(UserError, match=said) if said else nullcontext():
+        write_stubs(kata)
+    assert kata.stub.exists() == (said is None)
+
+
 def test_given_files_are_all_but_the_katas_own(course):
     kata = course.kata("second")
     given = ["data/cats.png", "helpers.py", "test_second.csv"]
@@ -129,6 +156,40 @@ def test_a_slip_in_the_settings_is_named(course, table, said):
 def test_a_ban_finds_real_uses_only(texts, found):
     use = first_banned_use(["sum", ".sort"], texts)
     assert (use and (use.name, use.text_index, use.line)) == found
+
+
+@pytest.mark.parametrize(
+    ("text", "found"),
+    [
+        ("def f(xs): return [x for x in xs]", "for"),
+        ("def f(xs):\n    while xs: xs.pop()", "while"),
+        ("import statistics as st", "statistics"),
+        ("from scipy.stats.mstats import gmean", "scipy.stats"),
+        ("import scipy.special, statistics_of_mine", None),
+    ],
+)
+def test_loops_and_modules_can_be_banned(text, found):
+    use = first_banned_use(["for", "while", "statistics", "scipy.stats"], [text])
+    assert (use and use.name) == found
+
+
+@pytest.mark.parametrize(
+    ("body", "excused", "line"),
+    [
+        ("xs", [], None),
+        ("self.slow(xs)", [], 2),
+        ("self.slow(xs)", ["A.slow", "A.fast"], None),
+        ("self.private(xs)", ["A.slow", "A.fast"], 1),
+    ],
+)
+def test_a_methods_ban_covers_only_what_it_calls(body, excused, line):
+    answer = f"""class A:
+    def slow(self, xs): return [x for x in xs]
+    def private(self, xs): return helper(xs)
+    def fast(self, xs): return {body}"""
+    texts = [answer, "def helper(xs): return [x for x in xs]"]
+    use = first_banned_use(["for"], texts, "A.fast", excused)
+    assert (use and use.line) == line
 
 
 @pytest.mark.parametrize(

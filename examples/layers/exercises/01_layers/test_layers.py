@@ -34,10 +34,10 @@ def test_tanh_backward(x, upstream):
     expect(tanh_backward(upstream, tanh_forward(x)[1]))
 
 
-@Exercise("Classifier.predict").check(arrays((5, 2)))
-def test_predict(X):
+@Exercise("Classifier.predict").check(st.tuples(arrays((5, 2)), st.integers(0, 99)))
+def test_predict(X, seed):
     """picks the class with the highest score"""
-    expect(Classifier(2, 4, 3, seed=2).predict(X))
+    expect(Classifier(2, 4, 3, seed=seed).predict(X))
 
 
 @Exercise("Classifier.loss").check(DATA)
