@@ -12,13 +12,14 @@ import msgspec
 
 from grader.authoring.stored import Stored, Wrong, stored_answers
 from grader.checks.attempt import Attempt
-from grader.checks.batch import Observation
+from grader.checks.batch import Batch, Observation
 from grader.checks.behaviour import digest
 from grader.checks.diagnosis.known import (
     Catalogue,
     Known,
     Steps,
     catalogue_path,
+    checksum_of,
     digest_of_cases,
     fingerprint,
     read_catalogue,
@@ -133,7 +134,10 @@ def _known(wrong: Wrong, solution: str, sheet: Sheet) -> Known:
             "nothing wrong on the recorded cases, so it cannot be recognised. Add an example "
             "that shows it to a public check with expect(...), or remove its sentence."
         )
-    return Known(wrong.sentence, fingerprints)
+    claim = _steps_claim(sheet)
+    seen = attempt.observe(claim[1]) if claim else []
+    is_wrong = len(seen) == 1 and not seen[0].holds
+    return Known(wrong.sentence, fingerprints, checksum_of(seen[0].got) if is_wrong else None)
 
 
 def _run(source: str, title: str) -> dict[str, Any]:
@@ -155,19 +159,26 @@ def _ask(stepper: Stepper, steps: bytes) -> Reply:
     return reply
 
 
-def _steps(sheet: Sheet, sources: list[str], solution: dict[str, Any]) -> Steps | None:
-    """The values that the right answers to a function work out on one small case."""
+def _steps_claim(sheet: Sheet) -> tuple[int, Batch] | None:
+    """One small claim of the main check: its position, and a batch of it alone."""
     batch = sheet.suite.recorded_batch(sheet.witness)
     if not batch or not batch.claims:
         return None
     index = int(len(batch.claims) * STEPS_CASE)
-    payload, values = batch.only([batch.claims[index]]).payload, list[Note]()
+    return index, batch.only([batch.claims[index]])
+
+
+def _steps(sheet: Sheet, sources: list[str], solution: dict[str, Any]) -> Steps | None:
+    """The values that the right answers to a function work out on one small case."""
+    if not (claim := _steps_claim(sheet)):
+        return None
+    (index, batch), values = claim, list[Note]()
     for source in sources:
         scope = solution if source is sources[0] else _with_definitions(solution, source)
         for function in functions_in([Excerpt(Location("", 1), source)]):
             if function.name == sheet.spec.name:
                 edit = Edit(function.name, function.source_with_notes(), MOST_LINES)
-                tried = Editor(scope).run(edit, partial(_ask, Stepper(scope), payload))
+                tried = Editor(scope).run(edit, partial(_ask, Stepper(scope), batch.payload))
                 values += (note for _, note in steps_of(function, tried.notes))
     rounded = {Note(n.kind, n.shape, float(f"{n.checksum:.7g}")): None for n in values}
     return Steps(sheet.witness.name, index, list(rounded))

@@ -59,11 +59,13 @@ def find_mistake(
     helpers = [name for name in [*earlier, *(f.name for f in functions)] if "." not in name]
     trials = Trials(attempt, failed, try_edit)
     with np.errstate(all="ignore"):
-        found = Finder(trials, functions[:MOST_FUNCTIONS], helpers).find()
+        found = Finder(trials, functions[:MOST_FUNCTIONS], helpers, sheet).find()
     if found and found.standing is Standing.PASSES:
-        suspects = {place.function.locate(place.span) for place in found.places}
+        located = {place.function.locate(place.span) for place in found.places}
+        # A second change may lie in text that the first one added, which is no place of theirs.
+        suspects = {s for s in located if (s.line, s.column) < (s.end_line, s.end_column)}
         result.suspects = sorted(suspects, key=lambda s: (s.cell or 0, s.line, s.column))
-    elif found:
+    elif found and not (found.mistake_left and result.diagnosis):
         result.diagnosis = " ".join(filter(None, [result.diagnosis, _one_of_several(found)]))
     elif not result.diagnosis and finding.observations and not failed.points:
         result.diagnosis = right_steps(functions[0], trials, sheet)
@@ -73,8 +75,14 @@ def _one_of_several(found: Found) -> str:
     places = (
         f"`{place.function.quote(place.span)}` on line {place.function.locate(place.span).line}"
         for place in found.places
+        if place.function.quote(place.span)
     )
+    where = " and ".join(dict.fromkeys(places))
+    if found.mistake_left:
+        return (
+            f"There seem to be two mistakes. Look at {where}. After a small change there, this "
+            f"one is left: {found.mistake_left}"
+        )
     return (
-        f"Look at {' and '.join(dict.fromkeys(places))}: a small change there passes this check, "
-        "though a later one still fails."
+        f"Look at {where}: a small change there passes this check, though a later one still fails."
     )

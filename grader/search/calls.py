@@ -152,6 +152,11 @@ def _without_the_call(call: ast.Call, context: Context) -> Iterator[Change]:
     if len(call.args) == 1 and not call.keywords:
         yield context.replace(call, f"{text(function)}[{text(call.args[0])}]", UNLIKELY)
     match call.args:
+        case [first, ast.BinOp(left, _, right)]:
+            symbol, _ = operator_between(left, right, context)
+            inner = f"{context.function.of(function)}({text(first)}, {text(left)})"
+            yield context.replace(call, f"({inner} {symbol} {text(right)})", POSSIBLE)
+    match call.args:
         case [ast.BinOp(left, _, right), *_]:
             symbol, _ = operator_between(left, right, context)
             of_left, of_right = (with_first_argument(call, text(x), context) for x in (left, right))
@@ -225,6 +230,10 @@ def _other_orders(node: ast.AST, parts: list[ast.expr], context: Context) -> Ite
     for index, part in enumerate(parts):
         rest = ", ".join(sources[:index] + sources[index + 1 :])
         yield context.replace(node, opening + rest + closing, POSSIBLE, part)
+        for position in (p for p in range(len(parts)) if abs(p - index) > 1):
+            moved = sources[:index] + sources[index + 1 :]
+            moved.insert(position, sources[index])
+            yield context.replace(node, opening + ", ".join(moved) + closing, POSSIBLE)
     if len(parts) == 1:
         yield context.replace(node, context.text(parts[0]), POSSIBLE)
     if isinstance(node, ast.Tuple) and isinstance(node.ctx, ast.Load):

@@ -5,15 +5,20 @@ from dataclasses import dataclass
 from itertools import groupby, islice
 
 from grader.checks.attempt import Finding
+from grader.checks.diagnosis.known import catalogue_of, checksum_of, is_same_checksum
+from grader.checks.sheet import Sheet
 from grader.search.changes import changes
 from grader.search.context import POSSIBLE, Context
 from grader.search.functions import Change, Function, Span
 from grader.search.pairs import distance, is_nearer, likely_pairs
+from grader.search.progress import recorded_case
 from grader.search.trials import WORK_OF_A_PROPOSAL, Outcome, Standing, Trials
 
 SHARE_FOR_PROPOSALS = 0.2
 SHARE_FOR_ONE_CHANGE = 0.6
 MOST_PAIRS = 48
+MOST_LEADS = 2
+MOST_CONFIRMATIONS = 5
 MOST_FIRST_CHANGES = 4
 MOST_SMALLER_CHANGES = 150
 AT_A_TIME = 24
@@ -30,6 +35,8 @@ class Place:
 class Found:
     places: list[Place]
     standing: Standing
+    mistake_left: str = ""
+    """If the change does not pass, the sentence of the known mistake that it leaves."""
 
 
 @dataclass
@@ -48,23 +55,48 @@ class Candidate:
 
 
 class Finder:
-    def __init__(self, trials: Trials, functions: list[Function], helpers: Sequence[str]) -> None:
+    def __init__(
+        self, trials: Trials, functions: list[Function], helpers: Sequence[str], sheet: Sheet
+    ) -> None:
         self._trials, self._functions, self._helpers = trials, functions, helpers
+        self._sheet = sheet
 
     def find(self) -> Found | None:
-        if not (start := self._trials.begin(self._functions[0])):
+        if not (start := self._trials.begin(self._functions[0], recorded_case(self._sheet))):
             return None
         candidates = []
         for function in self._functions:
             if self._trials.share_spent < SHARE_FOR_PROPOSALS:
                 candidates += self._candidates(function)
         candidates.sort(key=lambda candidate: candidate.change.rank)
-        return (
-            self._one_change(candidates, SHARE_FOR_ONE_CHANGE)
-            or self._likely_pair(start.finding, candidates)
-            or self._second_change(start.finding, candidates)
-            or self._one_change(candidates, 1)
-        )
+        found = self._one_change(candidates, SHARE_FOR_ONE_CHANGE)
+        if found := found or self._likely_pair(start.finding, candidates):
+            return found
+        leads = list(islice(self._leads(start.finding, candidates), MOST_LEADS))
+        firsts = [lead for lead, _ in leads] or _promising(start.finding, candidates)
+        found = self._second_change(firsts) or self._one_change(candidates, 1)
+        return found or next((Found(c.places, Standing.FAILS, left) for c, left in leads), None)
+
+    def _leads(
+        self, before: Finding | None, candidates: list[Candidate]
+    ) -> Iterator[tuple[Candidate, str]]:
+        """Slight changes that leave just a known mistake, each with that mistake's sentence."""
+        mistakes = catalogue_of(self._sheet.suite).mistakes.get(self._sheet.spec.name, [])
+        checksums = [known.checksum for known in mistakes if known.checksum]
+        if any(is_same_checksum(_checksum(before), known) for known in checksums):
+            return  # It is one known mistake already, and a change could only make it another.
+        seen_before, confirmed = set(), 0
+        for candidate in candidates if checksums else ():
+            after = candidate.outcome and candidate.outcome.finding
+            if not after or id(after) in seen_before or not candidate.change.is_slight:
+                continue
+            seen_before.add(id(after))
+            own = _checksum(after)
+            if any(is_same_checksum(own, known) for known in checksums):
+                if left := self._trials.known_mistake_left(candidate.function, candidate.change):
+                    yield candidate, left
+                if (confirmed := confirmed + 1) == MOST_CONFIRMATIONS:
+                    return
 
     def _candidates(self, function: Function) -> list[Candidate]:
         """The changes to the lines that a failing case reaches."""
@@ -123,9 +155,9 @@ class Finder:
                 return Found(pair.places, pair.standing)
         return None
 
-    def _second_change(self, before: Finding | None, candidates: list[Candidate]) -> Found | None:
+    def _second_change(self, firsts: list[Candidate]) -> Found | None:
         """Go on from the changes that seem to have mended something, a little from each in turn."""
-        queues = [(first, self._changes_after(first)) for first in _promising(before, candidates)]
+        queues = [(first, self._changes_after(first)) for first in firsts]
         while queues and self._trials.share_spent < 1:
             first, queue = queues.pop(0)
             turn = list(islice(queue, SECOND_CHANGES_IN_A_TURN))
@@ -141,6 +173,10 @@ class Finder:
         except SyntaxError:  # Only a worker that lies can have run it.
             return
         yield from (each for each in self._candidates(changed) if each.change.rank <= POSSIBLE)
+
+
+def _checksum(finding: Finding | None) -> float:
+    return checksum_of(finding.observations[0].got) if finding and finding.observations else 0
 
 
 def _promising(before: Finding | None, candidates: list[Candidate]) -> list[Candidate]:

@@ -12,6 +12,7 @@ from typing import Any, NamedTuple, Protocol
 from grader.records import Location, Suspect
 from grader.runtime.edits import NOTE
 
+SLIGHT = 8  # characters
 BARE_EXCEPT = re.compile(r"\bexcept\s*(BaseException\s*)?:")
 
 
@@ -50,6 +51,11 @@ class Change:
     @property
     def size(self) -> int:
         return sum(place.size for place in self.places)
+
+    @property
+    def is_slight(self) -> bool:
+        """Whether it throws little away, and so cannot hide a mistake in what it replaces."""
+        return all(span.size - len(text) < SLIGHT and text != "pass" for span, text in self.splices)
 
     def overlaps(self, other: "Change") -> bool:
         return any(a.overlaps(b) for a, _ in self.splices for b, _ in other.splices)

@@ -55,7 +55,8 @@ def likely_pairs(
     afters = np.array(rows)
     added = _distances(afters, expected + got - afters)
     multiplied = _distances(afters, expected * got / afters)
-    errors = np.nan_to_num(np.fmin(added, multiplied), nan=np.inf)
+    errors = np.fmin(added, multiplied)
+    errors = np.nan_to_num(np.fmin(errors, errors.T), nan=np.inf)
     nearest = np.argpartition(errors, min(MOST_CHANGES, errors.size - 1), axis=None)[:MOST_CHANGES]
     for index in sorted(nearest.tolist(), key=lambda index: (round(errors.flat[index], 6), index)):
         first, second = divmod(index, len(changes))

@@ -7,6 +7,7 @@ same input. Their values are recorded as checksums, so this needs no solution at
 import ast
 from collections.abc import Iterator
 
+from grader.checks.batch import Batch
 from grader.checks.diagnosis.known import catalogue_of, is_same_checksum
 from grader.checks.sheet import Sheet
 from grader.runtime.edits import Note
@@ -17,12 +18,20 @@ MOST_SHOWN = 3
 LOOPS = (ast.For, ast.While, ast.ListComp, ast.GeneratorExp, ast.DictComp)
 
 
-def right_steps(function: Function, trials: Trials, sheet: Sheet) -> str | None:
+def recorded_case(sheet: Sheet) -> Batch | None:
+    """The one case for which the values of right answers and of known mistakes are recorded."""
     recorded = catalogue_of(sheet.suite).steps.get(sheet.spec.name)
     check = next((c for c in sheet.checks if recorded and c.name == recorded.check), None)
     if not recorded or not check or not (batch := sheet.suite.recorded_batch(check)):
         return None
-    run = trials.watch_on(function, batch.only([batch.claims[recorded.claim]]))
+    return batch.only([batch.claims[recorded.claim]])
+
+
+def right_steps(function: Function, trials: Trials, sheet: Sheet) -> str | None:
+    recorded, batch = catalogue_of(sheet.suite).steps.get(sheet.spec.name), recorded_case(sheet)
+    if not recorded or not batch:
+        return None
+    run = trials.watch_on(function, batch)
     if not run.finding:  # Where the result is right, every step may be, and the mistake is hidden.
         return None
     values = dict(steps_of(function, run.notes))

@@ -2,6 +2,7 @@
 
 import ast
 from collections.abc import Iterator
+from itertools import takewhile
 
 from grader.search.context import LIKELIEST, LIKELY, POSSIBLE, UNLIKELY, Context, splice
 from grader.search.functions import Change, Span
@@ -20,6 +21,7 @@ def statement_changes(node: ast.AST, context: Context) -> Iterator[Change]:
         yield from () if isinstance(node, BLOCKS) else _first_values(node, context)
     if context.function.indent(node) is not None:
         yield from _undoings(node, context)
+        yield from _chained(node, context)
         yield from _moves(node, context)
         yield from _additions(node, context)
 
@@ -46,6 +48,9 @@ def _other_kinds(node: ast.stmt, context: Context) -> Iterator[Change]:
         case ast.Assign([target], value):
             for symbol in "+-*":
                 yield context.replace(node, f"{source(target)} {symbol}= {text(value)}", POSSIBLE)
+            if isinstance(target, ast.Name) and target.id in context.function.parameters:
+                in_place = "{}.update({})" if context.kind(value) == "dict" else "{}[:] = {}"
+                yield context.replace(node, in_place.format(target.id, text(value)), POSSIBLE)
             if context.kind(value) == "other":  # as in `items = items.sort()`
                 yield context.replace(node, text(value), LIKELY)
         case ast.Assign(targets, value):  # `a = b = []` makes one list
@@ -108,6 +113,8 @@ def _moves(node: ast.stmt, context: Context) -> Iterator[Change]:
         yield _moved(node, parent, context, after=True)
         if isinstance(node, ast.Assign):
             yield _moved(node, parent, context, after=False)
+        elif isinstance(node, ast.Expr) and isinstance(parent, LOOPS):
+            yield from _repeated_after(node, parent, context)
         parent = context.parents[parent]
 
 
@@ -121,6 +128,25 @@ def _moved(node: ast.stmt, beside: ast.stmt, context: Context, after: bool) -> C
         arrival = (Span(start, start), f"{source}\n{new}")
     rank = LIKELY if isinstance(node, ast.Return) else POSSIBLE
     return Change(((function.span(node), "pass"), arrival), (heading(node, context),), rank)
+
+
+def _repeated_after(node: ast.stmt, loop: ast.stmt, context: Context) -> Iterator[Change]:
+    """A loop that collects groups leaves its last group to be stored afterwards."""
+    function, end = context.function, context.function.span(loop).end
+    names = [part.id for part in ast.walk(node) if isinstance(part, ast.Name)]
+    for guard in ["", *(f"if {name}: " for name in names if name in context.variables)]:
+        text = f"\n{function.indent(loop)}{guard}{function.of(node)}"
+        yield splice(Span(end, end), text, POSSIBLE, heading(loop, context))
+
+
+def _chained(node: ast.stmt, context: Context) -> Iterator[Change]:
+    """Several `if`s in a row, of which the last one's `else` was meant for them all."""
+    block = _block_of(node, context)
+    later = list(takewhile(lambda each: isinstance(each, ast.If), block[block.index(node) + 1 :]))
+    starts = [context.function.span(each).start for each in later]
+    if isinstance(node, ast.If) and len(later) > 1:
+        words = [Span(start, start + 2) for start in starts]
+        yield Change(tuple((word, "elif") for word in words), tuple(words), POSSIBLE)
 
 
 def _dedented(rest: list[ast.stmt], parent: ast.stmt, context: Context) -> Change:
@@ -178,6 +204,12 @@ def _additions(node: ast.stmt, context: Context) -> Iterator[Change]:
         yield from (added(f"return {result}", POSSIBLE) for result in _results(node, context))
     elif context.is_reached(node):
         yield added("break", POSSIBLE)
+        match parent:
+            case ast.If(ast.Compare(left, _, [right])):  # Is the best so far never updated?
+                for best, value in ((left, right), (right, left)):
+                    if isinstance(best, ast.Name):
+                        text = f"\n{function.indent(node)}{best.id} = {function.of(value)}"
+                        yield splice(Span(end, end), text, POSSIBLE, heading(parent, context))
         if isinstance(parent, ast.While):
             for name in context.variables_at(node):
                 yield from (added(f"{name} {sign}= 1", UNLIKELY) for sign in "+-")

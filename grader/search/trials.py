@@ -7,6 +7,7 @@ from enum import IntEnum
 from grader.checks.attempt import Attempt, Finding
 from grader.checks.batch import Batch
 from grader.checks.claims import Claim
+from grader.checks.diagnosis.known import known_mistake
 from grader.checks.exercise import Check
 from grader.runtime.edits import Edit, Note, Tried
 from grader.runtime.replies import GARBLED, Reply
@@ -23,6 +24,7 @@ WORK_OF_A_JUDGEMENT = 150
 WORK_OF_A_RESULT = 25
 WORK_OF_A_PROPOSAL = 10
 WORK_OF_A_CHARACTER = 0.6  # of source to compile
+WORK_OF_A_BYTE = 0.02  # of results
 WORK_OF_A_LINE = 1.5
 WORK_OF_A_CALL = 1.5
 
@@ -87,8 +89,13 @@ class Trials:
     def share_spent(self) -> float:
         return 1 if self._is_worker_lost else self.work / BUDGET
 
-    def begin(self, function: Function) -> Run | None:
+    def begin(self, function: Function, preferred: Batch | None) -> Run | None:
         """Choose a case that the unchanged code fails here too. None if there is no such case."""
+        if preferred and not self._failed.points:
+            probe = Probe(preferred.check, preferred)
+            if (run := self._run(probe, function, function.source_with(None))).finding:
+                self._add(probe, run.lines)
+                return run
         runs = []
         for probe in self._probes_for(self._failed, self._attempt.findings[self._failed]):
             if (run := self._run(probe, function, function.source_with(None))).finding:
@@ -113,6 +120,13 @@ class Trials:
     def watch_on(self, function: Function, batch: Batch) -> Run:
         """Run a function on these cases, and note the value of every part."""
         return self._run(Probe(batch.check, batch), function, function.source_with_notes())
+
+    def known_mistake_left(self, function: Function, change: Change) -> str | None:
+        """The sentence of the known mistake, if any, that a function has once it is changed."""
+        attempt = self._attempt_with(
+            function, function.source_with(change), LINES_OF_A_PROOF, Run()
+        )
+        return known_mistake(attempt, attempt.sheet.witness)
 
     def judge(self, function: Function, changes: list[Change]) -> Iterator[Outcome]:
         """How far each change gets. It is run on more cases only when its outcome is asked for."""
@@ -227,6 +241,7 @@ class Trials:
         for tried in [first, *first.others]:
             lines, calls = max(tried.lines, 0), max(tried.calls, 0)  # A worker may lie.
             self.work += WORK_OF_A_RUN + WORK_OF_A_LINE * lines + WORK_OF_A_CALL * calls
+            self.work += WORK_OF_A_BYTE * (len(tried.reply.layouts) + len(tried.reply.numbers))
             if tried.reply.accident and tried.reply.accident.kind in ("timeout", "crashed"):
                 self._is_worker_lost = True
         return first

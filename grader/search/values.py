@@ -81,6 +81,8 @@ def _other_variables(node: ast.expr, context: Context) -> Iterator[Change]:
         note = note or variables.get(name)
         is_unknown = not note and name not in context.variables and name not in context.helpers
         for other, theirs in variables.items():
+            if _would_hold_itself(node, other, context):
+                continue
             is_alike = not note or not theirs or _are_alike(note, theirs)
             rank = LIKELY if is_alike else UNLIKELY
             yield context.replace(node, other, LIKELIEST if is_unknown else rank)
@@ -92,7 +94,8 @@ def _other_variables(node: ast.expr, context: Context) -> Iterator[Change]:
             yield context.replace(node, name.title(), LIKELY)
     elif note and is_value(node):
         for other, theirs in variables.items():
-            if not theirs or _are_alike(note, theirs):
+            is_alike = not theirs or _are_alike(note, theirs)
+            if is_alike and not _would_hold_itself(node, other, context):
                 is_constant = isinstance(node, ast.Constant)
                 yield context.replace(node, other, POSSIBLE if is_constant else UNLIKELY)
     is_returned = isinstance(context.parents[node], ast.Return)
@@ -102,6 +105,24 @@ def _other_variables(node: ast.expr, context: Context) -> Iterator[Change]:
     if is_returned:
         for constant in ("0", "True", "False", "[]"):
             yield context.replace(node, constant, POSSIBLE)
+
+
+def _would_hold_itself(node: ast.expr, name: str, context: Context) -> bool:
+    """As in `rows.append(rows)`. NumPy cannot be stopped while it reads such a list."""
+    note, statement = context.variables.get(name), context.statement_of(node)
+    if note and note.kind not in ("list", "dict"):
+        return False
+    match statement:
+        case (
+            ast.Expr(ast.Call(ast.Attribute(holder)))
+            | ast.AugAssign(holder)
+            | ast.Assign([ast.Subscript(holder)])
+        ):
+            is_holder = node in ast.walk(holder)
+            names = {variable_name(part) for part in ast.walk(statement if is_holder else holder)}
+            is_new_kind = not is_holder and note is not None and context.kind(node) != note.kind
+            return name in names or is_new_kind
+    return False
 
 
 def _earlier_values(node: ast.expr, context: Context) -> Iterator[Change]:
@@ -168,6 +189,11 @@ def _operations(node: ast.expr, context: Context) -> Iterator[tuple[int, str]]:
         tables = [*tables, ON_VECTORS if len(note.shape) == 1 else ON_MATRICES]
     for table in tables:
         yield from ((rank, pattern) for rank, patterns in table.items() for pattern in patterns)
+    if note.kind == "integer" or (note.kind == "array" and isinstance(node, ast.Call)):
+        for name in context.function.parameters:  # Is a position used for what stands there?
+            theirs = context.variables.get(name)
+            if not theirs or theirs.kind in ("list", "tuple") or len(theirs.shape) == 1:
+                yield POSSIBLE, f"{name}[$]"
     if note.kind not in NUMERIC - {"integer"} and not isinstance(context.parents[node], ast.Return):
         return
     for size in _sizes(context)[:2]:

@@ -29,7 +29,10 @@ def diagnose_inputs(alike: list[Observation], parameters: list[str]) -> str | No
                 f"It fails only when `{name}` is empty. What does your code do when there is no "
                 "item to look at?"
             )
-    for sentence, has in _features(list(wrong[0])):
+    # If only the very smallest inputs pass, then whatever larger ones have fits the failures.
+    smallest = min(map(_size, wrong))
+    is_comparable = sum(_size(arguments) >= smallest for arguments in right) >= 3
+    for sentence, has in _features(list(wrong[0])) if is_comparable else ():
         if not all(map(has, wrong)):
             continue
         having = len(wrong) + sum(map(has, right))
@@ -78,6 +81,10 @@ def _length(value: Any) -> int | None:
     return len(value) if has_length else None
 
 
+def _size(arguments: Arguments) -> int:
+    return max((_length(value) or 0 for value in arguments.values()), default=0)
+
+
 def _is_number(value: Any) -> bool:
     return isinstance(value, int | float | np.integer | np.floating)
 
@@ -97,7 +104,8 @@ def _is_entry(one: Any, many: Any) -> bool:
 
 def _has_repeats(value: Any) -> bool:
     is_flat = isinstance(value, SEQUENCES) and getattr(value, "ndim", 1) == 1
-    return is_flat and len(set(map(repr, value))) < len(value)
+    are_labels = isinstance(value, np.ndarray) and value.dtype.kind in "bi"  # They always repeat.
+    return is_flat and not are_labels and len(set(map(repr, value))) < len(value)
 
 
 SINGLE: dict[str, Callable[[Any], Any]] = {

@@ -49,6 +49,8 @@ class Known(Struct, array_like=True):
     sentence: str
     fingerprints: dict[str, Fingerprint]
     """For each check that it fails, by name."""
+    checksum: float | None = None
+    """Of what it returns for the exercise's `Steps` claim, if that is wrong."""
 
 
 class Steps(Struct, array_like=True):
@@ -154,7 +156,7 @@ def fingerprint(observations: list[Observation]) -> Fingerprint | None:
         return None
     wrong = wrong[:: max(len(wrong) // SAMPLED, 1)][:SAMPLED]
     pattern = [[seen.holds for seen in observations], [_form(value) for value in wrong]]
-    return Fingerprint(zlib.crc32(repr(pattern).encode()), [_checksum(value) for value in wrong])
+    return Fingerprint(zlib.crc32(repr(pattern).encode()), [checksum_of(value) for value in wrong])
 
 
 def is_same_checksum(a: float, b: float) -> bool:
@@ -180,7 +182,7 @@ def _form(value: Any) -> list[Any]:
     return form
 
 
-def _checksum(value: Any) -> float:
+def checksum_of(value: Any) -> float:
     arrays = [part.ravel() for part in parts_of(_in_order(value)) if isinstance(part, np.ndarray)]
     numbers = np.concatenate([np.zeros(0), *arrays])
     return float(f"{checksum(np.where(np.isfinite(numbers), numbers, 0)):.7g}")

@@ -56,9 +56,17 @@ PLACES: dict[str, Callable[[Sample], Any]] = {
     "Every entry equals the last one. Is one array stored again and again, then changed in "
     "place?": lambda s: s.near(s.want[-1]).all(),
     "Only the first entry is wrong. Does a loop start at 1, or is that entry a special case?": (
+        lambda s: s.wrong_only_at(0) and not s.got[0].any()
+    ),
+    "Only the last entry is wrong. Does a loop stop one short?": (
+        lambda s: s.wrong_only_at(-1) and not s.got[-1].any()
+    ),
+    "Only the first entry is wrong. Check whatever treats that one apart.": (
         lambda s: s.wrong_only_at(0)
     ),
-    "Only the last entry is wrong. Does a loop stop one short?": lambda s: s.wrong_only_at(-1),
+    "Only the last entry is wrong. Check whatever treats that one apart.": (
+        lambda s: s.wrong_only_at(-1)
+    ),
     "Only the first entry is filled in. Is `return` inside the loop?": (
         lambda s: s.near(s.want)[0].all() and not s.got[1:].any()
     ),

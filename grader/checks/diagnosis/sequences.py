@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from grader.checks.batch import Observation
-from grader.checks.comparing import is_sequence, items
+from grader.checks.comparing import is_sequence, items, unsupported
 from grader.runtime.values import as_key, plain
 
 Items = list[Any]
@@ -85,6 +85,8 @@ def diagnose_sequences(alike: list[Observation], wrong: list[Observation]) -> st
         return _of_sets([(seen.got, seen.expected) for seen in wrong])
     values = [value for seen in wrong for value in (seen.got, seen.expected)]
     if not all(is_sequence(value) and len(items(value)) <= LONGEST for value in values):
+        return None
+    if unsupported([as_key(value) for value in values]):  # Dicts, for one, would all look alike.
         return None
     # An array of a fixed size is a formula's result, and it is chance if some entries agree.
     arrays: list[Any] = [seen for seen in wrong if _from_arrays(seen)]
