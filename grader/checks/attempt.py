@@ -7,7 +7,7 @@ from typing import Any
 from grader.checks.batch import Batch, Observation
 from grader.checks.behaviour import digest
 from grader.checks.calls import Action, Call
-from grader.checks.diagnosis import diagnose, diagnose_accident, diagnose_change
+from grader.checks.diagnosis import Symptom, diagnose, diagnose_accident, diagnose_change
 from grader.checks.display import describe
 from grader.checks.exercise import Check
 from grader.checks.live import Answerer, Verdict
@@ -53,6 +53,8 @@ class Attempt:
         self.sheet = sheet
         self.findings: dict[Check, Finding | None] = {}
         """None for a check that passed. One that is absent has earned nothing."""
+        self.has_only_a_symptom = False
+        """Whether `explain` could say what goes wrong, but not why."""
         self._answerer = answerer
         self._replies: dict[bytes, Reply] = {}
         self._change: Finding | None = None
@@ -173,7 +175,9 @@ class Attempt:
             elif blame and seen.claim.otherwise:
                 result.diagnosis = seen.claim.otherwise
             elif blame:
-                result.diagnosis = diagnose(self, check, seen, unused)
+                cause = diagnose(self, check, seen, unused)
+                result.diagnosis = cause and str(cause)
+                self.has_only_a_symptom = isinstance(cause, Symptom)
 
     def first_failed(self) -> tuple[Check, Finding] | None:
         public = (check for check in self.sheet.checks if not check.hidden)

@@ -10,6 +10,8 @@ from grader.search.functions import Change
 
 MOST_CHANGES = 400
 MOST_NUMBERS = 24
+SIMPLE_FACTORS = np.log2([1 / 100, 1 / 4, 1 / 2, 1, 2, 4, 100]).round(6)
+"""Any one number is a multiple of another, so only these factors are a sign of being near."""
 
 
 def numbers_of(finding: Finding | None) -> tuple[np.ndarray, np.ndarray] | None:
@@ -84,6 +86,8 @@ def distance(finding: Finding | None) -> float:
     if not (numbers := numbers_of(finding)):
         return 3.0
     got, expected = numbers
+    if len(got) == 1 and np.log2(abs(got[0] / expected[0])).round(6) in SIMPLE_FACTORS:
+        return 0.0
     apart = np.linalg.norm(got - expected) / (np.linalg.norm(got) + np.linalg.norm(expected))
     angle = 1 - abs(got @ expected) / (np.linalg.norm(got) * np.linalg.norm(expected))
-    return float(np.nan_to_num(angle + apart / 10, nan=2.0))
+    return float(np.nan_to_num((angle if len(got) > 1 else 0.1) + apart / 10, nan=2.0))

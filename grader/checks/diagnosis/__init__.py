@@ -17,21 +17,20 @@ from grader.checks.diagnosis.inputs import diagnose_inputs, with_empty_argument
 from grader.checks.diagnosis.known import known_mistake
 from grader.checks.diagnosis.parts import diagnose_result
 from grader.checks.diagnosis.rules import matching_rule
-from grader.checks.diagnosis.sentences import Quoting, within
+from grader.checks.diagnosis.sentences import Quoting, Symptom, within
 from grader.checks.exercise import Check
 
 if TYPE_CHECKING:
     from grader.checks.attempt import Attempt
 
-__all__ = ["diagnose", "diagnose_accident", "diagnose_change", "discreet_cause"]
+__all__ = ["Symptom", "diagnose", "diagnose_accident", "diagnose_change", "discreet_cause"]
 
 
 def diagnose(
     attempt: "Attempt", failed: Check, shown: Observation, unused: Sequence[str]
 ) -> str | None:
     """Why a check got wrong values. `unused` are the parameters that the answer never reads."""
-    cause = _first_cause(attempt, failed, shown, unused)
-    return cause and str(cause)
+    return _first_cause(attempt, failed, shown, unused)
 
 
 def discreet_cause(attempt: "Attempt") -> str | None:
@@ -45,7 +44,7 @@ def discreet_cause(attempt: "Attempt") -> str | None:
         cause = diagnose_accident(finding.accident, ())
     elif wrong:
         cause = wrong[0].claim.otherwise or _first_cause(attempt, check, wrong[0], ())
-    return None if isinstance(cause, Quoting) else cause
+    return None if not cause or isinstance(cause, Quoting) else str(cause)
 
 
 def _first_cause(
@@ -66,20 +65,23 @@ def _causes(
     """The most particular first. Each is worked out only if those before it found nothing."""
     if shown.result is None:
         arguments = shown.claim.got.call.named(attempt.sheet.spec.parameters)
-        yield with_empty_argument(_nothing_returned(shown), arguments)
+        yield Symptom(with_empty_argument(_nothing_returned(shown), arguments))
     if unused:
         yield never_used(unused)
     sheet, groups = attempt.sheet, _evidence(attempt, failed, shown)
-    for alike in groups.values():
+    for alike in groups:
         yield matching_rule(sheet, alike)
     yield known_mistake(attempt, failed)
-    for label, alike in groups.items():
+    for alike in groups:
+        label = alike[0].claim.got.label
         if found := diagnose_result(alike, sheet.spec.parameters):
             yield within(label, found) if label and not found.startswith("The function") else found
-    for label, alike in groups.items():
+    for alike in groups:
+        label = alike[0].claim.got.label
         if found := diagnose_arguments(attempt, alike):
             yield within(label, found) if label else found
-        yield diagnose_inputs(alike, sheet.spec.parameters)
+        if found := diagnose_inputs(alike, sheet.spec.parameters):
+            yield Symptom(found)
 
 
 def _nothing_returned(shown: Observation) -> str:
@@ -88,16 +90,21 @@ def _nothing_returned(shown: Observation) -> str:
     return "The value is None. Has it been set, or is a placeholder still there?"
 
 
-def _evidence(
-    attempt: "Attempt", failed: Check, shown: Observation
-) -> dict[str, list[Observation]]:
-    """For each part of the result that is ever wrong, by its label, every case of it."""
+def _evidence(attempt: "Attempt", failed: Check, shown: Observation) -> list[list[Observation]]:
+    """For each part of the result that is ever wrong, every case of it."""
     finding, witness = attempt.findings[failed], attempt.sheet.witness
     evidence = [*finding.observations, *finding.evidence] if finding else []
     if not failed.points and failed is not witness and not witness.live:
         # A few worked examples fit too many explanations, so add the witness's many cases.
         evidence += attempt.observe(attempt.sheet.suite.batch(witness))
     direct = {id(seen.claim): seen for seen in evidence if seen.claim.is_direct}.values()
-    labels = dict.fromkeys(seen.claim.got.label for seen in [shown, *direct] if not seen.holds)
-    groups = {label: [s for s in direct if s.claim.got.label == label] for label in labels}
-    return {label: alike for label, alike in groups.items() if not all(s.holds for s in alike)}
+    parts = dict.fromkeys(_part(seen) for seen in [shown, *direct] if not seen.holds)
+    groups = ([seen for seen in direct if _part(seen) == part] for part in parts)
+    return [alike for alike in groups if not all(seen.holds for seen in alike)]
+
+
+def _part(seen: Observation) -> tuple[str, str, str, bool]:
+    """What a claim is about: its label, what gave the value, and whether that is to raise."""
+    side = seen.claim.got
+    callee = side.call.target.name if side.call.target else ""
+    return side.label, side.source.name, callee, side.source.catch

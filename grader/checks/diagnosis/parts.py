@@ -12,7 +12,7 @@ from grader.checks.comparing import items
 from grader.checks.diagnosis.forms import diagnose_form
 from grader.checks.diagnosis.relations import diagnose_values
 from grader.checks.diagnosis.samples import Sample
-from grader.checks.diagnosis.sentences import within
+from grader.checks.diagnosis.sentences import Symptom, within
 from grader.checks.diagnosis.sequences import diagnose_sequences, diagnose_text
 from grader.runtime.values import Table
 
@@ -35,7 +35,8 @@ def diagnose_result(alike: list[Observation], parameters: list[str]) -> str | No
         return found
     if isinstance(expected, dict | Table):
         return _of_named_parts(alike, parameters)
-    return diagnose_text(wrong) or diagnose_sequences(alike, wrong)
+    found = diagnose_text(wrong) or diagnose_sequences(alike, wrong)
+    return found and Symptom(found)
 
 
 def _shape(value: Any) -> object:

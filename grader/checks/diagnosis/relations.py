@@ -8,7 +8,7 @@ import numpy as np
 
 from grader.checks.diagnosis.factors import diagnose_factor
 from grader.checks.diagnosis.samples import FEWEST, Sample, is_varied
-from grader.checks.diagnosis.sentences import Quoting
+from grader.checks.diagnosis.sentences import Quoting, Symptom
 
 PATTERNS: dict[str, Callable[[Sample], Any]] = {
     "The result is always zero. Is it ever filled in, is `//` used, or do equal things cancel?": (
@@ -50,7 +50,7 @@ PLACES: dict[str, Callable[[Sample], Any]] = {
     "Each value comes one place early. Is the first one skipped, or an index one too far?": (
         lambda s: s.near(s.want[1:], np.s_[:-1]).all()
     ),
-    "The values are right, but in the wrong places.": (
+    Symptom("The values are right, but in the wrong places."): (
         lambda s: replace(s, got=np.sort(s.got, None)).equals(np.sort(s.want, None))
     ),
     "Every entry equals the last one. Is one array stored again and again, then changed in "
@@ -102,7 +102,7 @@ def diagnose_values(samples: list[Sample]) -> str | None:
     if not all(np.isfinite(sample.got).all() for sample in samples):
         return None
     if found := _of_truths(samples, wrong):
-        return found
+        return Symptom(found)
     # A few cases may fit a relation by chance, unless they hold many different numbers.
     numbers = np.concatenate([sample.want.ravel() for sample in wrong])
     if len(wrong) < FEWEST and not (len(wrong) == len(samples) and is_varied(numbers)):
@@ -141,7 +141,9 @@ def _relations(samples: list[Sample], wrong: list[Sample]) -> Iterator[str]:
                 f"The result is always the right one{times} {'plus' if offset > 0 else 'minus'} "
                 f"{abs(offset):.6g}. Check the constants, their signs and the brackets."
             )
-    yield from (text for text, region in REGIONS.items() if _is_wrong_only(region, samples))
+    yield from (
+        Symptom(text) for text, region in REGIONS.items() if _is_wrong_only(region, samples)
+    )
     if len(wrong) > len(samples) / 2 and np.allclose(got, want, 1e-3, 1e-4):
         yield (
             "The result is close, but right to only a few digits. Is a constant typed in short, "

@@ -1,4 +1,4 @@
-"""A diagnosis is a sentence. Most are fixed, and a few repeat something that the answer gave."""
+"""A diagnosis is a sentence. Two kinds are told apart from the rest by their type."""
 
 
 class Quoting(str):
@@ -6,6 +6,10 @@ class Quoting(str):
 
     It is withheld when the answer ran beside a solution, since it could carry that solution out.
     """
+
+
+class Symptom(str):
+    """A sentence that says what goes wrong and not why, so that a search is still worthwhile."""
 
 
 def within(part: str, sentence: str) -> str:
