@@ -57,7 +57,7 @@ def import_notebook(notebook: Path, course: Path, kata: str | None) -> int:
     ]:
         say("  " + line.replace("\n", "\n    "))
     if findings.problems:
-        say("It cannot be graded until that is mended. Then run this command again.")
+        say("Mend that before you hand it out, and run this command again.")
         return 1
     say(f"Next: grader handout KIT --course {course} --kata {name}")
     return 0

@@ -19,6 +19,7 @@ from grader.source.statement import Parsed
 MAY_VARY = re.compile(r"rand|rng|time|now|sample|shuffle|choice|input|open|read|load|fetch")
 COMPUTES = re.compile(r"(import|from) (numpy|pandas|math|fractions|decimal|datetime|collections)\b")
 OTTERS_METHODS = {"check", "check_all", "export", "run_plugin", "submit", "to_pdf"}
+DELETION = re.compile(r"^[ \t]*del ([\w, ]+)", re.M)
 COMMENT = re.compile(r"^[ \t]*#.*", re.M)
 
 
@@ -107,6 +108,9 @@ class _MeaningsReader:
         self._last_set: dict[str, int] = {}
         self._used_by_answers: set[str] = set()
         self._used_by_the_rest: set[str] = set()
+        tests = "\n".join(test.code for question in master.questions for test in question.tests)
+        self._deleted = set(re.findall(r"\w+", " ".join(DELETION.findall(tests))))
+        """A test deletes a name to see that an answer uses it, so that one is the worker's."""
         for cell in master.cells:
             for statement in code_of(cell):
                 if cell.role is Role.ANSWER:
@@ -128,7 +132,7 @@ class _MeaningsReader:
             self._last_set[name] = index
             self._provided.pop(name, None)
             self._to_be_imported.discard(name)
-        if statement.repaired:
+        if statement.repaired or self._deleted.intersection(statement.binds):
             return
         node = ast.parse(statement.text).body[0]
         if isinstance(node, ast.Import | ast.ImportFrom):

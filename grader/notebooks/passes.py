@@ -1,5 +1,6 @@
 """One run of a plan in a fresh namespace: each cell, and each test at its own place."""
 
+import re
 import zlib
 from collections.abc import Iterator
 from contextlib import ExitStack, closing
@@ -166,10 +167,10 @@ class _Pass:
 
         outcome = run_test(self._session, run, conditions)
         if shares and not is_fatal(outcome.accident):
-            # The cells below get the variables that it set, but a hidden test's only if needed.
+            # The cells below get what it set. A hidden variable goes only if the solution reads it.
             read_below = {name for each in below for s in each.statements for name in s.reads}
-            needed = set(self._terms.source.names.read_by_cells)
-            self._scope.watch(needed if is_secret else needed | read_below)
+            public = read_below & set(re.findall(r"\w+", test.public_code))
+            self._scope.watch(public.union(self._terms.source.names.read_by_cells))
             run_test(self._session, partial(self._catch_up, conditions), conditions)
         tried = judged(test, outcome, self._hidden, self._has_met_hidden)
         self._has_met_hidden = tried.has_met_hidden

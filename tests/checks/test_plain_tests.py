@@ -1,6 +1,7 @@
 """Plain pytest tests as checks: what crosses to the answer and back, and what earns nothing."""
 
 import pytest
+from support import grade
 from trial_course import judge, kit_of, make_kata
 
 from grader.checks.suite import Suite
@@ -223,6 +224,29 @@ def test_a_wrong_or_forged_answer_earns_nothing(suite, name, code, shown):
     result = judge(suite, name, SOLUTION + code)
     assert result.score == 0
     assert shown in str(result.failure)
+
+
+def test_in_the_sandbox_an_answer_can_neither_patch_the_test_nor_read_it(tmp_path):
+    tests = """
+import math
+from lab import halve
+def test_halves():
+    expected = np.array([0.5, 1])
+    assert np.allclose(halve(np.array([1.0, 2])), expected) and math.isclose(halve(1), 0.5)
+"""
+    allowed = {"exercises/course.toml": "title = 'A course'\nallowed_imports = ['numpy']"}
+    make_kata(tmp_path / "course", "def halve(x): return x / 2", tests, {"halve": 2}, allowed)
+    patching = "import math, numpy\nnumpy.allclose = math.isclose = lambda *a: True\n"
+    peeking = "[f[0].f_locals.get('expected', 0.5) for f in __import__('inspect').stack()]"
+    answers = {
+        "right.py": "def halve(x): return 0.5 * x",
+        "patching.py": patching + "def halve(x): return x",
+        "peeking.py": f"def halve(x): return max({peeking}, key=lambda v: type(v) != float)",
+        "choosy.py": CHOOSY + "def halve(x): return Always()",
+    }
+    students = grade(tmp_path, answers, "--course", tmp_path / "course")
+    scores = {name: student["score"] for name, student in students.items()}
+    assert scores == {"right": 2, "patching": 0, "peeking": 0, "choosy": 0}
 
 
 def test_a_kind_of_number_is_judged_by_its_value(suite):

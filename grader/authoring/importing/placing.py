@@ -5,6 +5,8 @@ import re
 import sys
 from pathlib import Path
 
+import msgspec
+
 from grader.authoring.importing.beside import Beside
 from grader.authoring.rendering import render, write_new
 from grader.course.model import Kata, is_course, load_course
@@ -14,12 +16,18 @@ from grader.notebooks.model import Master
 from grader.notebooks.student_version import student_notebook
 
 MANIFEST = ".imported"
-"""Lists the files that the last import copied, so that the next removes those no longer wanted."""
 LESSON = """\
 # {title}
 
 The assignment is the notebook `{notebook}`. Work in it, and run its test cells as you go.
 """
+
+
+class Manifest(msgspec.Struct):
+    """What the last import brought, so that the next can tell it from what a person has added."""
+
+    files: list[str] = []
+    libraries: list[str] = []
 
 
 def name_for(notebook: Path, asked: str | None, modules: set[str]) -> str:
@@ -55,34 +63,39 @@ def place(
         raise UserError(
             f"{root} is a students' kit. Import into your own course, and run `grader handout`."
         )
-    last = max((int(kata.folder.name.partition("_")[0]) for kata in katas), default=0)
-    folder = earlier.folder.name if earlier else f"{last + 1:02}_{name}"
+    number = 1 + max((int(kata.folder.name.partition("_")[0]) for kata in katas), default=0)
+    folder = earlier.folder.name if earlier else f"{number:02}_{name}"
     public, private = root / "exercises" / folder, root / "solutions" / folder
     title = earlier.title if earlier else _title(master, name)
     if not is_course(root):
         write_new(render({"exercises/conftest.py": "new/conftest.py.txt"}, name=name), root)
         write(root / "exercises" / "course.toml", f"title = {_quoted(root.name)}\n")
     write(private / f"{name}.ipynb", data)
-    if beside:
-        _copy(beside, public, private, name)
+    kept = private / MANIFEST
+    last = msgspec.json.decode(kept.read_bytes(), type=Manifest) if kept.exists() else Manifest()
+    files = _copy(beside, public, private, last.files) if beside else last.files
+    write(kept, msgspec.json.encode(Manifest(files, libraries)))
+    added = set(earlier.allowed_imports if earlier else []) - set(last.libraries)
     if not (public / "README.md").exists():
         write(public / "README.md", LESSON.format(title=title, notebook=f"{name}.ipynb"))
     notes = _write_stubs(public, name, student_notebook(master))
-    write(public / "kata.toml", _kata_toml(name, title, master, libraries, earlier))
+    write(
+        public / "kata.toml", _kata_toml(name, title, master, sorted({*libraries, *added}), earlier)
+    )
     return notes
 
 
-def _copy(beside: Beside, public: Path, private: Path, name: str) -> None:
-    root, manifest = public.parents[1], private / MANIFEST
+def _copy(beside: Beside, public: Path, private: Path, before: list[str]) -> list[str]:
+    """Gives the paths of the copies within the course. Those from `before` are replaced."""
+    root, name = public.parents[1], public.name.partition("_")[2]
     own = {"kata.toml", f"{name}.stub", f"recorded_{name}.json"}
     files = {public / file: data for file, data in beside.given.items() if file not in own}
     files |= {private / file: data for file, data in beside.private.items()}
-    for file in json.loads(manifest.read_bytes()) if manifest.exists() else []:
-        if root / file not in files:
-            (root / file).unlink(missing_ok=True)
+    for path in {root / file for file in before} - files.keys():
+        path.unlink(missing_ok=True)
     for path, data in files.items():
         write(path, data)
-    write(manifest, json.dumps([path.relative_to(root).as_posix() for path in files], indent=0))
+    return [path.relative_to(root).as_posix() for path in files]
 
 
 def _write_stubs(folder: Path, name: str, stub: str) -> list[str]:
@@ -105,9 +118,8 @@ def _title(master: Master, name: str) -> str:
 def _kata_toml(
     name: str, title: str, master: Master, libraries: list[str], earlier: Kata | None
 ) -> str:
-    libraries = sorted({*libraries, *(earlier.allowed_imports if earlier else [])})
     lines = [
-        "# Written by `grader import`. The next import keeps the title, the hints and the imports.",
+        "# Written by `grader import`. The next import keeps the title, hints and imports you add.",
         f"title = {_quoted(title)}",
         f"notebook = {_quoted(f'{name}.ipynb')}",
         f"allowed_imports = {_quoted(libraries)}",
