@@ -3,11 +3,15 @@
 import ast
 import json
 import re
+import textwrap
 from typing import Any
 
+from grader.course.definitions import variables
 from grader.notebooks.model import Cell, Master, Question, Role, Style, Test
 
 CHECK_HEADING = "# Tests for "
+SHOULD_SHOW = "# It should show:"
+SHORT_VALUE = re.compile(r"False|[-\d.,() ]+")
 KEPT_METADATA = ("nbgrader", "tags", "editable", "deletable", "slideshow")
 
 
@@ -37,7 +41,9 @@ def check_cell_text(question: Question) -> str:
     heading = CHECK_HEADING + question.name
     if not public:
         return f"{heading}\n# Your instructor keeps them all."
-    return "\n".join([heading, *map(_as_plain_python, public), 'print("The public tests pass.")'])
+    parts = [_as_plain_python(test) for test in public]
+    proviso = ", if each shows what it should" if any(SHOULD_SHOW in each for each in parts) else ""
+    return "\n".join([heading, *parts, f'print("The public tests pass{proviso}.")'])
 
 
 def _as_plain_python(test: Test) -> str:
@@ -47,30 +53,27 @@ def _as_plain_python(test: Test) -> str:
         assert isinstance(function, ast.FunctionDef)
         arguments = ["globals()" if each.arg == "env" else each.arg for each in function.args.args]
         return f"{test.code.strip()}\n{function.name}({', '.join(arguments)})\n"
-    last = body[-1] if body else None
-    expected = plain_numbers(test.expected or "").strip()
-    if isinstance(last, ast.Expr) and expected == "True":
-        body[-1] = ast.Assert(last.value, ast.Constant(test.message) if test.message else None)
-    elif isinstance(last, ast.Expr) and expected:
-        shown = "".join(f"\n#     {line}" for line in expected.split("\n"))
-        value = ast.unparse(last)
-        is_silent = value.startswith("print(")
-        return _alone(
-            body[:-1], f"{value if is_silent else f'print(repr({value}))'}\n# should show{shown}"
-        )
-    return _alone(body, "")
-
-
-def _alone(body: list[ast.stmt], last: str) -> str:
-    """A test that sets variables goes in a function, so that they do not displace the student's."""
-    text = "\n".join(filter(None, [*map(ast.unparse, body), last]))
-    if not any(
-        isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store)
-        for s in body
-        for node in ast.walk(s)
-    ):
+    lines = [ast.unparse(statement) for statement in body]
+    if body and isinstance(last := body[-1], ast.Expr):
+        lines[-1] = _showing(last.value, test)
+    text = "\n".join(lines)
+    if not any(name for statement in body for name in variables(statement)):
         return text
-    return "def _test():\n" + re.sub(r"(?m)^", "    ", text) + "\n_test()"
+    # In a function, its variables do not displace the student's.
+    return f"def _test():\n{textwrap.indent(text, '    ')}\n_test()"
+
+
+def _showing(value: ast.expr, test: Test) -> str:
+    """A test's last expression as an assert or, where that might mislead, as a thing to compare."""
+    code, expected = ast.unparse(value), plain_numbers(test.expected or "").strip()
+    message = f", {test.message!r}" if test.message else ""
+    if expected == "True" or (not expected and isinstance(value, ast.Compare | ast.BoolOp)):
+        return f"assert {code}{message}"
+    if not code.startswith("print(") and SHORT_VALUE.fullmatch(expected):
+        return f"assert str({code}) == {expected!r}{message}"
+    shown = code if code.startswith("print(") else f"print(repr({code}))"
+    wanted = textwrap.indent(expected or "what the question asks for", "#     ")
+    return f"{shown}\n{SHOULD_SHOW}\n{wanted}"
 
 
 def plain_numbers(shown: str) -> str:

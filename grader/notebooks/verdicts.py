@@ -160,7 +160,8 @@ def _explain(result: ExerciseResult, answered: Answered) -> None:
             result.failure = Failure("must run", detail=accident.text)
     if accident:
         result.status, result.flag = STATUSES.get(accident.kind, "error"), accident.blocked
-        result.diagnosis = result.diagnosis or diagnose_accident(accident, [])
+        cause = diagnose_accident(accident, [])
+        result.diagnosis = result.diagnosis or (cause and str(cause))
         if accident.location and any(s.holds(accident.location) for s in answered.statements):
             result.location = accident.location
     elif not result.failure:

@@ -51,8 +51,8 @@ IDIOMS = {
     "prints": (
         "def ask():\n    print('Hi', input('Name? '))",
         "import io\nfrom unittest.mock import patch\n"
-        "with patch('sys.stdout', new=io.StringIO()) as out, patch('builtins.input', lambda _: 'x'):\n"
-        "    ask()\nassert out.getvalue() == 'Hi x\\n'",
+        "with patch('sys.stdout', new=io.StringIO()) as out:\n"
+        "    with patch('builtins.input', lambda _: 'x'):\n        ask()\nassert out.getvalue() == 'Hi x\\n'",
     ),
     "global": (
         "calls = 0\ndef bump():\n    global calls\n    calls += step",
@@ -90,7 +90,8 @@ IDIOMS = {
         "assert [slow(4), slow(4)] == [2, 2] and asked == [4]",
     ),
     "files": (
-        "with open('out.txt', 'w') as f:\n    f.write('hi')\ndef first(f):\n    return f.readline()",
+        "with open('out.txt', 'w') as f:\n    f.write('hi')\n"
+        "def first(f):\n    return f.readline()",
         "assert os.path.exists('out.txt')\nwith open('out.txt') as f:\n    assert first(f) == 'hi'",
     ),
     "views": (
@@ -109,7 +110,8 @@ IDIOMS = {
     "unittest": (
         "def cube(x):\n    return x ** 3",
         "%%time\nimport unittest\nclass T(unittest.TestCase):\n    def test(self):\n"
-        "        self.assertAlmostEqual(cube(2), 8)\n        self.assertRaises(TypeError, cube, '')\n"
+        "        self.assertAlmostEqual(cube(2), 8)\n"
+        "        self.assertRaises(TypeError, cube, '')\n"
         "assert T('test').run().wasSuccessful()",
     ),
     "secret_file": (
@@ -181,7 +183,8 @@ def handed_out(cells):
         ("y = 2 # SOLUTION NO PROMPT\nseed(1) # SEED\nz = 3 # IGNORE\nw", "w"),
         ("if a:\n    # BEGIN SOLUTION\n    b\n    # END SOLUTION", "if a:\n    ..."),
         (
-            '# BEGIN SOLUTION NO PROMPT\nx = 1\n# END SOLUTION\n""" # BEGIN PROMPT\nx = None\n"""; # END PROMPT',
+            "# BEGIN SOLUTION NO PROMPT\nx = 1\n# END SOLUTION\n"
+            '""" # BEGIN PROMPT\nx = None\n"""; # END PROMPT',
             "x = None",
         ),
     ],
@@ -206,6 +209,23 @@ def test_points_are_divided_as_otter_divides_them(config, own, points):
     tests = [("" if each is None else header.format(each)) + "x == 1" for each in own]
     [read] = master_of(question(f"name: q\n{config}", "x = 1 # SOLUTION", *tests)).questions
     assert [test.points for test in read.tests] == points
+
+
+@pytest.mark.parametrize(
+    "test",
+    [
+        cell("x == 2", shows="True"),
+        cell("x == 2"),
+        cell("y = x + 1\ny", shows="np.int64(3)"),
+        cell("def test_x(x, env):\n    assert x == env['x'] == 2"),
+    ],
+)
+def test_a_public_test_runs_in_the_student_version_with_nothing_installed(test):
+    check = handed_out(question("name: q", "x = 2 # SOLUTION", test))[2]
+    exec(check, scope := {"x": 2})
+    assert "y" not in scope
+    with pytest.raises(AssertionError):
+        exec(check, {"x": 1})
 
 
 def test_otters_first_format():

@@ -100,6 +100,7 @@ def students(tmp_path_factory):
         "wrong_index": RIGHT.write("prices =", "prices = pd.DataFrame({'price': [1, 1]})"),
         "wrong_mean": RIGHT.write("mean =", "mean = 2.5"),
         "constant": RIGHT.write("def double", "def double(x): return 2"),
+        "error": RIGHT.write("def double", "def double(x): return x.twice"),
     }
     files = {f"{name}.ipynb": str(copy) for name, copy in copies.items()}
     files["zipped.zip"] = exported(RIGHT)
@@ -117,6 +118,7 @@ def students(tmp_path_factory):
         ("wrong_index", {"q1": 2}),
         ("wrong_mean", {"q2": 0}),
         ("constant", {"q3": 0}),
+        ("error", {"q3": 0}),
     ],
 )
 def test_scores(students, student, lost):
