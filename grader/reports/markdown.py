@@ -73,6 +73,9 @@ def mathml(latex: str, *, block: bool) -> str:
         for part in formula.iter():
             part.attrib = {name: v for name, v in part.attrib.items() if name in MATH_ATTRIBUTES}
             part.text = html.unescape(part.text or "")  # Symbols come as character references.
+        for power in formula.iter("msup"):
+            if set(power[-1].text or "?") <= set("′″‴"):  # A prime's glyph is raised already.
+                power.tag, power[-1].tag = "mrow", "mi"
         return ElementTree.tostring(formula, encoding="unicode", short_empty_elements=False)
     except Exception:  # latex2mathml's errors have no common base.
         return as_typed

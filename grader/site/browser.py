@@ -90,7 +90,7 @@ class Browser:
             self._send(ENCODER.encode(part).decode())
 
     def prepare(self) -> None:
-        """Draw the checks' cases while the student reads, so that their first answer need not wait."""
+        """Draw the checks' cases while the student reads, so that no answer waits for it."""
         suite_of(self._tutor.kata).prepare()
 
     def _read_work(self, request: Request) -> None:

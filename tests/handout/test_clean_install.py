@@ -205,6 +205,22 @@ def test_nothing_public_holds_a_secret_though_the_stubs_were_filled_in(grader, s
     assert not leaks(secrets, tmp_path / "kit", tmp_path / "bundle", tmp_path / "site")
 
 
+def test_a_kits_workflow_builds_its_site_without_the_students_work(home, work):
+    builder = home / "builder"
+    uv("venv", "--seed", "--python", sys.executable, builder)
+    job = yaml.safe_load((work / ".github/workflows/site.yml").read_bytes())["jobs"]["publish"]
+    install, build = (step["run"] for step in job["steps"] if "run" in step)
+    environ = activated(builder, VIRTUAL_ENV=str(builder))
+    must("bash", "-ec", f"{find_uv_bin()} {install} && {build}", cwd=work, env=environ)
+    (published,) = (work / step["with"]["path"] for step in job["steps"] if "upload" in str(step))
+    assert b"<math" in (published / "02_classifier/index.html").read_bytes()
+    own_work = {"return X.T @ (sigmoid(X @ w) - y)"}
+    assert leaks(own_work, work / "exercises")
+    shutil.rmtree(published / "vendor/pyodide")  # It holds no course, and is slow to search.
+    (published / "vendor/libraries.zip").unlink()
+    assert not leaks(own_work | secrets_of(ROOT), published)
+
+
 def test_a_kit_depends_on_nothing_that_holds_a_secret(student):
     ours = [path for path in packages(student).glob("grad*") if path.is_dir()]
     assert [path.name.partition("-")[0] for path in sorted(ours)] == ["grader", "gradient_kata_kit"]

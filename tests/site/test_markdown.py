@@ -18,6 +18,10 @@ def test_aligned_equations_become_rows(layout):
     assert page.count("<mtr>") == 2 and "&amp;" not in page
 
 
+def test_a_prime_is_not_raised_twice():
+    assert "<mrow><mi>f</mi><mi>′</mi></mrow>" in to_html("$f'(x)$")
+
+
 def test_a_broken_formula_is_shown_as_typed():
     assert '<code class="latex">&lt;a^</code>' in to_html("$<a^$")
 
