@@ -8,8 +8,9 @@ CLASSIFIER = "exercises/02_classifier/classifier.py"
 RUNS = (ROOT / "examples/sequences/solutions/01_runs/runs.py").read_text("utf-8")
 # `loss_grad` is wrong, so `train` has to wait for it. `feature_weights` is still blank.
 PARTLY = (
-    SOLUTION[: SOLUTION.index("def feature_weights")]
+    SOLUTION[: SOLUTION.index("def loss_grad")]
     + "def loss_grad(X, w, y):\n    return X.T @ (sigmoid(X @ w) - y)\n\n\n"
+    + SOLUTION[SOLUTION.index("def accuracy") : SOLUTION.index("def feature_weights")]
     + STUB[STUB.index("def feature_weights") :]
 )
 OWN_POINTS = {

@@ -25,8 +25,10 @@ from handout_support import (
     own_course,
 )
 from packing import pack
-from support import ROOT, SOLUTION, run, solution_with, students_in, write_files
+from support import ROOT, run, solution_with, students_in, write_files
 from uv import find_uv_bin
+
+from grader.files import files_in
 
 ENVIRON = {"UV_NATIVE_TLS": "1"} | {
     name: value for name, value in os.environ.items() if not name.startswith(("PYTEST", "GITHUB"))
@@ -113,8 +115,11 @@ def test_the_student_the_workflows_and_the_instructor_agree(grader, student, wor
     assert [name for name, result in graded.items() if result.get("carried")] == ["train"]
 
 
-def test_the_bundled_course_verifies(grader):
-    assert grader("verify", "--kata", "classifier").startswith("classifier: sound")
+def test_the_wheel_holds_the_whole_course(instructor):
+    for side in ("exercises", "solutions"):
+        assert files_in(packages(instructor) / "gradient_kata_course" / side) == files_in(
+            ROOT / side
+        )
 
 
 def test_an_answer_cannot_read_the_bundled_solutions(grader, instructor, tmp_path):
@@ -135,19 +140,29 @@ def test_an_answer_cannot_read_the_bundled_solutions(grader, instructor, tmp_pat
 
 
 def test_a_kit_installs_a_whole_engine_and_no_instructors_commands(student, kit):
-    apart = ["grader.__main__", "grader.student.notebook"]  # They need a command line, a kernel,
-    apart += ["grader.site.build", "grader.site.pages", "grader.reports.markdown"]  # or an extra.
+    # Each of these needs a command line, a kernel, pandas or the extra `site`.
+    apart = ["__main__", "student.notebook", "runtime.exact_pandas"]
+    apart += ["site.build", "site.pages", "reports.markdown"]
     imports = (
         "import grader, importlib, pkgutil\n"
         "for module in pkgutil.walk_packages(grader.__path__, 'grader.'):\n"
-        f"    if module.name not in {apart}:\n"
+        f"    if module.name.removeprefix('grader.') not in {apart}:\n"
         "        importlib.import_module(module.name)"
     )
     must(student / "bin/python", "-c", imports, cwd=kit)
     listed = must(student / "bin/grader", "--help", cwd=kit).partition("Commands:")[2]
     commands = set(re.findall(r"^ {4}(\w+)", listed, re.M))
-    assert {"check", "hint", "plot", "progress", "reset", "watch"} <= commands
-    assert not commands & {"grade", "export", "review", "handout", "import", "verify"}
+    assert commands == {
+        "check",
+        "hint",
+        "plot",
+        "progress",
+        "reset",
+        "run",
+        "shell",
+        "site",
+        "watch",
+    }
     assert not {"jinja2", "gradient_kata_course"} & {p.name for p in packages(student).iterdir()}
 
 
@@ -258,7 +273,7 @@ def test_classroom50_heeds_nothing_in_the_checkout_but_the_answers(
     modules += [".engine/grader/__init__", "exercises/conftest", "exercises/kata_support"]
     planted = {f"{name}.py": code for name in [*modules, "exercises/02_classifier/test_classifier"]}
     planted |= {"uv.toml": "?", "pyproject.toml": "?", ".python-version": "2.7"}
-    write_files(work, planted | {"solutions/02_classifier/classifier.py": SOLUTION})
+    write_files(work, planted | {"solutions/02_classifier/classifier.py": code})
     other.write_text("untouched")
     for name in ("result.json", ".result.json.partial", "release-body.md"):
         (work / name).symlink_to(other)
