@@ -8,7 +8,7 @@ import pytest
 from handout_support import CLASSROOM50, RUNS
 from support import ROOT, grader, write_files
 
-from grader.cli.parser import COMMANDS
+from grader.cli.parser import COMMANDS, make_parser
 
 WRONG = RUNS.replace("default=0", "default=1")
 
@@ -68,12 +68,13 @@ def test_a_wrong_call_exits_2_and_says_why(tmp_path, options, cause):
     assert done.returncode == 2 and cause in done.stderr
 
 
-@pytest.mark.parametrize("function", COMMANDS)
-def test_help_explains_the_command_and_every_option(function):
-    (text, options), shown = COMMANDS[function], grader(function.partition(".")[2], "--help")
-    assert shown.returncode == 0
-    for words in [text, *(settings["help"] for _, settings in options)]:
-        assert "".join(words.split()) in "".join(shown.stdout.split())
+@pytest.mark.parametrize("command", COMMANDS, ids=lambda command: command.name)
+def test_help_explains_the_command_and_every_option(command, capsys):
+    with pytest.raises(SystemExit, match="0"):
+        make_parser().parse_args([command.name, "--help"])
+    shown = "".join(capsys.readouterr().out.split())
+    for words in [command.description, *(option.settings["help"] for option in command.options)]:
+        assert "".join(words.split()) in shown
 
 
 def test_the_version_is_the_distributions():

@@ -83,7 +83,7 @@ def test_a_partly_filled_notebook_is_told_and_graded_as_the_script_is(kit, tmp_p
     assert printed(outputs['hint("typo")']).startswith("There is no exercise called 'typo'.")
 
     def placeless(text):
-        return re.sub(r" +classifier\.(py:|ipynb, cell \d+, line )\d+", "", text)
+        return re.sub(r" +classifier\.(py:|ipynb, cell \d+, line )\d+|\(line \d+\)", "", text)
 
     write_files(kit, {CLASSIFIER: PARTLY})
     script = placeless(grader("progress", "--kata", "classifier", cwd=kit).stdout)
