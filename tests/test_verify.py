@@ -7,6 +7,7 @@ from support import ROOT, grader
 
 from grader.authoring import verify as verifying
 from grader.authoring.mutants import mutants
+from grader.authoring.stored import stored_answers
 from grader.checks import suite
 from grader.checks.recorder import write_recording
 from grader.course.model import load_course
@@ -16,6 +17,18 @@ from grader.sandbox.sandboxes import can_confine
 CHECKS, SETTINGS = "exercises/01_runs/test_runs.py", "exercises/01_runs/kata.toml"
 SOLUTION, ANSWERS = "solutions/01_runs/runs.py", "solutions/01_runs/answers/answers.toml"
 LISTED = '[[equivalent]]\nmutant = "{}"\nreason = "none"\n[[right]]'
+SAME_AND_LATER = """
+from hypothesis import strategies as st
+from grader.checks import Exercise, expect
+
+run_lengths, longest_run = Exercise("run_lengths"), Exercise("longest_run")
+longest_run.given(st.text("ab"), cases=9)
+
+@run_lengths.check(st.text("ab"), cases=3)
+def test_empty(text):
+    "finds no run in no text"
+    expect(run_lengths("a" * longest_run(text[:0])))
+"""
 
 
 @pytest.fixture
@@ -77,6 +90,20 @@ def test_what_only_helps_students_is_advice(course):
         "run_lengths, longest_run have no stored wrong answer",
         'the listed mutant "x" is not made',
     ]
+
+
+def test_advice_names_cases_that_never_vary_and_a_check_that_uses_a_later_exercise(course):
+    (course / CHECKS).write_text(SAME_AND_LATER)
+    (course / SETTINGS).write_text(
+        "title = 'Runs'\n[exercises]\nrun_lengths.points = 1\nlongest_run.points = 1"
+    )
+    for hidden in (course / SOLUTION).parent.glob("test_*.py"):
+        hidden.unlink()
+    [kata] = load_course(course).katas
+    advice = "\n".join(verifying._advice(suite.Suite(kata, 0), stored_answers(kata)))
+    assert "every case of run_lengths expects the same value" in advice
+    assert "the checks of run_lengths use longest_run" in advice
+    assert "of longest_run" not in advice
 
 
 def test_a_recording_must_follow_the_checks_and_the_solution(course):

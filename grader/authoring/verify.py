@@ -13,10 +13,11 @@ from grader.authoring.memory import Memory
 from grader.authoring.mutants import mutants
 from grader.authoring.stored import Stored, stored_answers
 from grader.authoring.trials import Demand, Trial, Trials
+from grader.checks.behaviour import digest
 from grader.checks.calls import Action
 from grader.checks.claims import Claim
 from grader.checks.recorder import KIT_SEED, drift, recorded_cases
-from grader.checks.suite import Suite
+from grader.checks.suite import Sheet, Suite
 from grader.classroom.pool import spread
 from grader.course.definitions import Kind
 from grader.course.model import Course, Kata, total
@@ -155,7 +156,15 @@ def _advice(suite: Suite, stored: Stored) -> Iterator[str]:
     for check in (check for sheet in sheets.values() for check in sheet.checks):
         if not check.of_inputs and any(map(_expects_nan, suite.batch(check).claims)):
             yield f"the solution gives NaN in {check.name}, so a right answer must too"
+    order = list(suite.kata.exercises)
     for name, sheet in sheets.items():
+        if _expects_one_value(sheet):
+            yield f"every case of {name} expects the same value, so a constant passes; vary them"
+        if later := [n for n in order[order.index(name) + 1 :] if _surely_uses(sheet, n)]:
+            yield (
+                f"the checks of {name} use {', '.join(later)}, so a mistake there costs both; "
+                f"list {name} later in kata.toml"
+            )
         if (
             4 * total(check.points for check in sheet.checks if check.is_extreme)
             > sheet.spec.points
@@ -167,6 +176,28 @@ def _expects_nan(claim: Claim) -> bool:
     """Outside a table, NaN is likely 0 / 0 on a case that the author did not mean to draw."""
     is_array = claim.is_from_solution and isinstance(claim.expected, np.ndarray)
     return is_array and bool(np.isnan(claim.expected).any())
+
+
+def _expects_one_value(sheet: Sheet) -> bool:
+    """As when a classifier with one seed gives the same class to every row that is drawn."""
+    if any(check.live for check in sheet.checks) or not sheet.witness.is_drawn:
+        return False
+    claims = [claim for check in sheet.checks for claim in sheet.suite.batch(check).claims]
+    if not all(claim.is_direct and not claim.got.worked_out for claim in claims):
+        return False
+    expected = (claim.expected for claim in claims)
+    return len({digest([np.unique(e) if isinstance(e, np.ndarray) else e]) for e in expected}) == 1
+
+
+def _surely_uses(sheet: Sheet, other: str) -> bool:
+    """`uses` also lists what may be used: special methods, and another class's of the same name."""
+    spec = sheet.suite.kata.exercises[other]
+    is_implied = ".__" in other and not other.endswith(".__init__")
+    is_namesake = spec.kind is Kind.METHOD and spec.global_name not in (
+        *sheet.uses,
+        sheet.spec.global_name,
+    )
+    return other in sheet.uses and not is_implied and not is_namesake
 
 
 def _can_be_copied(name: str, suite: Suite) -> bool:

@@ -51,7 +51,7 @@ def encode_arguments(calls: Iterable[tuple[Any, ...]]) -> bytes:
 
     def place(value: Any) -> int:
         if type(value) is not np.ndarray or value.dtype.kind not in "biufc" or not value.ndim:
-            pickled.append(pickle.dumps(value))
+            pickled.append(_pickled(value))
             return 0
         number, stack = stacks.setdefault((value.dtype.str, value.shape), (len(stacks) + 1, []))
         stack.append(value.tobytes())
@@ -62,6 +62,13 @@ def encode_arguments(calls: Iterable[tuple[Any, ...]]) -> bytes:
     forms = [((len(stack), *shape), dtype) for (dtype, shape), (_, stack) in stacks.items()]
     plan = places, pickled, forms, list(map(len, blocks))
     return b"".join([_padded(pickle.dumps(plan)), *blocks])
+
+
+def _pickled(value: Any) -> bytes:
+    try:
+        return pickle.dumps(value)
+    except (AttributeError, TypeError) as error:  # As for a lambda, or for a generator.
+        raise pickle.PicklingError(str(error)) from error
 
 
 def _padded(block: bytes) -> bytes:

@@ -1,8 +1,9 @@
-"""Values that are equal or not, with no tolerance: dates, durations, bytes and huge integers."""
+"""Values that are equal or not, with no tolerance: dates, bytes, huge integers and the like."""
 
 import datetime as dt
 import sys
 from dataclasses import dataclass
+from enum import Enum
 from typing import Any
 
 import numpy as np
@@ -45,6 +46,8 @@ def as_atom(value: Any) -> Atom | None:
         return Atom("duration", str(dt.timedelta(value.days, value.seconds, value.microseconds)))
     if isinstance(value, bytes | bytearray) and len(value) <= LONGEST:
         return Atom("bytes", repr(bytes(value)))
+    if isinstance(value, Enum):
+        return Atom("member", f"{type(value).__name__}.{value.name}")
     if pandas := sys.modules.get("pandas"):
         if isinstance(value, pandas.Period):
             return Atom("period", str(value))

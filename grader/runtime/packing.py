@@ -8,7 +8,7 @@ import numbers
 import sys
 from collections import deque
 from collections.abc import ItemsView, Iterable, Iterator, KeysView, Mapping, Set, ValuesView
-from dataclasses import dataclass
+from dataclasses import dataclass, fields, is_dataclass
 from enum import IntEnum
 from typing import Any
 
@@ -21,7 +21,7 @@ MAX_NUMBERS = 1_000_000
 MAX_LAYOUT = 3_000_000
 MAX_PARTS = 90_000
 """How many lists, strings, arrays and the like one reply may hold."""
-MAX_DEPTH = 8
+MAX_DEPTH = 32
 FLOAT = np.dtype(float)
 TOO_LARGE = {"other": "something too large to show"}
 
@@ -96,6 +96,9 @@ class Packer:
         if isinstance(value, Raised):
             fits = self._has_room_for([value.message, *value.types])
             return {"raised": [value.types, value.message]} if fits else TOO_LARGE
+        if is_dataclass(type(value)):
+            compared = (field.name for field in fields(value) if field.compare)
+            return self._layout({name: getattr(value, name, None) for name in compared}, depth)
         return {"other": f"an object of type {type(value).__name__:.40}"}
 
     def _has_room_for(self, texts: list[str]) -> bool:

@@ -82,13 +82,20 @@ def as_key(value: Value) -> Key:
     """A value as a dict's key, a set's member or a label."""
     match value:
         case np.ndarray() if value.ndim == 0:
-            number = value.item()
-            return None if number != number else number  # NaN is a missing label.
+            return _number_as_key(value.item())
         case np.ndarray() | list():
             return tuple(as_key(np.asarray(v) if isinstance(v, np.generic) else v) for v in value)
         case dict() | Stream() | Table() | Raised():
             return Other("a key that is not plain data")
     return value
+
+
+def _number_as_key(number: float | complex) -> Key:
+    """NaN is a missing label. 3 * 0.1 and 3 / 10 differ by rounding alone, and are one key."""
+    if number != number:
+        return None
+    is_fraction = isinstance(number, float) and not number.is_integer()
+    return float(f"{number:.13g}") if is_fraction else number
 
 
 class _Reader:
@@ -177,5 +184,5 @@ def _labels(levels: list[Any]) -> list[Key] | None:
 
 def _keys(level: "np.ndarray | list[Value]") -> list[Key]:
     if isinstance(level, np.ndarray) and level.ndim == 1:
-        return [None if number != number else number for number in level.tolist()]
+        return list(map(_number_as_key, level.tolist()))
     return [as_key(label) for label in level]

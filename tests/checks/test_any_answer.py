@@ -263,6 +263,7 @@ def test_the_solution_has_its_given_files_and_earlier_katas(tmp_path):
         ("return expect(f(solution.f))", "cannot be passed to the student's code"),
         ("return expect(f(1).unpack('a', 'b')[0])", "needs 2 things"),
         ("return expect(f)", "type function, which cannot be compared"),
+        ("return expect(f(lambda x: x))", "For a function, pass a Formula"),
     ],
 )
 def test_a_slip_in_a_check_gets_a_message(tmp_path, body, said):

@@ -1,6 +1,8 @@
 """Which values are equal, and what a failure says of those that are not."""
 
 import datetime as dt
+from dataclasses import dataclass
+from enum import Enum
 
 import numpy as np
 import pandas as pd
@@ -25,6 +27,17 @@ AGES = pd.Series([30.0, np.nan], index=["ann", "bo"])
 FRAME = pd.DataFrame({"town": ["Ayr", None], "n": [1, 2]}, index=[10, 20])
 GROUPED = FRAME.fillna("-").groupby(["town", "n"]).size()
 DAY = dt.date(2020, 1, 2)
+Suit = Enum("Suit", "RED BLACK")
+
+
+@dataclass
+class Node:
+    value: int
+    next: "Node | None" = None
+
+
+def chain(length):
+    return Node(length, chain(length - 1)) if length else None
 
 
 def failure(got, expected, **options):
@@ -51,6 +64,10 @@ def failure(got, expected, **options):
         (FRAME["n"], [1, 2]),
         (FRAME[["n", "n"]], np.array([[1, 1], [2, 2]])),
         (FRAME.columns, ["town", "n"]),
+        ({3 * 0.1: 1}, {3 / 10: 1}),
+        (pd.Series([1], [3 * 0.1]), pd.Series([1], [3 / 10])),
+        (chain(20), chain(20)),
+        ({Suit.RED: Suit.BLACK}, {Suit.RED: Suit.BLACK}),
         (["Ayr", np.nan], FRAME["town"].array),
         ([pd.Timestamp(DAY), np.nan], [DAY, pd.NaT]),
         (np.array([np.nan, np.inf]), [np.nan, np.inf]),
@@ -87,6 +104,9 @@ def test_equal_values_pass_whatever_their_types(got, expected):
         (FRAME[:1], FRAME, "1 rows where 2 are due"),
         (GROUPED.swaplevel(), GROUPED, "missing row labels: ('-', 2)"),
         (None, [], "None"),
+        ({0.3000001}, {0.3}, "missing members: 0.3"),
+        (Node(2, Node(5)), chain(2), "at key 'next', key 'value': got 5, expected 1"),
+        (Suit.RED, Suit.BLACK, "Suit.BLACK"),
         (np.nan, None, "nan"),
         (0, True, "False\n  expected  True"),
         (2, True, "2\n  expected  True"),
