@@ -7,8 +7,10 @@ import socket
 import subprocess
 import sys
 import tempfile
+import threading
 from collections.abc import Callable
 from contextlib import suppress
+from ctypes.util import find_library
 from multiprocessing.util import Finalize
 from pathlib import Path
 from typing import IO, Any, NamedTuple
@@ -31,9 +33,14 @@ ENVIRONMENT = {
     "PATH": os.defpath,
     "PYTHONHASHSEED": "0",
     "PYTHONUTF8": "1",
+    "USER": "student",  # `getpass.getuser()` would look for a list of users.
 }
 # What Python and NumPy need in order to start, and to compute rightly, on some machines.
 INHERITED = ("LD_LIBRARY_PATH", "OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE", "SYSTEMROOT")
+END_OF_SESSION = b"end"
+CAN_STAY = b"as good as new"
+"""What an unconfined process answers to `END_OF_SESSION`, if it can serve again."""
+SECONDS_TO_CLEAR_UP = 2
 
 
 class Worker(NamedTuple):
@@ -43,10 +50,16 @@ class Worker(NamedTuple):
     scratch: Path
 
 
-def cannot_confine(reason: object) -> UserError:
+def cannot_confine(reason: object, advice: str = "") -> UserError:
+    if not advice and sys.platform == "linux" and not find_library("seccomp"):
+        advice = "Install libseccomp, as with `apt-get install libseccomp2`"
+    advice = advice or (
+        "Use Linux 5.13 or later, or WSL 2; or set GRADER_CONTAINER to docker or podman, to "
+        "confine it in a container"
+    )
     return UserError(
-        f"Student code cannot be confined here ({reason}), so none was run. Use Linux 5.13 or "
-        "later, WSL 2 or a Linux container; or, for code that you trust, pass --no-sandbox."
+        f"Student code cannot be confined here ({reason}), so none was run. {advice}. "
+        "For code that you trust, pass --no-sandbox."
     )
 
 
@@ -158,31 +171,71 @@ class Confined:
 
 
 class Unconfined:
-    """Portable, and no protection from malice: only a separate process, which is timed."""
+    """Portable, and no protection from malice: only a separate process, which is timed.
+
+    A process that says it is as good as new serves as the next worker too.
+    """
 
     tier: Tier = "none"
 
     def __init__(self, limits: Limits) -> None:
         self._arguments = str(limits.output_bytes), str(os.getpid())
+        self._process: subprocess.Popen[bytes] | None = None
 
     def preload(self, module: str) -> bool:
         return False
 
     def start(self) -> Worker:
-        self._scratch = tempfile.TemporaryDirectory(prefix="grader-", ignore_cleanup_errors=True)
-        folder, pipe = self._scratch.name, subprocess.PIPE
-        self._process = _python("worker", *self._arguments, stdin=pipe, stdout=pipe, cwd=folder)
+        if self._process is None or self._process.poll() is not None:
+            self.close()
+            pipe, folder = subprocess.PIPE, tempfile.gettempdir()
+            self._process = _python(
+                "unconfined", *self._arguments, stdin=pipe, stdout=pipe, cwd=folder, bufsize=0
+            )
         assert self._process.stdin and self._process.stdout
-        return Worker(self._process.pid, self._process.stdin, self._process.stdout, Path(folder))
+        # Copies, since whoever is given a worker's streams closes them.
+        self._requests = os.fdopen(os.dup(self._process.stdin.fileno()), "wb")
+        self._replies = os.fdopen(os.dup(self._process.stdout.fileno()), "rb")
+        self._scratch = tempfile.TemporaryDirectory(prefix="grader-", ignore_cleanup_errors=True)
+        # On Windows, a venv's python.exe only launches the process that does the work.
+        pid = int(self._ask(os.fsencode(self._scratch.name)) or self._process.pid)
+        return Worker(pid, self._requests, self._replies, Path(self._scratch.name))
 
     def end(self) -> int:
-        with suppress(psutil.Error):
-            for child in psutil.Process(self._process.pid).children(recursive=True):
-                child.kill()
-        self._process.kill()
-        code = self._process.wait()
+        assert self._process is not None
+        process = self._process
+        # One that is still at work would not answer.
+        deadline = threading.Timer(SECONDS_TO_CLEAR_UP, _kill_family, [process])
+        deadline.daemon = True
+        deadline.start()
+        try:
+            can_stay = self._ask(END_OF_SESSION) == CAN_STAY
+        finally:
+            deadline.cancel()
+        if not can_stay:
+            self.close()
         self._scratch.cleanup()
-        return code
+        return process.returncode or 0
 
     def close(self) -> None:
-        pass
+        if self._process:
+            _kill_family(self._process)
+            with self._process:  # Closes its pipes, and waits.
+                self._process = None
+
+    def _ask(self, message: bytes) -> bytes:
+        """Nothing, if the process has ended."""
+        from grader.sandbox import wire  # It loads NumPy, which start-up must not wait for.
+
+        with suppress(OSError, EOFError, ValueError):
+            wire.send(self._requests, message)
+            return wire.receive(self._replies, longest=100)
+        return b""
+
+
+def _kill_family(process: "subprocess.Popen[bytes]") -> None:
+    if process.poll() is None:
+        with suppress(psutil.Error):
+            for child in psutil.Process(process.pid).children(recursive=True):
+                child.kill()
+        process.kill()

@@ -68,8 +68,6 @@ class Watchdog:
             with self._lock, suppress(psutil.Error):
                 if watch := self._watch:
                     process = psutil.Process(watch.worker.pid)
-                    if os.name == "nt":  # There, a venv's python.exe only launches the real one.
-                        process = [process, *process.children()][:2][-1]
                     watch.exceeded = watch.exceeded or self._inspect(watch, process)
                     if watch.exceeded:
                         process.kill()

@@ -1,7 +1,6 @@
 """The process in which a student's code runs. It answers requests until the judge hangs up."""
 
 import os
-import sys
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -76,22 +75,3 @@ class Worker:
             raise OutOfTime("A statement at the top level did not finish, so it was skipped.")
         self._tell(wire.Starting(statement.start))
         yield
-
-
-def main() -> None:
-    """An unconfined worker, for systems without a sandbox. It talks over stdin and stdout."""
-    import psutil
-
-    output_limit, judge = map(int, sys.argv[1:])
-    requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
-    for descriptor in range(3):
-        os.dup2(os.open(os.devnull, os.O_RDWR), descriptor)
-
-    def die_with_judge(parent: psutil.Process) -> None:
-        with suppress(psutil.Error):
-            while parent.status() != psutil.STATUS_ZOMBIE:
-                threading.Event().wait(0.2)
-        os._exit(1)
-
-    threading.Thread(target=die_with_judge, args=[psutil.Process(judge)], daemon=True).start()
-    Worker(requests, replies, output_limit).serve()
