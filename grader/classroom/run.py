@@ -132,8 +132,11 @@ class Run:
                     self.faults[key.removeprefix(STUDENT)] = _fault("grade", outcome)
 
     def _run(self, katas: list[Kata], of_kata: dict[str, bytes], todo: Work) -> Outcomes[bytes]:
-        here = self.settings.confined and not self.scheduler  # A cluster has its own sandboxes.
-        with closing(Sandboxes(self.course.limits, here)) as sandboxes:
+        if self.scheduler:  # A cluster has its own sandboxes, so these are never used.
+            sandboxes = Sandboxes(self.course.limits, confined=False)
+        else:
+            sandboxes = self.settings.sandboxes()
+        with closing(sandboxes):
             # Imported here so that a rerun with nothing to do never loads NumPy or Hypothesis.
             from grader.grading.judge import Scheme, mark_packed
 

@@ -1,6 +1,7 @@
 """What `check` and `grade` are both told, and the record that both start from."""
 
 import secrets
+import sys
 from pathlib import Path
 
 import msgspec
@@ -11,7 +12,9 @@ from grader.course.locate import instructors_course
 from grader.course.model import Kata
 from grader.errors import UserError
 from grader.records import Results, StudentResult, Tier
-from grader.sandbox.sandboxes import can_confine
+from grader.reports.text import say
+from grader.sandbox.containers import image
+from grader.sandbox.sandboxes import Sandboxes, can_confine
 
 NO_SOLUTIONS = (
     "This copy of the course has no solutions, so no credit is carried past an earlier mistake."
@@ -38,6 +41,16 @@ class Settings:
         except msgspec.ValidationError as error:
             raise UserError(f"--limit: {error}") from error
         self.confined = not no_sandbox and (not trusted or can_confine())
+
+    def sandboxes(self) -> Sandboxes:
+        """On a system that has no sandbox of its own, they are in containers."""
+        if not (self.confined and image.is_wanted()):
+            return Sandboxes(self.course.limits, self.confined)
+        allowed = [name for kata in self.course.katas for name in kata.allowed_imports]
+        built = image.image_for(
+            self.course.allowed_imports + allowed, lambda line: say(line, sys.stderr)
+        )
+        return Sandboxes(self.course.limits, confined=True, image=built)
 
     def seed_or(self, stored: int | None) -> int:
         """The seed that was given, or else the stored one, or else a new one."""

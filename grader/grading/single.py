@@ -8,7 +8,6 @@ from grader.grading.settings import Settings
 from grader.intake import one_submission
 from grader.records import Results
 from grader.reports.text import is_mistake
-from grader.sandbox.sandboxes import Sandboxes
 from grader.source.work import Work
 
 
@@ -21,7 +20,7 @@ def grade_one(path: Path, settings: Settings) -> Results:
         katas = [kata for kata in katas if kata.name in reading.progress]
     obstacle = reading.obstacle(katas)
     work = Work([]) if obstacle else unpack(reading.work(katas))
-    with closing(Sandboxes(course.limits, settings.confined)) as sandboxes:
+    with closing(settings.sandboxes()) as sandboxes:
         # Imported here so that the sandbox warms up meanwhile.
         from grader.grading.judge import Scheme, check_solutions, mark
 
