@@ -4,7 +4,7 @@ STUBS := $(patsubst %.stub,%.py,$(wildcard exercises/*/*.stub examples/*/exercis
 TYPED := grader benchmarks exercises/kata_support.py $(wildcard exercises/*/plot_*.py exercises/*/lesson_*.py exercises/*/live_*.py solutions/*/*.py)
 RUFF := $(addprefix --extend-exclude ,$(STUBS))
 
-.PHONY: demo test lint verify bench pictures
+.PHONY: demo test test-windows lint verify bench pictures
 
 demo: .venv/ready
 	$(BIN)/grader grade examples/class --out build/demo --trusted \
@@ -12,6 +12,9 @@ demo: .venv/ready
 
 test: .venv/ready-dev
 	$(BIN)/pytest -n auto --dist loadfile
+
+test-windows: .venv/ready-dev
+	.ci/windows
 
 lint: .venv/ready-dev
 	$(BIN)/ruff check $(RUFF)

@@ -12,8 +12,8 @@ def main() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # The arrays are small, and we fork.
     # Hypothesis would keep a cache in the working folder, which may lie inside a submission.
     os.environ["HYPOTHESIS_STORAGE_DIRECTORY"] = os.devnull
-    for stream in (sys.stdout, sys.stderr):
-        stream.reconfigure(errors="backslashreplace", line_buffering=True)  # type: ignore[union-attr]
+    for stream in (sys.stdout, sys.stderr):  # On Windows, a pipe's own encoding has no σ.
+        stream.reconfigure(encoding="utf-8", errors="backslashreplace", line_buffering=True)  # type: ignore[union-attr]
     options = vars(make_parser().parse_args(sys.argv[1:] or ["--help"]))
     from grader.reports.text import say
 
