@@ -222,9 +222,13 @@ class Policy(Decisions, kw_only=True):
     late_penalty: float = 0
     """Percent of the raw score for each day, or part of one, that the work is late."""
     times: dict[str, datetime | None] = {}
-    """When each student handed in, by Moodle's worksheet. None if it could not be read."""
+    """When each student handed in, by Moodle's worksheet. None if it could not be read, or was
+    the time of work that has been replaced."""
     extensions: dict[str, datetime] = {}
     """The extensions that Moodle's worksheet shows."""
+    untimed: dict[str, str] = {}
+    """The digest of each student's work that was in the class before a download with times joined
+    it. That work stays on time."""
 
 
 class ScoreChange(Struct, omit_defaults=True):
@@ -261,6 +265,8 @@ class StudentResult(Struct):
     submitted: datetime | None = None
     late: bool = False
     """The platform's own flag, for downloads that carry no time."""
+    attachment: int = 0
+    """Canvas's number for the newest file. A later attempt has a higher one."""
     files: list[str] = []
     """The names of what was handed in."""
     flags: list[str] = []
@@ -308,6 +314,8 @@ class Gradebook(Struct):
     """The column that was last filled in, whether or not it was named."""
     max_points_stand: bool = False
     """Whether `max_points` was given for this very file, and so overrides what the file says."""
+    former_scores: dict[str, list[Points]] = {}
+    """Scores that have moved since they were filled in. A cell that holds one is our own."""
 
 
 class Assignment(Struct):

@@ -10,15 +10,17 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from grader.classroom import batches, history
-from grader.classroom.changes import Changes
+from grader.classroom.changes import Changes, take_missing_times
 from grader.classroom.katas import assigned_kata
 from grader.classroom.outputs import Outputs, report_names
-from grader.classroom.publishing import ON_ROSTER, Published, publish
+from grader.classroom.publishing import Published, publish
 from grader.classroom.run import Arrival, Run
 from grader.classroom.store import Store, open_store
 from grader.course.locate import INSTALL
-from grader.course.model import Kata, is_course, total
+from grader.course.model import Course, Kata, is_course, total
 from grader.errors import GraderFault, UserError
+from grader.gradebook.absentees import ON_ROSTER
+from grader.gradebook.lateness import has_times
 from grader.gradebook.policy import reset
 from grader.grading.reading import Reading
 from grader.grading.settings import Settings
@@ -51,17 +53,29 @@ class Request:
 def grade_class(request: Request, changes: Changes) -> tuple[Published, list[str]]:
     """Returns what was published, and the faults of the grader's own that kept anyone ungraded."""
     _refuse_overlap(request.download, request.out)
-    download = open_class(request.download)
-    if strangers := set(request.use) - {each.id for each in download.submissions}:
-        raise UserError(f"--use: {request.download} has nobody called {min(strangers)!r}.")
     with open_store(request.out) as store:
         run = Run(_settings(request, store.previous), store, request.jobs, request.scheduler)
+        download = _open(request.download, run.course)
+        if strangers := set(request.use) - {each.id for each in download.submissions}:
+            raise UserError(f"--use: {request.download} has nobody called {min(strangers)!r}.")
         if not store.previous:  # Otherwise the journal makes a second try cheap.
             Outputs(store).check(report_names(each.id for each in download.submissions))
         say(f"Found {len(download.submissions)} submissions in the {download.layout} layout.")
         before = history.standings(store.previous)
-        results = Batch(request, download, run, store).grade()
-        return publish(store, results, changes, before), list(run.faults.values())
+        was_untimed = store.previous is not None and not has_times(store.previous)
+        batch = Batch(request, download, run, store)
+        results = batch.grade()
+        bystanders = {s.id: s.work for s in results.students if s.id not in batch.counted}
+        take_missing_times(results)
+        lines = changes.apply(results, bystanders)
+        if was_untimed and has_times(results):
+            results.policy.untimed |= bystanders
+        return publish(store, results, changes, before, lines), list(run.faults.values())
+
+
+def _open(download: Path, course: Course) -> Download:
+    names = {name for kata in course.katas for name in (kata.name, kata.stub.stem, *kata.exercises)}
+    return open_class(download, familiar=names)
 
 
 def _refuse_overlap(download: Path, out: Path) -> None:
@@ -102,6 +116,8 @@ class Batch:
         self.run = run
         self.previous = store.previous
         self.known = {each.id: each for each in self.previous.students} if self.previous else {}
+        self.counted: set[str] = set()
+        """The students whose work in this download is the one that counts."""
 
     def grade(self) -> Results:
         """The whole class's results, not yet scored."""
@@ -112,6 +128,7 @@ class Batch:
         for student in self.known.values():
             reset(student)
         arrivals = [arrival for arrival in arrivals if self._counts(arrival, katas)]
+        self.counted = {arrival.id for arrival in arrivals}
         arrivals += self._read_outdated(arrivals, katas)
 
         for arrival in arrivals:
@@ -166,7 +183,7 @@ class Batch:
         found = []
         for path, ids in by_download.items():
             with suppress(UserError):  # It has been moved or deleted.
-                download = open_class(Path(path))
+                download = _open(Path(path), self.run.course)
                 theirs = [each for each in download.submissions if each.id in ids]
                 read = self.run.read(replace(download, submissions=theirs), path)
                 found += [each for each in read if each.reading.digest == self.known[each.id].work]
@@ -184,9 +201,8 @@ class Batch:
             old = self.known.get(student.id)
             if old:
                 batches.inherit(student, old)
-            if old and old.work not in ("", student.work):
-                # The worksheet's time was that of the earlier work.
-                results.policy.times.pop(student.id, None)
+            if old and old.work not in ("", student.work) and student.id in results.policy.times:
+                results.policy.times[student.id] = None  # It was that of the earlier work.
 
         regraded = {student.id for student in results.students}
         kept = [student for student in previous.students if student.id not in regraded]

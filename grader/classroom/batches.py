@@ -88,6 +88,8 @@ def reason_to_keep(old: StudentResult, new: StudentResult) -> str:
             return f"it is the later attempt, of {show_time(old.submitted)}"
         if new.submitted > old.submitted:
             return ""
+    if 0 < new.attachment < old.attachment and new.late <= old.late:
+        return "it is the later attempt, by Canvas's numbers for the files"
     if new.work == old.work or new.download == old.download:
         return ""
     if new.work in old.superseded:
@@ -112,6 +114,7 @@ def inherit(new: StudentResult, old: StudentResult) -> None:
     if new.work == old.work and new.layout in UNNAMED_LAYOUTS and old.layout not in UNNAMED_LAYOUTS:
         # A copy by email of what was handed in on the platform.
         new.submitted, new.late, new.layout = old.submitted, old.late, old.layout
+        new.attachment = old.attachment
 
 
 def mark_outdated(student: StudentResult, previous: Results, katas: list[str], most: float) -> None:

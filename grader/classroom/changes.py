@@ -1,12 +1,15 @@
 """What one call of `grade` or `export` changes about an assignment. The rest stays as stored."""
 
 from collections import Counter
+from collections.abc import Container
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from grader.classroom import marks
 from grader.classroom.upgrade import EARLIER
 from grader.errors import UserError
+from grader.gradebook.absentees import NO_WORK
 from grader.gradebook.adjustments import describe, read_adjustments, row_digest
 from grader.gradebook.dates import parse_time
 from grader.gradebook.policy import Scorer
@@ -16,8 +19,6 @@ from grader.records import Adjustment, Decisions, Gradebook, Policy, Results, St
 from grader.reports.text import plural
 
 NONE = "none"
-NO_WORK = "nothing"
-"""Stands for the digest of the work of someone who has handed in none."""
 
 
 @dataclass
@@ -55,14 +56,19 @@ class Changes:
         columns = self.id_column, self.grade_column, self.max_points
         return self.names_gradebook or any(column is not None for column in columns)
 
-    def apply(self, results: Results) -> list[str]:
-        """Changes the stored settings, and returns lines on rows that went or are out of date."""
+    def apply(self, results: Results, bystanders: Container[str] = ()) -> list[str]:
+        """Changes the stored settings, and returns lines on rows that went or are out of date.
+
+        `bystanders` are the students whose work is not from the download that is being graded.
+        """
         policy = results.policy
         if self.due:
             policy.due = self._due
         if self.late_penalty is not None:
             policy.late_penalty = self.late_penalty
         self._change_gradebook(results)
+        if self.gradebook and self.names_gradebook:
+            _take_times(results, self.gradebook, bystanders)
         lines = []
         for path in self.withdraw:
             lines += _replace(policy, _stored_source(policy, path), [])
@@ -89,7 +95,6 @@ class Changes:
             path = str(self.gradebook.resolve())
             stored.max_points_stand &= path == stored.path
             stored.path = path
-            _take_times(results, self.gradebook)
         if self.max_points is not None:
             stored.max_points, stored.max_points_stand = self.max_points, True
 
@@ -107,16 +112,34 @@ class Changes:
         return str(path)
 
 
-def _take_times(results: Results, worksheet: Path) -> None:
-    """Moodle's worksheet does not say when work came that was sent in another way."""
+def _take_times(results: Results, worksheet: Path, bystanders: Container[str]) -> None:
+    """Takes the times and extensions from Moodle's worksheet.
+
+    For `bystanders` it may be older or newer than their work, so it only adds what is missing.
+    """
     policy = results.policy
     times = worksheet_times(results, worksheet, results.assignment.gradebook.id_column)
     for student in results.students:
-        if student.id in times.known or student.id in times.unread:
-            policy.extensions.pop(student.id, None)
-            if student.layout == results.layout:
-                policy.times[student.id] = times.known.get(student.id)
-    policy.extensions |= times.extensions
+        id = student.id
+        if id not in times.known and id not in times.unread:
+            continue
+        if id not in bystanders:
+            policy.extensions.pop(id, None)
+        elif id in policy.times or student.superseded:
+            continue
+        if student.layout == results.layout:  # It cannot say when emailed work came.
+            policy.times[id] = times.known.get(id)
+    for id, until in times.extensions.items():
+        is_added_to = id in bystanders and id in policy.extensions
+        policy.extensions[id] = max(until, policy.extensions[id]) if is_added_to else until
+
+
+def take_missing_times(results: Results) -> None:
+    """The worksheet that was given before may list the students of a later download."""
+    timed, everyone = results.policy.times, {student.id for student in results.students}
+    if timed and results.assignment.gradebook.path and everyone - set(timed):
+        with suppress(UserError):  # Filling it in again says what is wrong with it.
+            _take_times(results, Path(results.assignment.gradebook.path), bystanders=everyone)
 
 
 def _subject(row: Adjustment) -> tuple[str, str, str]:

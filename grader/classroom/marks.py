@@ -11,6 +11,7 @@ import msgspec
 
 from grader.classroom.store import read_results, require_results
 from grader.errors import UserError
+from grader.gradebook.absentees import absentees
 from grader.gradebook.policy import Scorer
 from grader.records import Decisions
 
@@ -64,7 +65,7 @@ def load(folder: Path) -> Scorer:
     require_results(folder)
     results = read_results(folder)
     assert results is not None
-    scorer = Scorer(results)
+    scorer = Scorer(results, absentees(results))
     scorer.ledger.add(logged(folder))
     scorer.score_all()
     return scorer

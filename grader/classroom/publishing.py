@@ -8,22 +8,19 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from grader.classroom import history, marks
-from grader.classroom.changes import NO_WORK, Changes
+from grader.classroom.changes import Changes
 from grader.classroom.outputs import Outputs
 from grader.classroom.store import Store, open_store, require_results
 from grader.classroom.views import write_folder
 from grader.errors import UserError
+from grader.gradebook.absentees import enrol_absentees
 from grader.gradebook.dates import show_time
 from grader.gradebook.lateness import FLAGGING_LAYOUT, needs_zone
 from grader.gradebook.policy import Scorer
 from grader.gradebook.remarks import double_penalty, remarks
 from grader.gradebook.roster import Filled, fill
-from grader.gradebook.table import finder
-from grader.records import Results, StudentResult
+from grader.records import Results
 from grader.reports.text import number
-
-ON_ROSTER = "roster"
-"""The layout of a student who handed in nothing, and whom a person gave a score."""
 
 
 @dataclass
@@ -39,7 +36,8 @@ def export(folder: Path, changes: Changes) -> Published:
     require_results(folder)
     with open_store(folder) as store:
         assert store.previous is not None
-        return publish(store, store.previous, changes, history.standings(store.previous))
+        before = history.standings(store.previous)
+        return publish(store, store.previous, changes, before, changes.apply(store.previous))
 
 
 def republish(folder: Path) -> list[str]:
@@ -51,24 +49,31 @@ def republish(folder: Path) -> list[str]:
 
 
 def publish(
-    store: Store, results: Results, changes: Changes, before: dict[str, history.Standing]
+    store: Store,
+    results: Results,
+    changes: Changes,
+    before: dict[str, history.Standing],
+    lines: list[str],
 ) -> Published:
+    """`changes` have been applied to `results`, and `lines` are what that had to say."""
     outputs = Outputs(store)
-    lines = changes.apply(results)
     lines += _take_in_marks(results, store.folder, changes)
     scorer = _score(results)
     _require_zone(results)
-    filled, unfilled = _fill_gradebook(results, changes, before, outputs)
+    _note_former_scores(results, before)
+    filled, unfilled = _fill_gradebook(results, changes, outputs)
     if filled and filled.absent != results.absent:
         # The gradebook may name someone for whom a score was waiting.
         results.absent, class_size = filled.absent, len(results.students)
         scorer = _score(results)
         if len(results.students) != class_size:
-            filled, unfilled = _fill_gradebook(results, changes, before, outputs)
+            filled, unfilled = _fill_gradebook(results, changes, outputs)
     lines += [*history.moved(before, results), *results.notes, *remarks(scorer)]
 
     if filled:
-        results.absent, results.assignment.teams = filled.absent, filled.teams
+        results.absent = filled.absent
+        if filled.teams is not None:
+            results.assignment.teams = filled.teams
         results.assignment.gradebook.filled_column = filled.column
         lines += filled.lines
     elif unfilled:
@@ -126,37 +131,26 @@ def _require_zone(results: Results) -> None:
 
 
 def _score(results: Results) -> Scorer:
-    _enrol_absentees(results)
+    enrol_absentees(results)
     scorer = Scorer(results)
     scorer.score_all()
     return scorer
 
 
-def _enrol_absentees(results: Results) -> None:
-    """Someone on the roster who handed in nothing is in the class while a row sets their score."""
-    most = max((student.max_score for student in results.students), default=0)
-    enrolled = [student for student in results.students if student.layout == ON_ROSTER]
-    results.students = [student for student in results.students if student.layout != ON_ROSTER]
-    present = finder(results.students)
-    note = "Nothing was in the download."
-    candidates = enrolled + [
-        StudentResult(each.id, "needs_attention", None, most, [note], name=each.name)
-        for each in results.absent
-    ]
-    find = finder({each.id: each for each in candidates if not present(each.id)}.values())
-    ledger = Scorer(results).ledger
-    scored = [row for row in ledger.unmatched if row.score is not None]
-    ids = {row.id for row in scored if not ledger.is_undone(row.decision)}
-    newcomers = {student.id: student for id in ids if (student := find(id))}
-    for student in newcomers.values():
-        student.gradable, student.max_score = False, most
-        student.layout, student.work = ON_ROSTER, NO_WORK
-    results.students += newcomers.values()
-    results.students.sort(key=lambda student: student.id)
+def _note_former_scores(results: Results, before: dict[str, history.Standing]) -> None:
+    """A gradebook that comes back from the platform may hold any score that was ever filled in."""
+    stored = results.assignment.gradebook
+    if not stored.path:
+        return
+    for student in results.students:
+        old = before[student.id].score if student.id in before else None
+        former = stored.former_scores.get(student.id, [])
+        if old is not None and old not in (student.score, *former):
+            stored.former_scores[student.id] = [*former, old]
 
 
 def _fill_gradebook(
-    results: Results, changes: Changes, before: dict[str, history.Standing], outputs: Outputs
+    results: Results, changes: Changes, outputs: Outputs
 ) -> tuple[Filled | None, str]:
     """A gradebook that this call did not ask for is filled again, but never stops the call."""
     stored = results.assignment.gradebook
@@ -171,7 +165,7 @@ def _fill_gradebook(
             max_points=stored.max_points if stored.max_points_stand else None,
             usual_maximum=stored.max_points,
             usual_column=stored.filled_column,
-            before={id: standing.score for id, standing in before.items()},
+            before=stored.former_scores,
         )
         if objection := outputs.objection(filled.name):
             raise UserError(objection)

@@ -47,6 +47,7 @@ class Arrival:
         student.gradable = student.status != "needs_attention"
         student.layout, student.download = self.layout, self.download
         student.work, student.started = self.reading.digest, sorted(self.reading.started)
+        student.attachment = self.reading.submission.attachment
         return student
 
 

@@ -27,9 +27,9 @@ class Cohort:
         self.scorer = marks.load(folder)
         self.results, self.ledger = self.scorer.results, self.scorer.ledger
         self.history = history(self.results.policy)
-        self.handles = {student.id: handle(student.id) for student in self.results.students}
+        self.handles = {student.id: handle(student.id) for student in self.scorer.everyone}
         # In the order of the handles, so that a place in a list gives no name away.
-        students = sorted(self.results.students, key=lambda student: self.handles[student.id])
+        students = sorted(self.scorer.everyone, key=lambda student: self.handles[student.id])
         self._students = {self.handles[student.id]: student for student in students}
         gradable = [student for student in students if student.gradable]
         self.exercises = {name: Answers(name, gradable) for name in exercise_names(gradable)}
@@ -46,7 +46,8 @@ class Cohort:
             self._log_version = version
 
     def students(self, hide_names: bool) -> list[StudentResult]:
-        return list(self._students.values()) if hide_names else self.results.students
+        students = self.results.students
+        return sorted(students, key=lambda each: self.handles[each.id]) if hide_names else students
 
     def student(self, key: str) -> StudentResult:
         """The one with this handle."""

@@ -103,6 +103,8 @@ def grade_column(table: Table, platform: str, title: str | None, usual: str = ""
     if title is not None:
         title = title.removeprefix(f"{table.sheet.title}!")
         found = titled(table, title) or [i for i in names if names[i] == plain(title)]
+        bare = [re.sub(r"[(\[].*", "", each) for each in table.header]  # As of `HW1 (20 points)`.
+        found = found or [i for i, each in enumerate(bare) if plain(each) == plain(title)]
     elif platform == "Moodle" and not names:
         found = [column - 1 for column in _moodle_maximum(table)]
     else:

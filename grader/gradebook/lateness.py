@@ -4,12 +4,14 @@ import math
 from dataclasses import dataclass
 from datetime import datetime, timedelta, timezone
 
+from grader.gradebook.absentees import ON_ROSTER
 from grader.gradebook.adjustments import describe, origin
 from grader.gradebook.dates import END_OF_DAY, show_time
 from grader.records import Adjustment, Policy, Question, Results, StudentResult
 
 FLAGGING_LAYOUT = "Canvas"
 """Its downloads say who is late, but not by how much."""
+TIMED_LAYOUTS = ("Blackboard", "Brightspace", "Gradescope")
 EARLIEST_ZONE = timezone(timedelta(hours=14))
 UNKNOWN = "Whether this was late, and by how much, is not known yet."
 GIVE_TIME = "Give its time under `submitted` in an adjustments file, or `excuse_late`."
@@ -23,18 +25,28 @@ class Lateness:
     question: Question | None
 
 
+def has_times(results: Results) -> bool:
+    """Whether a platform has said when any of the work came, or which of it was late."""
+    is_timed = results.policy.times or any(student.submitted for student in results.students)
+    return bool(is_timed) or results.layout in (FLAGGING_LAYOUT, *TIMED_LAYOUTS)
+
+
 def tells_lateness(results: Results) -> bool:
     """Whether the class's downloads say who is late. If so, work that they lack is asked about."""
-    if results.layout == FLAGGING_LAYOUT:
-        return True
-    has_times = results.policy.times or any(student.submitted for student in results.students)
-    return bool(has_times and results.policy.due)
+    return results.layout == FLAGGING_LAYOUT or bool(results.policy.due and has_times(results))
+
+
+def predates_times(student: StudentResult, policy: Policy) -> bool:
+    return policy.untimed.get(student.id) == student.work and student.id not in policy.times
 
 
 def lateness(
     student: StudentResult, rows: list[Adjustment], policy: Policy, others_are_known: bool
 ) -> Lateness:
     """`rows` are the student's adjustments. Of several extensions, the longest counts."""
+    needs_time = (
+        others_are_known and student.layout != ON_ROSTER and not predates_times(student, policy)
+    )
     granted = [policy.extensions.get(student.id), *(row.due for row in rows)]
     extensions = [_in_zone_of(each, policy.due) for each in granted if each]
     deadlines = [policy.due, *extensions] if policy.due else extensions
@@ -44,7 +56,7 @@ def lateness(
     handed_in = min(times, key=str) if times else policy.times.get(student.id) or student.submitted
     is_excused = any(row.excuse_late for row in rows)
     is_flagged_on_time = student.layout == FLAGGING_LAYOUT and not student.late
-    has_deadline = policy.due or student.late or others_are_known
+    has_deadline = policy.due or student.late or needs_time
 
     days, question = 0, None
     if is_excused or not has_deadline:
@@ -63,7 +75,7 @@ def lateness(
         question = _ask(f"{facts} {GIVE_TIME}")
     elif student.late:
         days = 1
-    elif others_are_known and not is_flagged_on_time:
+    elif needs_time and not is_flagged_on_time:
         question = _ask(f"Unlike the others' work, it came with no time. {GIVE_TIME}")
     return Lateness(due, handed_in, days, question if policy.late_penalty else None)
 

@@ -76,7 +76,10 @@ class _Matcher:
         if teams and (self.layout == "Moodle" or teams.column == column):
             return teams
         is_team = column in self.table.columns(columns.TEAM_TITLES)
-        return Matching(column, self.by_id(column), is_team)
+        matching = Matching(column, self.by_id(column), is_team)
+        if not is_team:
+            self.refuse_unknown_teams(matching)
+        return matching
 
     def unaided(self) -> Matching:
         """The column that holds at least half of the ids that it could."""
@@ -217,7 +220,11 @@ class _Matcher:
         has_teams = self.table.columns(columns.TEAM_TITLES)
         for name, listed in pairs:
             is_team = TEAM_NAME.search(name) or (has_teams and listed and name)
-            if is_team and not set(_words(listed) or "?") <= set(_words(name)):
+            words, listed_words = set(_words(name)), set(_words(listed))
+            is_unconfirmed = is_team and not (listed_words and listed_words <= words)
+            is_hidden = words <= {"participant"}
+            is_another = listed_words and not is_hidden and words.isdisjoint(listed_words)
+            if is_unconfirmed or is_another:
                 raise UserError(
                     f"{name!r} in the download is not {listed or 'named'!r} in {self.table.path}, "
                     "though their numbers agree. For teams, give this assignment's own "

@@ -9,6 +9,7 @@ The order is fixed, so it never matters in which order decisions arrived:
 """
 
 from collections import defaultdict
+from collections.abc import Sequence
 
 from grader.gradebook.adjustments import terms
 from grader.gradebook.lateness import lateness, tells_lateness
@@ -21,9 +22,11 @@ from grader.records import Adjustment, Decisions, Results, ScoreChange, StudentR
 class Scorer:
     """Works out scores afresh each time, so scoring twice changes nothing."""
 
-    def __init__(self, results: Results) -> None:
-        self.results = results
-        self._find = finder(results.students)
+    def __init__(self, results: Results, absentees: Sequence[StudentResult] = ()) -> None:
+        """`absentees` are scored along with the class, though they have not joined it."""
+        self.results, self.absentees = results, absentees
+        self.everyone = [*results.students, *absentees]
+        self._find = finder(self.everyone)
         self._tells_lateness = tells_lateness(results)
         self.ledger = Ledger(results.policy, self._find)
         self.maxima = {
@@ -35,14 +38,14 @@ class Scorer:
         """The assignment's exercises, and their points."""
 
     def score_all(self) -> None:
-        for student in self.results.students:
+        for student in self.everyone:
             self.score(student)
 
     def add(self, decisions: Decisions) -> list[StudentResult]:
         """Takes in decisions, and returns the students whom they may concern, scored again."""
         new = self.ledger.add(decisions)
         if new.rubric or new.undos:
-            concerned = [each for each in self.results.students if self.ledger.history(each.id)]
+            concerned = [each for each in self.everyone if self.ledger.history(each.id)]
         else:
             ids = dict.fromkeys(row.id for row in new.adjustments)
             concerned = [student for id in ids if (student := self._find(id))]

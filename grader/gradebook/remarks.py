@@ -3,8 +3,9 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 
+from grader.gradebook.absentees import ON_ROSTER
 from grader.gradebook.adjustments import describe, origin
-from grader.gradebook.lateness import FLAGGING_LAYOUT
+from grader.gradebook.lateness import FLAGGING_LAYOUT, has_times, predates_times
 from grader.gradebook.policy import Scorer
 from grader.intake.names import briefly
 from grader.records import Adjustment, Results, StudentResult
@@ -24,6 +25,7 @@ def remarks(scorer: Scorer) -> list[str]:
             lines += _on_repeats(rows, scorer.ledger.history(student.id))
             lines += _on_rows(student, rows, scorer)
             lines += _on_changed_answers(student)
+            lines += _on_team_numbers(student, rows, scorer.results)
     return list(dict.fromkeys(lines))
 
 
@@ -81,8 +83,20 @@ def _on_changed_answers(student: StudentResult) -> Iterator[str]:
         yield f"Look again at {student.id}: the work changed after its score was set. That counts."
 
 
+def _on_team_numbers(
+    student: StudentResult, rows: list[Adjustment], results: Results
+) -> Iterator[str]:
+    """Moodle numbers teams and participants alike, and a file's row may have meant either."""
+    teams = results.assignment.teams or {}
+    is_outsider = any(student.id in teams[team] for team in teams if team != student.id)
+    for row in rows:
+        if is_outsider and row.source:
+            yield f"Counted for {student.name}, and not for participant {row.id}: {describe(row)}."
+
+
 def _on_the_deadline(results: Results) -> Iterator[str]:
-    policy, students = results.policy, results.students
+    policy = results.policy
+    students = [student for student in results.students if student.layout != ON_ROSTER]
     is_flagged = results.layout == FLAGGING_LAYOUT
     untimed = [student.id for student in students if student.handed_in is None]
     if policy.due and not policy.late_penalty:
@@ -91,12 +105,15 @@ def _on_the_deadline(results: Results) -> Iterator[str]:
         yield "There is no due date, so the late penalty has no effect."
     if is_flagged and policy.late_penalty and any(each.late for each in students):
         yield "Canvas gives no times: its LATE flag counts as one day, unless you give `submitted`."
-    elif policy.due and not is_flagged and not (policy.times or any(s.submitted for s in students)):
+    elif policy.due and not has_times(results):
         hint = " Give its worksheet as --gradebook." if results.layout == "Moodle" else ""
         if len(untimed) == len(students):
             yield f"This download has no times, so the due date has no effect.{hint}"
         elif untimed:
             yield f"No time is known for {briefly(untimed, 10)}: taken as on time.{hint}"
+    earlier = [each.id for each in students if not each.handed_in and predates_times(each, policy)]
+    if earlier and policy.late_penalty:
+        yield f"Graded before any times were known, so still on time: {briefly(earlier, 10)}."
     naive = any(each.handed_in and not each.handed_in.tzinfo for each in students)
     if naive and any(each.due and each.due.tzinfo for each in students):
         yield "Times that have no zone are read in the due date's: its zone is ignored for them."

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import cached_property, partial
 from pathlib import Path
 from typing import NamedTuple
@@ -18,6 +18,7 @@ from grader.reports.text import number
 EMPTY = {"", "needsgrading", "inprogress", "ungraded"}
 """What platforms write in a cell with no grade, as `plain` leaves it. That covers `-` too."""
 YES = {"yes", "y", "true", "1", "x", "locked", "excused", "exempt"}
+EXCUSED = {"ex", "excused", "exempt"}
 NO_SCORE = "Need attention, so left as they were"
 UNMARKED = "Not yet marked, so left as they were"
 
@@ -31,7 +32,7 @@ class Filled(NamedTuple):
     column: str
     absent: list[Absentee]
     teams: dict[str, list[str]] | None
-    """Each team's id and its members' participant ids. None unless this is Moodle's worksheet."""
+    """Each team's id and its members' participant ids. None if this file cannot tell."""
 
 
 def fill(
@@ -41,13 +42,13 @@ def fill(
     id_column: str | None = None,
     grade_column: str | None = None,
     max_points: float | None = None,
-    before: Mapping[str, float | None] | None = None,
+    before: Mapping[str, Sequence[float]] | None = None,
     usual_column: str = "",
     usual_maximum: float | None = None,
 ) -> Filled:
     """A copy of `source` with the grades in it. Nothing is written.
 
-    `before` has each student's score before this run. A cell that holds it is taken for our own.
+    `before` has each student's former scores. A cell that holds one is taken for our own.
     Any other grade is replaced only in a column that the instructor named. What is usual comes
     from this assignment's earlier gradebooks, and settles only what this one leaves open.
     """
@@ -72,7 +73,8 @@ def fill(
     remarks = [
         f"{why} ({len(who)}): {', '.join(who)}." for why, who in filler.remarks.items() if who
     ]
-    if not (filler.filled or filler.remarks[NO_SCORE] or filler.remarks[UNMARKED]):
+    is_too_early = found and all(student.score is None for student in results.students)
+    if not (filler.filled or filler.remarks[UNMARKED] or is_too_early):
         problem = f"No row of {source} could be filled, matching on {key!r}."
         raise UserError(" ".join([problem, *(remark[:300] for remark in remarks)]))
 
@@ -85,7 +87,7 @@ def fill(
         *remarks,
     ]
     absent = [Absentee(p.id, name_in(table, p.row)) for p in matching.people if not p.student]
-    teams = _members(matching) if platform == "Moodle" else None
+    teams = _members(matching, platform)
     return Filled(name, table.sheet.encode(), lines, platform, filler.title, absent, teams)
 
 
@@ -95,12 +97,17 @@ def _suffix(table: Table, platform: str) -> str:
     return ".csv" if table.separator else ".xlsx"
 
 
-def _members(matching: Matching) -> dict[str, list[str]]:
-    members = defaultdict(list)
+def _members(matching: Matching, platform: str) -> dict[str, list[str]] | None:
+    """Another gradebook than Moodle's own may show that there are teams, but not their members."""
+    if not matching.by_team:
+        return {} if platform == "Moodle" else None
+    members: dict[str, list[str]] = {}
     for person in matching.people:
-        if person.student and matching.by_team:
-            members[person.student.id].append(re.sub(r"^\D*", "", person.id))
-    return dict(members)
+        if person.student:
+            ids = members.setdefault(person.student.id, [])
+            if platform == "Moodle":
+                ids.append(re.sub(r"^\D*", "", person.id))
+    return members
 
 
 class _Filler:
@@ -110,12 +117,13 @@ class _Filler:
         platform: str,
         column: int,
         scale: Scale,
-        before: Mapping[str, float | None],
+        before: Mapping[str, Sequence[float]],
     ) -> None:
         self.table, self.platform, self.column, self.before = table, platform, column, before
         self.title = table.header[column]
         self.scale = scale
         self.guards = table.columns("(is)?(locked|excused|exempt)")
+        self.statuses = table.columns("status")
         self.filled = 0
         self.maxima: set[str] = set()
         self.remarks: dict[str, list[str]] = defaultdict(list)
@@ -152,7 +160,7 @@ class _Filler:
             return "Only in the gradebook, so left as they were"
         if student.score is None:
             return UNMARKED if student.status == "unmarked" else NO_SCORE
-        if plain(cell) in ("ex", "excused", "exempt"):
+        if any(plain(row[column]) in EXCUSED for column in (self.column, *self.statuses)):
             return "Excused in the gradebook, so left as they were"
         if (
             self.table.sheet.is_locked(row, self.column)
@@ -174,9 +182,7 @@ class _Filler:
 
     def holds_another_grade(self, row: Row, student: StudentResult) -> bool:
         held = _as_number(row[self.column])
-        scores = [
-            score for score in (student.score, self.before.get(student.id)) if score is not None
-        ]
+        scores = [s for s in (student.score, *self.before.get(student.id, ())) if s is not None]
         return held is not None and held not in [self.grade(row, student, s) for s in scores]
 
     def is_foreign(self, person: Person) -> bool:

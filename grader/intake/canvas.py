@@ -61,7 +61,8 @@ def _uploads(entries: list[Entry]) -> list[_Upload]:
         if attachment:
             # Canvas takes the first two numbers that stand between underscores for the ids.
             words = [word for word in head.split("_") if not word.isdigit()] or ["student"]
-            part = part._replace(feedback_name="_".join([*words, user, attachment, file]))
+            feedback_name = "_".join([*words, user, attachment, file])
+            part = part._replace(feedback_name=feedback_name, attachment=int(attachment[:18]))
         uploads.append(_Upload(part, attachment or entry.name))
     return uploads
 

@@ -2,6 +2,7 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Collection
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -38,15 +39,16 @@ class _Sorted:
     notes: list[str]
 
 
-def open_class(path: Path) -> Download:
+def open_class(path: Path, familiar: Collection[str] = ()) -> Download:
+    """`familiar` names are those of katas and exercises. A file called so names no student."""
     try:
         root = on_disk(path.resolve())
         if not root.is_folder and (root.refusal or not is_zip(root.name)):
             raise UserError(f"{path} is not a folder or a zip. For one file, use `grader check`.")
-        entries, notes = unwrap(root if root.is_folder else class_zip(root.place[0]))
+        entries, notes = unwrap(root if root.is_folder else class_zip(root.place[0]), familiar)
     except UNREADABLE as error:
         raise UserError(f"Cannot read {path}: {cause(error)}") from error
-    found = _sort(entries)
+    found = _sort(entries, familiar)
     students = defaultdict(list)
     for part in found.named + found.loose:
         students[part.id].append(part)
@@ -67,20 +69,24 @@ def one_submission(path: Path) -> Submission:
     return assemble([whole(entry)])
 
 
-def _sort(entries: list[Entry]) -> _Sorted:
+def _sort(entries: list[Entry], familiar: Collection[str]) -> _Sorted:
     layout, named = recognise(entries)
     claimed: set[Place] = {part.entry.place for part in named}
     rest = [entry for entry in entries if entry.place not in claimed and entry.name != METADATA]
     loose = [whole(entry) for entry in rest if is_work(entry)]
     claimed = {part.entry.place for part in loose}
     strays = [entry.name for entry in rest if entry.place not in claimed]
-    sections, notes = find_sections(loose)
-    loose = [part for part in loose if part.entry.name not in sections]
-    found = _Sorted(layout, named, loose, strays, notes)
+    sections, doubts = find_sections(loose, familiar)
+    loose = [
+        part._replace(doubt=doubts.get(part.entry.name, ""))
+        for part in loose
+        if part.entry.name not in sections
+    ]
+    found = _Sorted(layout, named, loose, strays, notes=list(doubts.values()))
     if sections:
-        notes.append(f"Taken as sections, with students inside: {', '.join(sections)}.")
+        found.notes.append(f"Taken as sections, with students inside: {', '.join(sections)}.")
     for name, inner in sections.items():
-        _add_section(found, name, _sort(inner))
+        _add_section(found, name, _sort(inner, familiar))
     return found
 
 

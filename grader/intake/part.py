@@ -16,6 +16,8 @@ class Part(NamedTuple):
     name: str = ""
     time: datetime | None = None
     late: bool = False
+    attachment: int = 0
+    """Canvas's number for the file. A later upload has a higher one."""
     aside: bool = False
     """A receipt or online text, which matters only when there is nothing else."""
     unread_time: str = ""

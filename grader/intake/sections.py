@@ -1,13 +1,17 @@
 """Folders that hold students, rather than being one: a wrapper round the class, or its sections.
 
-To take such a folder for a student would give several people one grade. So where the names leave
-it open for much of the class, the instructor is asked.
+To take such a folder for a student would give several people one grade. So a folder that may be
+either gets no grade, and if much of the class is like that, the run stops.
+
+Throughout, `familiar` names are the course's katas and exercises, after which students name files.
 """
 
 import re
 from collections import Counter
+from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from grader.errors import UserError
 from grader.intake.gradescope import METADATA
@@ -15,7 +19,7 @@ from grader.intake.layouts import recognise
 from grader.intake.names import briefly, code_name, is_zip
 from grader.intake.part import Part
 from grader.intake.plain import ID_LIKE, holds_code, is_work, names_in, whole
-from grader.intake.rivals import VERSION_NAME, are_rivals
+from grader.intake.rivals import are_rivals, owner_named
 from grader.intake.tree import UNREADABLE, Entry, class_zip
 
 CLASS_NAME = re.compile(r"(?<![a-z])(class|submissions|students)(?![a-z])", re.I)
@@ -28,9 +32,10 @@ OTHER_GROUPING = re.compile(
     r"|(mon|tues|wednes|thurs|fri)day)[\W_]*\w{0,2}",
     re.I,
 )
+IN_ANY_PACKAGE = {"__init__.py", "conftest.py"}
 
 
-def unwrap(root: Entry) -> tuple[list[Entry], list[str]]:
+def unwrap(root: Entry, familiar: Collection[str]) -> tuple[list[Entry], list[str]]:
     """The class's entries, and notes. A lone folder or zip is a student unless plainly a class."""
     entries = root.children()
     work = [entry for entry in entries if is_work(entry)]
@@ -41,14 +46,14 @@ def unwrap(root: Entry) -> tuple[list[Entry], list[str]]:
     if named and not (layout == "Canvas" and only.is_folder):
         return entries, []
     inner = _inside(only)
-    if inner and (only.name == root.name or _is_class(only.name, inner)):
+    if inner and (only.name == root.name or _is_class(only.name, inner, familiar)):
         return inner + [entry for entry in entries if entry is not only], []
     if sum(map(is_work, inner)) > 1:
         return entries, [f"{only.name} was taken as one student. If it is the class, grade it."]
     return entries, []
 
 
-def _is_class(name: str, inner: list[Entry]) -> bool:
+def _is_class(name: str, inner: list[Entry], familiar: Collection[str]) -> bool:
     if any(entry.name == METADATA for entry in inner) or recognise(inner)[1]:
         return True
     parts = [whole(entry) for entry in inner if is_work(entry)]
@@ -56,12 +61,14 @@ def _is_class(name: str, inner: list[Entry]) -> bool:
         return True
     if ID_LIKE.fullmatch(name):
         return False
-    return _are_alike(parts) or bool(CLASS_NAME.search(name) or find_sections(parts)[0])
+    if _are_alike(parts) or CLASS_NAME.search(name):
+        return True
+    return bool(find_sections(parts, familiar).certain)
 
 
 def _are_alike(parts: list[Part]) -> bool:
     """Whether most of these folders hold a script of one name, or are clones."""
-    held = Counter(name for part in parts for name in names_in(part.entry))
+    held = Counter(name for part in parts for name in names_in(part.entry) - IN_ANY_PACKAGE)
     counts = [count for name, count in held.items() if name == ".git" or code_name(name)]
     return 2 * max(counts, default=0) > len(parts) > 1
 
@@ -109,48 +116,60 @@ class _Folder:
         enough = 1 if OTHER_GROUPING.fullmatch(self.part.id) else 2
         return sum(_shape(id) in series for id in self.numbered()) >= enough
 
-    def is_hardly_one_student(self) -> bool:
-        """Of a folder that may be a section. Two files alone may be two versions of one's work."""
-        return len(self.members) > 2 or bool(OTHER_GROUPING.fullmatch(self.part.id))
-
-    def may_be_section(self, everywhere: Counter[str]) -> bool:
+    def may_be_section(self, everywhere: Counter[str], familiar: Collection[str]) -> bool:
         """`everywhere` counts the folders that hold each name. Students' own files share names."""
         if len(self.numbered()) > 1:
             return True
         if ID_LIKE.fullmatch(self.part.id):
             return False
-        if any(everywhere[m.id] > 1 or VERSION_NAME.search(m.id) for m in self.members):
+        rare = [member for member in self.members if everywhere[member.id] == 1]
+        if len(rare) < 2:
             return False
-        return _are_alike(self.members) or are_rivals(self.members)
+        familiar = [*familiar, self.part.id]
+        owned = {owner: member for member in rare if (owner := owner_named(member, familiar))}
+        return _are_alike(list(owned.values())) or are_rivals(rare, familiar)
+
+    def doubt(self) -> str:
+        return (
+            f"Cannot tell whether {self.part.entry.name} is one student or several: it holds "
+            f"{briefly((member.entry.name for member in self.members), 3)}. If several, rename "
+            "it like `section A`. If one, leave only the work to be graded in it."
+        )
 
 
-def find_sections(loose: list[Part]) -> tuple[dict[str, list[Entry]], list[str]]:
-    """What each section holds, by its entry's name, and notes on folders that might be one."""
+class Sections(NamedTuple):
+    """Each by the name of its entry."""
+
+    certain: dict[str, list[Entry]]
+    """What each section holds."""
+    doubts: dict[str, str]
+    """Why a folder that may be a section cannot be graded."""
+
+
+def find_sections(loose: list[Part], familiar: Collection[str]) -> Sections:
     folders = [folder for part in loose if (folder := _as_folder(part))]
-    series = {_shape(part.id) for part in loose if ID_LIKE.fullmatch(part.id)}
-    sections = {f.part.entry.name: f.inner for f in folders if f.is_section(series)}
+    series = Counter(_shape(part.id) for part in loose if ID_LIKE.fullmatch(part.id))
+    sections = {f.part.entry.name: f.inner for f in folders if f.is_section(set(series))}
     others = [folder for folder in folders if folder.part.entry.name not in sections]
     if len(others) == len(loose) > 1 and _all_hold_only_ids(others):
-        return {folder.part.entry.name: folder.inner for folder in others}, []
+        return Sections({folder.part.entry.name: folder.inner for folder in others}, {})
 
     everywhere = Counter(id for folder in folders for id in {m.id for m in folder.members})
-    unclear = [f for f in others if f.may_be_section(everywhere) or (sections and f.numbered())]
-    if len(loose) == 1:
-        unclear = [folder for folder in unclear if folder.is_hardly_one_student()]
+    unclear = [
+        folder
+        for folder in others
+        if folder.may_be_section(everywhere, familiar) or (sections and folder.numbered())
+    ]
     # Students often send two files that overlap, and seldom two folders.
     at_stake = sum(1 if all(m.file for m in f.members) else len(f.members) for f in unclear)
     is_much = at_stake > len(loose) - len(unclear)
     grouped = [folder for folder in unclear if OTHER_GROUPING.fullmatch(folder.part.id)]
     if unclear and (sections or is_much or grouped):
-        first = (grouped or unclear)[0]
-        raise UserError(
-            f"Cannot tell whether {first.part.entry.name} is one student or several: it holds "
-            f"{briefly((member.entry.name for member in first.members), 3)}. If several, rename "
-            "it like `section A`. If one, leave only the work to be graded in it."
-        )
-    names = [folder.part.entry.name for folder in unclear]
-    note = f"Each taken as one student, though it may hold several: {', '.join(names)}."
-    return sections, [note] if names else []
+        raise UserError((grouped or unclear)[0].doubt())
+    # One with an id like those of plain students is a student too.
+    series -= Counter(_shape(folder.part.id) for folder in unclear)
+    doubts = {f.part.entry.name: f.doubt() for f in unclear if _shape(f.part.id) not in series}
+    return Sections(sections, doubts)
 
 
 def _as_folder(part: Part) -> _Folder | None:

@@ -27,6 +27,8 @@ class Submission:
     """The name under which the platform takes this student's feedback in a zip, if it does."""
     uploaded: tuple[tuple[str, datetime], ...] = ()
     """When each source arrived, if they came in several uploads."""
+    attachment: int = 0
+    """Canvas's number for the newest file."""
 
 
 def assemble(parts: list[Part]) -> Submission:
@@ -47,9 +49,10 @@ def assemble(parts: list[Part]) -> Submission:
         late=any(part.late for part in graded),
         notes=tuple(notes),
         sources=tuple((p.file or (p.entry.name if several else ""), p.entry.place) for p in graded),
-        doubt=doubt or graded[0].doubt,
+        doubt=doubt or max(part.doubt for part in graded),
         feedback_name=min(graded, key=_suits_feedback).feedback_name,
         uploaded=tuple((part.file, part.time) for part in graded if in_uploads and part.time),
+        attachment=max(part.attachment for part in graded),
     )
 
 

@@ -31,7 +31,7 @@ def page_names(ids: list[str]) -> dict[str, str]:
     names = {}
     for id_ in ids:
         stem = id_
-        if not TAME_ID.fullmatch(id_) or spellings[id_.lower()] > 1:
+        if not TAME_ID.fullmatch(id_) or (spellings[id_.lower()] > 1 and id_ != id_.lower()):
             readable = re.sub(r"\W+", "_", id_).strip("_")[:40] or "student"
             stem = f"{readable}~{sha256(ascii(id_).encode()).hexdigest()[:12]}"
         names[id_] = f"{stem}.html"

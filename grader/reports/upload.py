@@ -36,9 +36,9 @@ def feedback_upload(results: Results, teams: Mapping[str, list[str]] | None) -> 
     """
     if results.layout not in PLATFORMS:
         return None
-    # A team's number may be some participant's too, who would then get the team's feedback.
-    named_as_teams = sum(bool(TEAM_NAME.search(student.name)) for student in results.students)
-    of_teams = results.layout == "Moodle" and (teams or 2 * named_as_teams > len(results.students))
+    is_moodle = results.layout == "Moodle"
+    of_teams = is_moodle and (_may_be_teams(results.students) if teams is None else bool(teams))
+    knows_members = any(teams.values()) if teams else False
     buffer, left_out = io.BytesIO(), []
     with ZipFile(buffer, "w") as archive:
         for student in results.students:
@@ -53,13 +53,26 @@ def feedback_upload(results: Results, teams: Mapping[str, list[str]] | None) -> 
             for name in names:
                 _add(archive, name, content)
         line = f"{NAME} holds {plural(len(archive.namelist()), 'file')} for {results.layout}."
-    if of_teams and not teams:
+    if of_teams and not knows_members:
         line += f" {WORKSHEET_NEEDED}."
-    elif results.layout == "Moodle" and teams is None:
+    elif is_moodle and teams is None:
         line += f" If this is group work, do not upload it yet: {WORKSHEET_NEEDED}."
-    if left_out and (teams or not of_teams):
+    if left_out and (knows_members or not of_teams):
         line += f" Send these their pages yourself: {briefly(left_out, 20)}."
     return Upload(buffer.getvalue(), line)
+
+
+def _may_be_teams(students: list[StudentResult]) -> bool:
+    """A team's number may be some participant's too, who would then get the team's feedback.
+
+    A download is all of teams or all of people, so one sign is enough. Moodle gives every person
+    a number, and a first and a last name.
+    """
+    named = [student for student in students if student.layout in ("", "Moodle") and student.name]
+    if any(TEAM_NAME.search(student.name) or not student.id.isdigit() for student in named):
+        return True
+    words = [each.name for each in named if each.name.isalpha() and each.name != "Participant"]
+    return 2 * len(words) > len(named)
 
 
 def _content(suffix: str, results: Results, student: StudentResult) -> bytes | None:

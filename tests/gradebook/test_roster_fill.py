@@ -179,7 +179,7 @@ def test_another_grade_is_replaced_only_in_a_named_column_or_if_it_was_ours(tmp_
     source.write_text("id,grade\n011,-\n12,33\n")
     with pytest.raises(UserError, match="line 3: 'grade' already holds 33 for 12"):
         fill(results_of(CLASS), source)
-    for options in ({"grade_column": "grade"}, {"before": {"12": 33}}):
+    for options in ({"grade_column": "grade"}, {"before": {"12": [20, 33]}}):
         filled = fill(results_of(CLASS), source, **options)
         assert filled.data.split() == [b"id,grade", b"011,35", b"12,40"]
         assert "Had another grade, now replaced (1): 12 (33 to 40)." in filled.lines

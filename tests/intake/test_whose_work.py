@@ -101,6 +101,13 @@ def test_or_a_stop_that_names_the_cause(opened, entries, cause):
     [
         "A/ab.py A/cd.py B/ef.py B/gh.py",
         "A/ab.py A/cd.py A/ef.ipynb",
+        "upload/ab.py upload/cd.ipynb",
+        "upload/oldab.py upload/newcd.py",
+        "upload/abcd1.py upload/abcd2.py",
+        "upload/student_a.py upload/student_b.py",
+        "upload/s001_hw.py upload/s002_hw.py",
+        "upload/ab_final.py upload/cd.py",
+        "A/ab.py A/cd.py A/k2.py B/ef.py B/gh.py B/k2.py",
         "A/ab/one.py A/cd/two.py B/ef/three.py",
         "A/ab.zip A/cd.zip B/ef.zip B/gh.zip",
         "ML101-A/ab/k.py ML101-A/cd/k.py ML101-B/ef/k.py",
@@ -112,6 +119,49 @@ def test_or_a_stop_that_names_the_cause(opened, entries, cause):
 def test_files_that_answer_the_same_exercise_may_be_several_students(opened, names):
     with pytest.raises(UserError, match="Cannot tell"):
         opened(dict.fromkeys(names.split(), "def loss(w): pass"))
+
+
+def is_doubted(submission):
+    return "one student or several" in submission.doubt
+
+
+@pytest.mark.parametrize(
+    ("inside", "is_unclear"),
+    [
+        ("gh/k.py ij/k.py", True),
+        ("gh.py ij.py", True),
+        ("s001.py s002.py", True),
+        ("gh_runs.py ij_runs.py", True),
+        ("runs.py gh.py", False),
+        ("runs2.py gh.py gh_v2.py", False),
+        ("a.py b.py myWork.ipynb", False),
+        ("more_gh.py more.py", False),
+        ("gh/__init__.py ij/__init__.py", None),
+    ],
+)
+def test_one_unclear_folder_gets_no_grade_and_stops_nobody(tmp_path, inside, is_unclear):
+    code = "" if is_unclear is None else "def loss(w): pass"
+    names = ["ab/k.py", "cd/k.py", "ef/k.py", *(f"more/{name}" for name in inside.split())]
+    download = open_class(write_tree(dict.fromkeys(names, code), tmp_path), ["runs"])
+    assert list(map(is_doubted, download.submissions)) == [False] * 3 + [bool(is_unclear)]
+
+
+def test_a_folder_with_an_id_like_the_others_is_a_student(opened):
+    download = opened("s001/k.py s002/k.py s003/k.py s004/ml101.py s004/ml102.py")
+    assert not any(map(is_doubted, download.submissions))
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"ab.py": "def loss(): 1", "cd.py": "".join(f"def {n}(): 1\n" for n in ["loss", *"abcd"])},
+        dict.fromkeys(["ab.ipynb", "cd.ipynb"], '{"grade_id": "cell-1"}'),
+    ],
+)
+def test_one_exercise_in_common_is_enough_to_ask(tmp_path, files):
+    write_tree(files, tmp_path / "upload")
+    with pytest.raises(UserError, match="Cannot tell whether upload"):
+        open_class(tmp_path, ["loss"])
 
 
 def test_files_that_do_different_things_are_one_students(opened):
@@ -135,7 +185,6 @@ def test_a_download_for_each_section(tmp_path):
         ("ab/k.py cd/k.py k.py", "k.py"),
         ("s001/k.py s002/k.py s001_extra.ipynb", "s001_extra.ipynb"),
         ("SectionA/s001.py SectionA/list.csv SectionB/s002.py", "SectionA/list.csv"),
-        ("ab/k.py cd/k.py ef/k.py more/gh/k.py more/ij/k.py", "more"),
     ],
 )
 def test_what_may_be_nobodys_is_reported(opened, entries, loose):

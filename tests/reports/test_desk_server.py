@@ -4,9 +4,11 @@ from urllib.parse import urlsplit
 
 import pytest
 from desk_support import fetch, grades, marking_form, post, sample_class, save, serving, wrong
-from report_samples import failed, passed, student, to_do
+from report_samples import failed, passed, results, student, to_do
 
 from grader.classroom import marks
+from grader.classroom.changes import Changes
+from grader.classroom.publishing import export
 from grader.classroom.store import open_store
 from grader.desk.groups import Answers, Grouping
 from grader.desk.identical import identical_submissions
@@ -154,3 +156,23 @@ def test_only_long_and_unusual_code_is_listed_as_identical():
     for each in students:
         each.exercises["g"] = passed(code=[])
     assert identical_submissions(students) == []
+
+
+def test_someone_who_handed_in_nothing_can_be_given_a_score(tmp_path):
+    book = tmp_path / "book.csv"
+    book.write_text("id,grade\ns001,\ns002,\ns003,\n")
+    folder = save(
+        results(student("s001", {"loss": passed(score=8, max_score=8)})), tmp_path / "out"
+    )
+    export(folder, Changes(gradebook=book))
+    form = {"student": handle("s002"), "work": "nothing", "kind": "score", "reason": "Oral exam"}
+    with serving(folder) as server:
+        assert f"student={handle('s002')}" in fetch(server.address)[1]
+        assert post(server, "save_change", form | {"value": "5"}) == {}
+        page = fetch(f"{server.address}student?student={handle('s002')}")[1]
+        assert "<b>5</b> of 8 points" in page and "handed in nothing" in page
+    assert grades(folder, "grade", "book-graded.csv") == {"s001": "8", "s002": "5", "s003": ""}
+    with serving(folder) as server:
+        post(server, "undo", {"decision": marks.logged(folder).adjustments[0].decision})
+    assert grades(folder, "grade", "book-graded.csv") == {"s001": "8", "s002": "", "s003": ""}
+    assert list(grades(folder)) == ["s001"]

@@ -78,5 +78,14 @@ def test_a_moodle_teams_page_goes_to_its_members_and_never_to_its_number(tmp_pat
     assert unpacked(unaided.data) == {} and "--gradebook" in unaided.line
 
 
+@pytest.mark.parametrize(
+    "folders", [["Red_11", "Blue_12"], ["A B_11", "C D_12", "Team E_13"], ["A B_11", "Default"]]
+)
+def test_one_sign_of_teams_keeps_everyones_feedback_back(tmp_path, folders):
+    record = class_of(tmp_path, *(f"{each}_assignsubmission_file/k.py" for each in folders))
+    assert unpacked(feedback_upload(record, None).data) == {}
+    assert "11" in [name.split("_")[1] for name in unpacked(feedback_upload(record, {}).data)]
+
+
 def test_a_plain_class_has_none(tmp_path):
     assert feedback_upload(class_of(tmp_path, "s001.py"), None) is None

@@ -97,7 +97,11 @@ def test_every_id_gets_its_own_safe_page(tmp_path):
     pages = [path for path in tmp_path.rglob("*.html") if path.name != "index.html"]
     assert {path.parent for path in pages} == {tmp_path / "out" / "feedback"}
     assert len({path.name.casefold() for path in pages}) == len(ids)
-    assert {path.name for path in pages if "~" not in path.name} == {"s001.html", "a.b-c.html"}
+    assert {path.name for path in pages if "~" not in path.name} == {
+        "s001.html",
+        "a.b-c.html",
+        "bob.html",
+    }
     assert all(re.fullmatch(r"\w[\w.~-]{,60}", path.name) for path in pages)
 
 
