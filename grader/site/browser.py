@@ -1,6 +1,6 @@
 """What runs in the browser's Python. `static/worker.js` passes it each request of the page."""
 
-import json
+import os
 import sys
 import time
 from collections.abc import Callable, Iterator
@@ -57,21 +57,6 @@ class Score(Struct, tag=True):
     """The exercise to work on."""
 
 
-class Lacking:
-    """An import hook that explains why a library which the course allows is not here."""
-
-    def __init__(self, libraries: list[str]) -> None:
-        self._libraries = libraries
-
-    def find_spec(self, name: str, *_: object) -> None:
-        if name in self._libraries:
-            raise ModuleNotFoundError(
-                f"{name} has no build for the browser. Your instructor's grader has it, but to be "
-                "checked here your answer must do without",
-                name=name,
-            )
-
-
 class Browser:
     def __init__(self, root: str, clock: Clock, send: Callable[[str], None]) -> None:
         """`root` holds the students' copy of the course. `send` takes each part of an answer."""
@@ -80,7 +65,7 @@ class Browser:
         self._send = send
         self._read: tuple[str, dict[str, str | None]] | None = None
         time.thread_time = thread_time
-        sys.meta_path.append(Lacking(json.loads(Path(root, "lacking.json").read_bytes())))
+        os._exit = sys.exit  # type: ignore[assignment]  # It would end the worker.
 
     def answer(self, message: str) -> None:
         request = msgspec.json.decode(message, type=Check | Run | Enter | Draw)

@@ -83,7 +83,6 @@ def _site(course: Course, katas: list[Kata], say: Callable[[str], None]) -> File
         for name, content in public.items():
             write(Path(scratch, name), content)
         files = pages(load_course(Path(scratch)), public, parts.lacking)
-    for_python["lacking.json"] = json.dumps(parts.lacking).encode()
     static = files_in(Path(__file__).with_name("static"))
     files |= {f"static/{name}": content for name, content in static.items()}
     files |= {f"vendor/{name}": content for name, content in parts.files.items()}

@@ -14,6 +14,7 @@ from grader.runtime.interpreter import surroundings
 from grader.runtime.loader import Unfinished
 from grader.runtime.program import BLANK
 from grader.runtime.replies import OutOfTime
+from grader.site.verdicts import LACKS
 from grader.student import playground
 from grader.student.host import Stopwatches
 
@@ -83,4 +84,6 @@ def _explained(error: BaseException) -> str:
         return f"{place}it reaches a ???."
     if isinstance(error, OutOfTime):
         return f"{place}{error}"
+    if isinstance(error, ModuleNotFoundError):
+        return f"{place}{error}. {LACKS}"
     return place + "".join(traceback.format_exception_only(error)).rstrip()[:MOST_BYTES]

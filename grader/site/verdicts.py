@@ -9,6 +9,7 @@ from grader.records import CheckResult, ExerciseResult, Points, Suspect
 from grader.reports.text import is_mistake, printable, rule
 
 State = Literal["passed", "mistake", "waiting", "todo"]
+LACKS = "The browser lacks some packages, such as SciPy and Matplotlib, and has no network."
 
 
 class Verdict(Struct, tag=True, kw_only=True):
@@ -47,6 +48,13 @@ def verdict_on(kata: Kata, name: str, result: ExerciseResult) -> Verdict:
             verdict.rows = result.failure.rows()
         else:
             verdict.note = result.message.partition("\n")[2]
+        if verdict.suspects:
+            lines = ", ".join(dict.fromkeys(str(each.line) for each in verdict.suspects))
+            verdict.note = (
+                f"A small change to what is underlined on line {lines} passes every check."
+            )
+        elif result.flag:
+            verdict.note = f"{LACKS} If the course allows this, it can pass when you hand it in."
     elif result.waiting_on:
         earlier = ", ".join(f"`{other}`" for other in result.waiting_on)
         verdict.state, verdict.summary = "waiting", f"is waiting on {earlier}"

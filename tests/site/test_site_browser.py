@@ -143,6 +143,22 @@ def test_a_mistake_is_told_as_the_class_grader_tells_it(page, graded):
     assert first_number in settled(page).locator("#transcript pre").last.inner_text()
 
 
+def test_the_place_of_a_small_slip_is_underlined(page):
+    slip = SOLUTION.replace("(sigmoid(scores) - y)", "(sigmoid(scores) + y)")
+    assert check(page, slip) == {"loss_grad": "mistake", "train": "waiting"}
+    underlined = """Object.values(ace.edit("editor").session.getMarkers())
+        .filter((marker) => marker.clazz == "suspect")
+        .map((marker) => ace.edit("editor").session.getTextRange(marker.range))"""
+    assert page.evaluate(underlined) == ["+"]
+
+
+def test_a_package_that_the_browser_lacks_is_named(page):
+    uses = "def accuracy(X, w, y):\n    from scipy.special import expit\n    return expit(0)"
+    assert check(page, solution_with(uses)) == {"accuracy": "mistake", "train": "waiting"}
+    told = page.inner_text("#verdict")
+    assert "No module named 'scipy" in told and "The browser lacks" in told
+
+
 def test_a_solved_kata_downloads_and_gets_the_same_score(page, graded):
     assert check(page, SOLUTION) == {}
     assert page.inner_text("#points") == "40 of 40"
@@ -179,7 +195,7 @@ def test_a_half_written_file_runs_and_the_prompt_has_its_functions(page):
     assert "hello" in printed and "ZeroDivisionError" in printed
     assert enter(page, "sigmoid(X @ w).round(4)") == "array([ 0.7616,  0.2449, -0.4621])"
     assert "???" in enter(page, "loss(X, w, y)")
-    assert "no build for the browser" in enter(page, "from scipy.special import expit; expit(0)")
+    assert "The browser lacks" in enter(page, "from scipy.special import expit; expit(0)")
 
 
 def test_an_endless_loop_costs_one_exercise_and_no_work(page):

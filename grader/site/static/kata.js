@@ -68,9 +68,13 @@ async function check() {
     });
   } catch (error) {
     const [name] = unreached;
-    const titles = { stuck: `\`${name}\` must finish in time`, stopped: "The check did not finish" };
-    const title = titles[error.why] ?? "Python could not go on";
-    if (name || error.why === "broken") verdicts.interrupted(unreached, title, error.message);
+    const titles = {
+      stuck: `\`${name}\` must finish in time`,
+      stopped: "The check did not finish",
+      broken: `Python failed before \`${name}\` was checked`,
+    };
+    // With none unreached, only the search for a mistake's place was lost.
+    if (name) verdicts.interrupted(unreached, titles[error.why], error.message);
   }
   checkedText = text;
   showState(document.body.dataset.python);
