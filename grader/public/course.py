@@ -1,12 +1,11 @@
 """A course's files as students get them: lessons, clean stubs and the checks that they can see."""
 
-import ast
 import re
 
 from grader.checks.recorder import record
-from grader.course.definitions import Kind, definitions, parse
+from grader.course.definitions import Kind
 from grader.course.model import Course, Kata
-from grader.course.stubs import make_stub
+from grader.course.stubs import make_stub, require_blanks
 from grader.errors import UserError
 from grader.files import files_in
 from grader.notebooks.masters import stub_of as notebook_stub
@@ -14,8 +13,6 @@ from grader.public import Files
 from grader.public.engine import declared_requirements
 from grader.public.imports import imported_by, libraries, package_name, packages_of
 from grader.public.lessons import is_picture
-
-BLANK = "__blank__"
 
 
 def course_files(course: Course, katas: list[Kata]) -> Files:
@@ -83,14 +80,8 @@ def stub_of(kata: Kata) -> str:
         return kata.clean_stub.read_text("utf-8-sig")
     if kata.notebook:
         return notebook_stub(kata)
-    stub = make_stub(kata)
-    defined = definitions(parse(stub.replace("???", BLANK)))
-    for name in kata.exercises.keys() & defined.keys():
-        parts = ast.walk(defined[name].node)
-        has_blank = any(isinstance(part, ast.Name) and part.id == BLANK for part in parts)
-        if not has_blank and not kata.exercises[name].manual:
-            raise UserError(f"{name} in {kata.solution} needs its own BEGIN and END SOLUTION.")
-    return stub
+    require_blanks(kata)
+    return make_stub(kata)
 
 
 def _refuse_answers(course: Course, files: Files) -> None:

@@ -5,19 +5,22 @@ import sys
 import time
 from collections.abc import Callable, Iterator
 from functools import partial
+from importlib.util import find_spec
 from pathlib import Path
 
 import msgspec
 from msgspec import Struct
 
 from grader.course.model import load_course, total
+from grader.errors import GraderFault
 from grader.records import Points
 from grader.reports.terminal import current_exercise
 from grader.reports.text import is_mistake
+from grader.runtime.imports import package_of
 from grader.site.drawing import Settings, drawings
 from grader.site.prompt import Prompt
 from grader.site.stopwatch import Clock, Stopwatch, thread_time
-from grader.site.verdicts import Verdict, verdict_on
+from grader.site.verdicts import Verdict, cannot_check, verdict_on
 from grader.student.tutor import Tutor, suite_of
 
 ENCODER = msgspec.json.Encoder(enc_hook=lambda numpy_value: numpy_value.tolist())
@@ -104,11 +107,26 @@ class Browser:
 
     def _check(self) -> Iterator[Verdict | Score]:
         tutor, kata = self._tutor, self._tutor.kata
+        results, unchecked = {}, []
         for name in kata.exercises:
-            yield verdict_on(kata, name, tutor.result(name))
-        results = tutor.results()
+            try:
+                results[name] = tutor.result(name)
+            except GraderFault:  # The engine will not judge an answer whose library is missing.
+                if not (libraries := self._lacking_libraries()):
+                    raise
+                unchecked.append(name)
+                yield cannot_check(kata, name, libraries)
+            else:
+                yield verdict_on(kata, name, results[name])
         score = total(result.score for result in results.values())
-        yield Score(score, kata.points, current_exercise(results))
+        yield Score(score, kata.points, unchecked[0] if unchecked else current_exercise(results))
         for name in [name for name, result in results.items() if is_mistake(result)]:
             tutor.find_mistake(name)  # This takes longer, so the plain verdict went first.
             yield verdict_on(kata, name, tutor.result(name))
+
+    def _lacking_libraries(self) -> list[str]:
+        """Those that the course allows and the student's file names, but the browser lacks."""
+        kata = self._tutor.kata
+        allowed = map(package_of, [*self._course.allowed_imports, *kata.allowed_imports])
+        code = kata.stub.read_text("utf-8")
+        return sorted({name for name in allowed if name in code and not find_spec(name)})

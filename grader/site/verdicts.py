@@ -50,9 +50,7 @@ def verdict_on(kata: Kata, name: str, result: ExerciseResult) -> Verdict:
             verdict.note = result.message.partition("\n")[2]
         if verdict.suspects:
             lines = ", ".join(dict.fromkeys(str(each.line) for each in verdict.suspects))
-            verdict.note = (
-                f"A small change to what is underlined on line {lines} passes every check."
-            )
+            verdict.note = f"A small change where line {lines} is underlined makes it pass."
         elif result.flag:
             verdict.note = f"{LACKS} If the course allows this, it can pass when you hand it in."
     elif result.waiting_on:
@@ -66,3 +64,18 @@ def verdict_on(kata: Kata, name: str, result: ExerciseResult) -> Verdict:
     if printed := printable(result.output).rstrip():
         verdict.rows = [*verdict.rows, ("printed", printed)]
     return verdict
+
+
+def cannot_check(kata: Kata, name: str, libraries: list[str]) -> Verdict:
+    return Verdict(
+        name=name,
+        state="waiting",
+        summary="cannot be checked here",
+        note=f"The browser lacks {' and '.join(libraries)}. The course allows it, so this can "
+        "still pass when you hand it in. To be checked here, it must do without.",
+        score=0,
+        most=kata.most(kata.exercises[name]),
+        line=None,
+        hints=kata.exercises[name].hints,
+        checks=[],
+    )

@@ -154,9 +154,8 @@ def test_the_place_of_a_small_slip_is_underlined(page):
 
 def test_a_package_that_the_browser_lacks_is_named(page):
     uses = "def accuracy(X, w, y):\n    from scipy.special import expit\n    return expit(0)"
-    assert check(page, solution_with(uses)) == {"accuracy": "mistake", "train": "waiting"}
-    told = page.inner_text("#verdict")
-    assert "No module named 'scipy" in told and "The browser lacks" in told
+    assert check(page, solution_with(uses)) == {"accuracy": "waiting", "train": "waiting"}
+    assert "The browser lacks scipy." in page.inner_text("#verdict")
 
 
 def test_a_solved_kata_downloads_and_gets_the_same_score(page, graded):
