@@ -83,7 +83,9 @@ def _is_seen(arrival: Arrival, old: StudentResult | None) -> bool:
 
 def reason_to_keep(old: StudentResult, new: StudentResult) -> str:
     """Why the work that was graded before stands, if it does, though other work has come."""
-    if old.submitted and new.submitted and _can_compare(old, new):
+    # Brightspace's uploads add up, so a report that follows the code is no new attempt.
+    is_addition = old.layout == new.layout == "Brightspace" and old.gradable != new.gradable
+    if old.submitted and new.submitted and _can_compare(old, new) and not is_addition:
         if new.submitted < old.submitted:
             return f"it is the later attempt, of {show_time(old.submitted)}"
         if new.submitted > old.submitted:

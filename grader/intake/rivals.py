@@ -42,7 +42,8 @@ def owner_named(part: Part, familiar: Collection[str] = ()) -> str:
     The `familiar` names, such as a kata's, are known to be no owner's.
     """
     words = words_in(PurePosixPath(part.file or part.entry.name).stem)
-    if {"student", "team", "group"} & set(words):
+    is_bare = len(words) == 1 and (words[0].isdigit() or (len(words[0]) == 1 and not part.file))
+    if is_bare or {"student", "team", "group"} & set(words):
         return " ".join(words)
     known = {word for name in familiar for word in words_in(name)}
     known |= {word for word in words if word.rstrip("0123456789") in known}

@@ -123,10 +123,10 @@ class _Folder:
         if ID_LIKE.fullmatch(self.part.id):
             return False
         rare = [member for member in self.members if everywhere[member.id] == 1]
-        if len(rare) < 2:
+        if len(self.members) < 2 or not rare:
             return False
         familiar = [*familiar, self.part.id]
-        owned = {owner: member for member in rare if (owner := owner_named(member, familiar))}
+        owned = {owner: each for each in self.members if (owner := owner_named(each, familiar))}
         return _are_alike(list(owned.values())) or are_rivals(rare, familiar)
 
     def doubt(self) -> str:

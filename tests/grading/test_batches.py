@@ -56,6 +56,15 @@ def test_canvas_attempts_count_by_their_own_order(term):
     assert term.scores() == {"401": 5.4}
 
 
+@pytest.mark.parametrize("downloads", [("code", "report"), ("report", "code")])
+def test_a_report_in_a_later_brightspace_download_does_not_replace_the_code(term, downloads):
+    term.write({"code/501-77 - S - Mar 1, 2027 800 PM/runs.py": RIGHT})
+    term.write({"report/501-77 - S - Mar 3, 2027 800 PM/report.pdf": "%PDF"})
+    for download in downloads * 2:
+        term.grade(f"{download} --kata runs {DEADLINE}")
+    assert term.scores() == {"501": 10}
+
+
 def test_the_first_worksheet_does_not_make_a_resubmission_punctual(term):
     term.write({on_moodle("class", id): SIX for id in (11, 12)} | {on_moodle("late", 12): RIGHT})
     term.write({"old.csv": worksheet({11: 1, 12: 1}), "new.csv": worksheet({11: 5, 12: 3})})

@@ -101,6 +101,9 @@ def test_or_a_stop_that_names_the_cause(opened, entries, cause):
     [
         "A/ab.py A/cd.py B/ef.py B/gh.py",
         "A/ab.py A/cd.py A/ef.ipynb",
+        "A/1.py A/2.py B/3.py B/4.py",
+        "X/a/k.py X/b/k.py Y/c/k.py Y/d/k.py",
+        "L1/ab/k.py L1/cd/k.py L2/ab/k.py L2/ef/k.py",
         "upload/ab.py upload/cd.ipynb",
         "upload/oldab.py upload/newcd.py",
         "upload/abcd1.py upload/abcd2.py",
