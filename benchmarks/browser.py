@@ -42,6 +42,7 @@ def rows(bench: Bench) -> Iterator[Row]:
         browser = playwright.chromium.launch(executable_path=chromium)
         for kata in COURSE.katas:
             with browser.new_page() as page:  # with an empty cache
+                page.set_default_timeout(180_000)
                 start = time.perf_counter()
                 page.goto(f"{address}/{kata.folder.name}/", wait_until="domcontentloaded")
                 lessons.append(time.perf_counter() - start)
