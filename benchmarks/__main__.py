@@ -10,7 +10,7 @@ from pathlib import Path
 
 import psutil
 
-from benchmarks import classes, desk, floor, lab, loop, peers, scale, switching
+from benchmarks import browser, classes, desk, floor, lab, loop, peers, scale, switching
 from benchmarks.bench import Bench
 from benchmarks.students import ROOT
 from benchmarks.table import HEADER
@@ -23,7 +23,7 @@ USUAL = {
     "lab": lab,
     "loop": loop,
 }
-SECTIONS = USUAL | {"desk": desk, "scale": scale}
+SECTIONS = USUAL | {"browser": browser, "desk": desk, "scale": scale}
 
 
 def machine() -> str:
@@ -42,7 +42,7 @@ def main() -> None:
     """Time the grader. A missed target is shown in the table; a wrong grade stops the run."""
     parser = ArgumentParser(description=main.__doc__)
     parser.add_argument(
-        "sections", nargs="*", help=f"{', '.join(SECTIONS)}; default: all but desk and scale"
+        "sections", nargs="*", help=f"{', '.join(SECTIONS)}; default: all but browser, desk and scale"
     )
     parser.add_argument(
         "--students", type=int, default=200, help="scale grades 5 and 50 times that"

@@ -68,7 +68,7 @@ def test_a_change_to_a_library_costs_only_the_function_that_made_it(students, na
 
 
 def test_work_that_may_lie_beside_a_stub_is_never_a_silent_zero(students):
-    assert "classifier.txt defines sigmoid" in students["text"]["notes"][0]
+    assert "sigmoid is defined in classifier.txt" in students["text"]["notes"][0]
     assert (students["cut"]["score"], "work.zip" in students["cut"]["notes"][0]) == (None, True)
 
 

@@ -75,6 +75,8 @@ class Reading:
         student.flags = [
             f"{name}: {result.flag}" for name, result in outcome.items() if result.flag
         ]
+        misplaced = (r.flag for r in outcome.values() if r.status == "not_started" and r.flag)
+        student.notes += list(dict.fromkeys(misplaced))[:1]
         if any(result.status not in ("passed", "unmarked") for result in outcome.values()):
             student.flags += self.unreadable
         return student

@@ -13,6 +13,8 @@ RIGHT = {
     "makes a folder": "import os\nos.makedirs('runs/a')\n"
     + solution_with(IN_ACCURACY.format("np.save('runs/a/w.npy', w)")),
     "writes and reads": f"open('two', 'w').write('2')\nTWO = int(open('two').read())\n{USES_TWO}",
+    "copies": "import shutil\nopen('a', 'w').write('2')\nshutil.copy('a', 'b')\n"
+    f"TWO = int(open(shutil.copy2('b', 'c')).read())\n{USES_TWO}",
     "draws": "import matplotlib.pyplot as plt\nline, = plt.plot([2])\nplt.savefig('a.png')\n"
     f"plt.show()\nTWO = int(line.get_ydata()[0])\n{USES_TWO}",
     "a notebook's bar": f"from tqdm.notebook import tqdm\nTWO = sum(tqdm([1, 1]))\n{USES_TWO}",

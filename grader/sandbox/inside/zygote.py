@@ -8,6 +8,7 @@ import fcntl
 import gc
 import os
 import resource
+import shutil
 import signal
 import socket
 import subprocess
@@ -97,6 +98,8 @@ class Zygote:
         # To a library that tries an optional import, what lies behind the wall must seem absent.
         sys.path[:] = [entry for entry in sys.path if not entry.endswith("-packages")]
         tempfile.tempdir = os.environ["HOME"] = str(Path.cwd())
+        # Modes and times cannot be set here, which should not stop a file from being copied.
+        shutil.copymode = shutil.copystat = lambda *_, **__: None
         for low, high in zip([2, *kept], [*kept, 2**16], strict=True):
             os.closerange(low + 1, high)
         for kind, most in {
