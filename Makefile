@@ -34,6 +34,7 @@ bench: .venv/ready-dev
 .venv/ready: pyproject.toml
 	$(PYTHON) -m venv .venv
 	$(BIN)/python -m pip install --quiet -e .
+	$(BIN)/python -m compileall -q grader
 	touch $@
 
 .venv/ready-dev: .venv/ready
