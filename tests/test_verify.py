@@ -6,6 +6,7 @@ import pytest
 from support import ROOT, grader
 
 from grader.authoring import verify as verifying
+from grader.authoring.advice import advice_on
 from grader.authoring.mutants import mutants
 from grader.authoring.stored import stored_answers
 from grader.checks import suite
@@ -18,6 +19,7 @@ CHECKS, SETTINGS = "exercises/01_runs/test_runs.py", "exercises/01_runs/kata.tom
 SOLUTION, ANSWERS = "solutions/01_runs/runs.py", "solutions/01_runs/answers/answers.toml"
 LISTED = '[[equivalent]]\nmutant = "{}"\nreason = "none"\n[[right]]'
 SAME_AND_LATER = """
+import pandas as pd
 from hypothesis import strategies as st
 from grader.checks import Exercise, expect
 
@@ -28,6 +30,16 @@ longest_run.given(st.text("ab"), cases=9)
 def test_empty(text):
     "finds no run in no text"
     expect(run_lengths("a" * longest_run(text[:0])))
+
+@longest_run.check()
+def test_ties():
+    "is sorted"
+    expect(longest_run("a"), pd.Series({"c": 2, "b": 1, "a": 1}))
+
+@longest_run.check()
+def test_ties_by_label():
+    "is sorted, and then by label"
+    expect(longest_run("a"), pd.Series({"c": 2, "a": 1, "b": 1}))
 """
 
 
@@ -100,10 +112,11 @@ def test_advice_names_cases_that_never_vary_and_a_check_that_uses_a_later_exerci
     for hidden in (course / SOLUTION).parent.glob("test_*.py"):
         hidden.unlink()
     [kata] = load_course(course).katas
-    advice = "\n".join(verifying._advice(suite.Suite(kata, 0), stored_answers(kata)))
+    advice = "\n".join(advice_on(suite.Suite(kata, 0), stored_answers(kata)))
     assert "every case of run_lengths expects the same value" in advice
     assert "the checks of run_lengths use longest_run" in advice
     assert "of longest_run" not in advice
+    assert "test_ties expects a sorted Series with ties" in advice and advice.count("ties,") == 1
 
 
 def test_a_recording_must_follow_the_checks_and_the_solution(course):

@@ -5,22 +5,17 @@ from contextlib import closing
 from dataclasses import dataclass
 from functools import partial
 
-import numpy as np
-
+from grader.authoring.advice import advice_on
 from grader.authoring.catalogue import catalogue_advice, catalogue_problems
 from grader.authoring.grading import grade_source
 from grader.authoring.memory import Memory
 from grader.authoring.mutants import mutants
 from grader.authoring.stored import Stored, stored_answers
 from grader.authoring.trials import Demand, Trial, Trials
-from grader.checks.behaviour import digest
-from grader.checks.calls import Action
-from grader.checks.claims import Claim
 from grader.checks.recorder import KIT_SEED, drift, recorded_cases
-from grader.checks.suite import Sheet, Suite
+from grader.checks.suite import Suite
 from grader.classroom.pool import spread
-from grader.course.definitions import Kind
-from grader.course.model import Course, Kata, total
+from grader.course.model import Course, Kata
 from grader.course.stubs import make_stub
 from grader.grading.judge import Scheme
 from grader.records import Exercises
@@ -58,7 +53,7 @@ def verify(course: Course, kata: Kata, seed: int, jobs: int, *, confined: bool) 
     trials, memory = Trials(suite), Memory(course, suite, stored, confined)
     stale = [*_stale_files(suite), *catalogue_problems(suite, stored)]
     problems = [*stale, *_unknown_exercises(suite, stored)]
-    advice = [*_advice(suite, stored), *catalogue_advice(suite)]
+    advice = [*advice_on(suite, stored), *catalogue_advice(suite)]
     with closing(Sandboxes(course.limits, confined)) as sandboxes:
         run = partial(_run, scheme, sandboxes, memory, jobs)
         if failed := run([trials.solution()]):  # Nothing else means much until it passes.
@@ -137,73 +132,3 @@ def _unknown_exercises(suite: Suite, stored: Stored) -> Iterator[str]:
                 f"the wrong answer {wrong.name!r} is to {wrong.exercise}, which has no checks. "
                 f"Mend or delete it, in {suite.kata.solution.parent / 'answers'}"
             )
-
-
-def _advice(suite: Suite, stored: Stored) -> Iterator[str]:
-    """What would make a sound kata better."""
-    sheets, answered = suite.sheets, {wrong.exercise for wrong in stored.wrong}
-    if not (suite.kata.folder / "README.md").exists():
-        yield "there is no lesson, README.md"
-    lacks = {
-        "no hints": [name for name, sheet in sheets.items() if not sheet.spec.hints],
-        "no stored wrong answer": [name for name in sheets if name not in answered],
-        "only fixed examples, whose results a student can copy; add a strategy or an "
-        "instructor-only check": [name for name in sheets if _can_be_copied(name, suite)],
-    }
-    for lack, names in lacks.items():
-        if names:
-            yield f"{', '.join(names)} {'has' if len(names) == 1 else 'have'} {lack}"
-    for check in (check for sheet in sheets.values() for check in sheet.checks):
-        if not check.of_inputs and any(map(_expects_nan, suite.batch(check).claims)):
-            yield f"the solution gives NaN in {check.name}, so a right answer must too"
-    order = list(suite.kata.exercises)
-    for name, sheet in sheets.items():
-        if _expects_one_value(sheet):
-            yield f"every case of {name} expects the same value, so a constant passes; vary them"
-        if later := [n for n in order[order.index(name) + 1 :] if _surely_uses(sheet, n)]:
-            yield (
-                f"the checks of {name} use {', '.join(later)}, so a mistake there costs both; "
-                f"list {name} later in kata.toml"
-            )
-        if (
-            4 * total(check.points for check in sheet.checks if check.is_extreme)
-            > sheet.spec.points
-        ):
-            yield f"the † checks of {name} are worth more than a quarter of it"
-
-
-def _expects_nan(claim: Claim) -> bool:
-    """Outside a table, NaN is likely 0 / 0 on a case that the author did not mean to draw."""
-    is_array = claim.is_from_solution and isinstance(claim.expected, np.ndarray)
-    return is_array and bool(np.isnan(claim.expected).any())
-
-
-def _expects_one_value(sheet: Sheet) -> bool:
-    """As when a classifier with one seed gives the same class to every row that is drawn."""
-    if any(check.live for check in sheet.checks) or not sheet.witness.is_drawn:
-        return False
-    claims = [claim for check in sheet.checks for claim in sheet.suite.batch(check).claims]
-    if not all(claim.is_direct and not claim.got.worked_out for claim in claims):
-        return False
-    expected = (claim.expected for claim in claims)
-    return len({digest([np.unique(e) if isinstance(e, np.ndarray) else e]) for e in expected}) == 1
-
-
-def _surely_uses(sheet: Sheet, other: str) -> bool:
-    """`uses` also lists what may be used: special methods, and another class's of the same name."""
-    spec = sheet.suite.kata.exercises[other]
-    is_implied = ".__" in other and not other.endswith(".__init__")
-    is_namesake = spec.kind is Kind.METHOD and spec.global_name not in (
-        *sheet.uses,
-        sheet.spec.global_name,
-    )
-    return other in sheet.uses and not is_implied and not is_namesake
-
-
-def _can_be_copied(name: str, suite: Suite) -> bool:
-    sheet = suite.sheets[name]
-    if any(check.is_drawn or check.hidden or check.live for check in sheet.checks):
-        return False
-    calls = (call for check in sheet.checks for call in suite.batch(check).calls)
-    has_inputs = any(call.action is Action.CALL and (call.args or call.kwargs) for call in calls)
-    return has_inputs and sheet.spec.kind is not Kind.VARIABLE

@@ -10,6 +10,7 @@ import numpy as np
 from grader.checks.calls import Action, Call, current_case, with_operands
 from grader.checks.comparing import Likeness, items, near, parts_of, unsupported
 from grader.checks.results import Result, Side, as_expected, as_expected_with_kind
+from grader.errors import GraderFault
 from grader.runtime import helpers
 from grader.runtime.packing import Numbers
 from grader.runtime.values import Raised, Value
@@ -76,9 +77,10 @@ class Claim:
     def expecting(self, value: Value, numbers: Numbers) -> "Claim":
         """The same claim, with a known value in the place of the expected one."""
         if not isinstance(value, np.ndarray) and (other := unsupported(value)):
-            raise TypeError(
-                f"the expected value holds {other.text}, which cannot be compared. Expect its "
-                "attributes or the results of its methods, or fewer or smaller values"
+            raise GraderFault(
+                f"the expected value holds {other.text}, which cannot be compared. Of an object, "
+                "expect its attributes or its methods' results. Of a large table, expect its "
+                ".shape, its .describe() and some rows, such as .iloc[::100]"
             )
         is_whole = numbers >= Numbers.INTEGERS
         arrays = (part for part in parts_of(value) if isinstance(part, np.ndarray) and is_whole)

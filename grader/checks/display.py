@@ -127,8 +127,10 @@ def _without_the_answer(seen: Observation, rule: str, call: str) -> Failure:
 
 def _outline(value: Any, got: Any) -> str:
     match value:
+        case np.ndarray() if value.dtype == bool and value.ndim:
+            return f"truth values of shape {value.shape}"
         case np.ndarray() if value.dtype == bool:
-            return f"truth values of shape {value.shape}" if value.ndim else "True or False"
+            return "the opposite" if show(got) in ("True", "False") else "True or False"
         case np.ndarray() if value.ndim:
             return f"numbers of shape {value.shape}"
         case np.ndarray():

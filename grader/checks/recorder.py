@@ -90,8 +90,11 @@ def recorded_cases(kata: Kata) -> Cases:
     """For each check of which the recording holds every case, what `KIT_SEED` drew."""
     if not (recording := _current_recording(kata)):
         return {}
-    whole = (name for name, entry in recording.checks.items() if entry.needs_solution)
-    return {name: recording.cases(name) for name in whole}
+    return {
+        name: recording.cases(name)
+        for name, entry in recording.checks.items()
+        if entry.needs_solution or len(entry.cases) < FOR_MISTAKES
+    }
 
 
 def _current_recording(kata: Kata) -> Recording | None:

@@ -48,7 +48,11 @@ def as_atom(value: Any) -> Atom | None:
         return Atom("bytes", repr(bytes(value)))
     if isinstance(value, Enum):
         return Atom("member", f"{type(value).__name__}.{value.name}")
+    if isinstance(value, np.dtype):
+        return Atom("dtype", str(value))
     if pandas := sys.modules.get("pandas"):
+        if isinstance(value, pandas.api.extensions.ExtensionDtype):
+            return Atom("dtype", str(value))
         if isinstance(value, pandas.Period):
             return Atom("period", str(value))
         if isinstance(value, pandas.Interval):
