@@ -1,12 +1,16 @@
 """Whether a value is the expected one and, if not, where the two first part."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import repeat
 from typing import Any
 
 import numpy as np
 
 from grader.runtime.values import Key, Other, Raised, Stream, Table, Value, as_key
+
+FEW = 24
 
 
 @dataclass(frozen=True)
@@ -37,6 +41,14 @@ class Likeness:
         close = near(got, expected, self.atol, self.rtol)
         return close | (np.isnan(got) & np.isnan(expected)) if self.nan_is_due else close
 
+    def _all_close(self, got: np.ndarray, expected: np.ndarray) -> bool:
+        """A few numbers are compared far sooner one by one than as arrays."""
+        if expected.size <= FEW and got.dtype == expected.dtype == float:
+            ours, theirs = got.ravel().tolist(), expected.ravel().tolist()
+            if not any(map(math.isnan, theirs)):
+                return all(map(near, ours, theirs, repeat(self.atol), repeat(self.rtol)))
+        return bool(self.close(got, expected).all())
+
     def difference(self, got: Value, expected: Any) -> Difference | None:
         if not self.ordered and _length(got) <= 2 * _length(expected):  # else it is far too long
             by_label = not (isinstance(expected, Table) and expected.is_numbered)
@@ -51,7 +63,7 @@ class Likeness:
             case np.ndarray():
                 # Shapes are strict, but an array of size 1 may stand for a scalar.
                 fits = isinstance(got, np.ndarray) and has_shape(got, expected.shape)
-                is_same = fits and bool(self.close(np.asarray(got), expected).all())
+                is_same = fits and self._all_close(np.asarray(got), expected)
             case dict() if isinstance(got, dict) and _same_keys(got, expected):
                 return self._first("key", ((key, got[key], expected[key]) for key in expected))
             case Stream():
@@ -96,7 +108,7 @@ class Likeness:
         return self._first("row", zip(index, items(got), items(expected), strict=True))
 
 
-def near(got: np.ndarray, expected: Any, atol: Any, rtol: Any) -> np.ndarray:
+def near(got: Any, expected: Any, atol: Any, rtol: Any) -> np.ndarray:
     """Like `np.isclose` at a third of the cost, and beyond the reach of an answer's patches."""
     close: np.ndarray = (abs(got - expected) - rtol * abs(expected) <= atol) | (got == expected)
     return close

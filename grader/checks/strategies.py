@@ -10,8 +10,13 @@ from typing import Any
 import hypothesis
 import numpy as np
 from hypothesis import strategies as st
+from hypothesis.internal.conjecture import providers
 
 from grader.checks.exercise import Check
+
+# Hypothesis would parse every module outside site-packages, to mix its literals into the cases.
+# That takes most of a second, and makes them depend on what has been imported. It has no setting.
+vars(providers)["is_local_module_file"] = lambda _path: False
 
 SEEDS = st.integers(0, 2**24)
 DECIMALS = (1, 2, 15)
