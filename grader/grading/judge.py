@@ -63,8 +63,8 @@ class Scheme:
         for suite in self.suites:
             scoring = QuickScoring(work, self.course, suite, host, self.solutions, by_kata)
             by_kata[suite.kata.name] = scoring.results()
-            for name, result in by_kata[suite.kata.name].items():
-                if search and (not result.diagnosis or result.status == "error"):
+            for name in by_kata[suite.kata.name]:
+                if search and not scoring.names_the_mistake(name):
                     scoring.find_mistake(name)
         for marker in self.markers:
             by_kata[marker.kata.name] = marker.grade(work, host)

@@ -8,6 +8,7 @@ The second try's namespace holds solutions, so nothing that it produced is ever 
 """
 
 from collections.abc import Collection, Mapping
+from dataclasses import replace
 
 from grader.checks.suite import Suite
 from grader.course.model import Course
@@ -19,7 +20,7 @@ from grader.grading.tries import Try, best_try
 from grader.records import ExerciseResult, Exercises
 from grader.reports.text import is_mistake
 from grader.runtime.namespace import Host
-from grader.runtime.program import StandIn
+from grader.runtime.program import Program, StandIn
 from grader.search import find_mistake
 from grader.source.candidates import Answers
 from grader.source.work import Work
@@ -59,6 +60,14 @@ class Scoring:
 
     def answers(self, name: str) -> Answers:
         return self.outline.answers(name)
+
+    def _with_earlier_exercises(self, tried: Try) -> Program:
+        """The mistake may be that one of them is not called, so define them if that is cheap."""
+        names, candidate = list(self.kata.exercises), tried.candidate
+        earlier = names[: names.index(candidate.spec.name)]
+        wider = replace(candidate, roots=[*candidate.roots, *earlier])
+        is_cheap = tried.program.self_contained and wider.needs.is_enough
+        return wider.program if is_cheap and not tried.program.stand_ins else tried.program
 
     def _score(self, name: str) -> ExerciseResult:
         if not (first := self._scored(self.first_try(name))):
@@ -148,6 +157,12 @@ class Scoring:
 
     # Finding the cause, which changes no score
 
+    def names_the_mistake(self, name: str) -> bool:
+        """Whether the diagnosis says more than what an exception means, or what goes wrong."""
+        result, tried = self.result(name), self._first_tries.get(name)
+        is_vague = result.status == "error" or (tried and tried.attempt.has_only_a_symptom)
+        return bool(result.diagnosis) and not is_vague
+
     def find_mistake(self, name: str) -> None:
         """Search the student's own code for the place of a mistake, and add it to the result."""
         result, tried = self.result(name), self._first_tries.get(name)
@@ -156,8 +171,9 @@ class Scoring:
         self._searched.add(name)
         if not result.carried and not self._blockers(name):
             code = [statement for statement in tried.own_code if not statement.repaired]
-            find_mistake(result, tried.attempt, code, self._host.open(tried.program).try_edit)
-            if not tried.program.self_contained:
+            program = self._with_earlier_exercises(tried)
+            find_mistake(result, tried.attempt, code, self._host.open(program).try_edit)
+            if not program.self_contained:
                 self._host.forget()
 
     def _blockers(self, name: str) -> list[str]:

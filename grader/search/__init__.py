@@ -6,6 +6,7 @@ was made and never what it was. The search needs nothing from a kata's author, a
 
 import re
 from collections.abc import Sequence
+from operator import attrgetter
 
 import numpy as np
 
@@ -56,7 +57,8 @@ def find_mistake(
         return
     functions.sort(key=lambda function: function.name != sheet.spec.name)
     earlier = list(exercises)[: list(exercises).index(sheet.spec.name)]
-    helpers = [name for name in [*earlier, *(f.name for f in functions)] if "." not in name]
+    helpers = {name: len(exercises[name].parameters) for name in earlier if "." not in name}
+    helpers |= {each.name: len(each.parameters) for each in functions if "." not in each.name}
     trials = Trials(attempt, failed, try_edit)
     with np.errstate(all="ignore"):
         found = Finder(trials, functions[:MOST_FUNCTIONS], helpers, sheet).find()
@@ -64,7 +66,9 @@ def find_mistake(
         located = {place.function.locate(place.span) for place in found.places}
         # A second change may lie in text that the first one added, which is no place of theirs.
         suspects = {s for s in located if (s.line, s.column) < (s.end_line, s.end_column)}
-        result.suspects = sorted(suspects, key=lambda s: (s.cell or 0, s.line, s.column))
+        result.suspects = sorted(
+            suspects, key=attrgetter("line", "column", "end_line", "end_column")
+        )
     elif found and not (found.mistake_left and result.diagnosis):
         result.diagnosis = " ".join(filter(None, [result.diagnosis, _one_of_several(found)]))
     elif not result.diagnosis and finding.observations and not failed.points:

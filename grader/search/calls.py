@@ -130,7 +130,10 @@ def _other_functions(function: ast.expr, context: Context) -> Iterator[Change]:
     for other in (other for family in FAMILIES if name in family for other in family):
         yield splice(span, other, LIKELY, whole)
     if name in context.helpers:
-        yield from (splice(span, other, LIKELY, whole) for other in context.helpers)
+        alike = (
+            other for other, count in context.helpers.items() if count == context.helpers[name]
+        )
+        yield from (splice(span, other, LIKELY, whole) for other in alike)
     match function:
         case ast.Attribute(ast.Name("math")) | ast.Name("sum" | "exp" | "log" | "sqrt" | "round"):
             yield splice(whole, f"{NUMPY}.{name}", LIKELY)
@@ -195,6 +198,8 @@ def _other_arguments(call: ast.Call, context: Context) -> Iterator[Change]:
 def _other_indices(node: ast.Subscript, context: Context) -> Iterator[Change]:
     whole, index = context.text(node.value), context.function.of(node.slice)
     yield context.replace(node, whole, LIKELY)
+    if context.kind(node.value) in ("code", "other") and node not in context.notes:
+        yield context.replace(node, f"{whole}({index})", LIKELY)
     if context.kind(node.value) == "array":
         if isinstance(node.slice, ast.Tuple):
             for part in node.slice.elts:

@@ -1,21 +1,32 @@
 """What is known of a function when changes to it are proposed: its names, and its values' kinds."""
 
 import ast
-from collections.abc import Sequence
+from collections.abc import Mapping
 
 from grader.runtime.edits import Kind, Note
 from grader.search.functions import Change, Function, Span
 
 LIKELIEST, LIKELY, POSSIBLE, UNLIKELY = range(4)
+MOST_AXES = 8
 SCALARS: set[Kind | None] = {"integer", "number"}
 NUMERIC: set[Kind | None] = {"integer", "number", "array"}
 
 
 class Context:
-    def __init__(self, function: Function, notes: dict[int, Note], helpers: Sequence[str]) -> None:
-        """`notes` come from a failing call. `helpers` are the other functions that it may call."""
+    def __init__(
+        self, function: Function, notes: dict[int, Note], helpers: Mapping[str, int]
+    ) -> None:
+        """`notes` come from a failing call.
+
+        `helpers` are the other functions that it may call, each with its number of parameters.
+        """
         self.function, self.helpers = function, helpers
-        self.notes = {node: notes[n] for n, node in enumerate(function.nodes) if n in notes}
+        noted = ((node, notes[n]) for n, node in enumerate(function.nodes) if n in notes)
+        self.notes: dict[ast.AST, Note] = {
+            node: note
+            for node, note in noted  # They come from the student's process, which may lie.
+            if isinstance(node, ast.expr | ast.stmt) and len(note.shape) <= MOST_AXES
+        }
         self.parents = {
             child: node
             for node in [function.node, *function.nodes]

@@ -1,6 +1,6 @@
 """The order of the search: one change, then a likely pair, then a second change after a first."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from itertools import groupby, islice
 
@@ -15,7 +15,8 @@ from grader.search.progress import recorded_case
 from grader.search.trials import WORK_OF_A_PROPOSAL, Outcome, Standing, Trials
 
 SHARE_FOR_PROPOSALS = 0.2
-SHARE_FOR_ONE_CHANGE = 0.6
+SHARE_FOR_ONE_CHANGE = 0.55
+SHARE_FOR_SECOND_CHANGES = 0.9
 MOST_PAIRS = 48
 MOST_LEADS = 2
 MOST_CONFIRMATIONS = 5
@@ -56,7 +57,7 @@ class Candidate:
 
 class Finder:
     def __init__(
-        self, trials: Trials, functions: list[Function], helpers: Sequence[str], sheet: Sheet
+        self, trials: Trials, functions: list[Function], helpers: Mapping[str, int], sheet: Sheet
     ) -> None:
         self._trials, self._functions, self._helpers = trials, functions, helpers
         self._sheet = sheet
@@ -75,7 +76,15 @@ class Finder:
         leads = list(islice(self._leads(start.finding, candidates), MOST_LEADS))
         firsts = [lead for lead, _ in leads] or _promising(start.finding, candidates)
         found = self._second_change(firsts) or self._one_change(candidates, 1)
-        return found or next((Found(c.places, Standing.FAILS, left) for c, left in leads), None)
+        # While a likely change is untried, there may well be just one mistake.
+        if (
+            found
+            or not leads
+            or not all(c.outcome for c in candidates if c.change.rank <= POSSIBLE)
+        ):
+            return found
+        lead, mistake_left = leads[0]
+        return Found(lead.places, Standing.FAILS, mistake_left)
 
     def _leads(
         self, before: Finding | None, candidates: list[Candidate]
@@ -103,7 +112,7 @@ class Finder:
         run = self._trials.watch(function)
         if not run.finding or not run.notes:
             return []
-        helpers = [name for name in self._helpers if name != function.name]
+        helpers = {name: count for name, count in self._helpers.items() if name != function.name}
         proposed = changes(Context(function, run.notes, helpers))
         self._trials.work += WORK_OF_A_PROPOSAL * len(proposed)
         return [Candidate(function, change) for change in proposed]
@@ -158,11 +167,12 @@ class Finder:
     def _second_change(self, firsts: list[Candidate]) -> Found | None:
         """Go on from the changes that seem to have mended something, a little from each in turn."""
         queues = [(first, self._changes_after(first)) for first in firsts]
-        while queues and self._trials.share_spent < 1:
+        while queues and self._trials.share_spent < SHARE_FOR_SECOND_CHANGES:
             first, queue = queues.pop(0)
             turn = list(islice(queue, SECOND_CHANGES_IN_A_TURN))
             if second := self._first_that_mends(turn):
-                return Found(first.places + second.places, second.standing)
+                own = [place for place in second.places if not first.change.cuts_into(place.span)]
+                return Found(first.places + own, second.standing)
             queues += [(first, queue)] if turn else []
         return None
 

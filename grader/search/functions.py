@@ -57,6 +57,16 @@ class Change:
         """Whether it throws little away, and so cannot hide a mistake in what it replaces."""
         return all(span.size - len(text) < SLIGHT and text != "pass" for span, text in self.splices)
 
+    def cuts_into(self, place: Span) -> bool:
+        """Whether a place in the changed function begins or ends inside the text that was added."""
+        shift = 0
+        for span, text in sorted(self.splices):
+            start, end = span.start + shift, span.start + shift + len(text)
+            if start < place.start < end or start < place.end < end:
+                return True
+            shift += len(text) - span.size
+        return False
+
     def overlaps(self, other: "Change") -> bool:
         return any(a.overlaps(b) for a, _ in self.splices for b, _ in other.splices)
 

@@ -50,6 +50,7 @@ def operator_changes(node: ast.AST, context: Context) -> Iterator[Change]:
         case ast.BoolOp(_, values):
             yield from _other_operators(values[0], values[1], context)
             yield from _fewer_operands(node, values, context)
+            yield context.swap(values[0], values[-1], LIKELY)
         case ast.Compare(left, _, others):
             for before, after in zip([left, *others], others, strict=False):
                 yield from _other_operators(before, after, context)

@@ -126,7 +126,8 @@ def _moved(node: ast.stmt, beside: ast.stmt, context: Context, after: bool) -> C
     arrival = (Span(end, end), f"\n{new}{source}")
     if not after:
         arrival = (Span(start, start), f"{source}\n{new}")
-    rank = LIKELY if isinstance(node, ast.Return) else POSSIBLE
+    is_nearby = old != new or abs(beside.lineno - node.lineno) == 1
+    rank = LIKELY if is_nearby or isinstance(node, ast.Return) else POSSIBLE
     return Change(((function.span(node), "pass"), arrival), (heading(node, context),), rank)
 
 
@@ -146,7 +147,7 @@ def _chained(node: ast.stmt, context: Context) -> Iterator[Change]:
     starts = [context.function.span(each).start for each in later]
     if isinstance(node, ast.If) and len(later) > 1:
         words = [Span(start, start + 2) for start in starts]
-        yield Change(tuple((word, "elif") for word in words), tuple(words), POSSIBLE)
+        yield Change(tuple((word, "elif") for word in words), tuple(words), LIKELY)
 
 
 def _dedented(rest: list[ast.stmt], parent: ast.stmt, context: Context) -> Change:
@@ -186,7 +187,7 @@ def _undoings(node: ast.stmt, context: Context) -> Iterator[Change]:
         end = context.function.span(loop.body[-1]).end
         for undoing in undoings:
             text = f"\n{context.function.indent(node)}{undoing}"
-            yield splice(Span(end, end), text, POSSIBLE, context.function.span(node))
+            yield splice(Span(end, end), text, LIKELY, context.function.span(node))
 
 
 def _additions(node: ast.stmt, context: Context) -> Iterator[Change]:
@@ -209,7 +210,7 @@ def _additions(node: ast.stmt, context: Context) -> Iterator[Change]:
                 for best, value in ((left, right), (right, left)):
                     if isinstance(best, ast.Name):
                         text = f"\n{function.indent(node)}{best.id} = {function.of(value)}"
-                        yield splice(Span(end, end), text, POSSIBLE, heading(parent, context))
+                        yield splice(Span(end, end), text, LIKELY, heading(parent, context))
         if isinstance(parent, ast.While):
             for name in context.variables_at(node):
                 yield from (added(f"{name} {sign}= 1", UNLIKELY) for sign in "+-")

@@ -19,10 +19,10 @@ TryEdit = Callable[[Edit, bytes], Tried]
 # work takes about a microsecond.
 BUDGET = 400_000
 WORK_OF_A_REQUEST = 400
-WORK_OF_A_RUN = 140
+WORK_OF_A_RUN = 220
 WORK_OF_A_JUDGEMENT = 150
 WORK_OF_A_RESULT = 25
-WORK_OF_A_PROPOSAL = 10
+WORK_OF_A_PROPOSAL = 14
 WORK_OF_A_CHARACTER = 0.6  # of source to compile
 WORK_OF_A_BYTE = 0.02  # of results
 WORK_OF_A_LINE = 1.5

@@ -5,6 +5,7 @@ hundreds of changes to try and not thousands.
 """
 
 import ast
+import re
 from collections.abc import Iterator
 
 from grader.runtime.edits import NUMPY, Kind, Note
@@ -21,6 +22,7 @@ from grader.search.context import (
 from grader.search.functions import Change, is_value
 
 MOST_PARTS = 24
+SCALING = re.compile(r"-\$|\$ [*/] (2|len\(\w+\)|\w+\.shape\[\d\])")
 # In these patterns `$` is the value, and `np` is NumPy under a name that no student has taken.
 ON_NUMBERS = {
     POSSIBLE: ["-$", "$ * 2", "$ / 2", "$ ** 2", "1 - $"],
@@ -56,9 +58,13 @@ ON_MATRICES = {LIKELY: ["$.T"], POSSIBLE: ["$.ravel()", "$.sum(axis=0)", "$.sum(
 
 
 def value_changes(node: ast.AST, context: Context) -> Iterator[Change]:
-    if not isinstance(node, ast.expr) or context.kind(node) == "code":
+    if not isinstance(node, ast.expr):
         return
     parent = context.parents[node]
+    if context.kind(node) == "code":
+        if getattr(parent, "iter", None) is node:  # as in `for item in list`
+            yield from (context.replace(node, name, LIKELIEST) for name in context.variables)
+        return
     if getattr(parent, "func", None) is node or isinstance(parent, ast.Expr):
         return
     yield from _other_variables(node, context)
@@ -66,10 +72,29 @@ def value_changes(node: ast.AST, context: Context) -> Iterator[Change]:
     yield from _matrix_slips(node, context)
     if is_value(node) and not isinstance(node, ast.Constant) and node in context.notes:
         for rank, pattern in _operations(node, context):
+            if _passes_outwards(pattern, node, context):
+                continue
             source = pattern.replace("np.", f"{NUMPY}.").replace("$", context.text(node))
             yield context.replace(node, f"({source})", rank)
     if getattr(parent, "test", None) is node and context.kind(node) != "truth":
         yield context.replace(node, f"(not {context.text(node)})", LIKELY)
+
+
+def _passes_outwards(pattern: str, node: ast.expr, context: Context) -> bool:
+    """Whether the operation would do just the same on the expression around this one."""
+    parent = context.parents[node]
+    if pattern == "$.copy()":
+        return not isinstance(node, ast.Name | ast.Subscript | ast.Attribute)
+    if context.kind(parent) not in ("number", "array") or context.kind(node) == "integer":
+        return False
+    match parent:
+        case ast.BinOp(_, ast.Mult() | ast.MatMult()) | ast.UnaryOp(ast.USub()):
+            return bool(SCALING.fullmatch(pattern))
+        case ast.BinOp(left, ast.Div()):
+            return node is left and bool(SCALING.fullmatch(pattern))
+        case ast.BinOp(_, ast.Add() | ast.Sub()):
+            return pattern in ("$ + 1", "$ - 1")
+    return False
 
 
 def _other_variables(node: ast.expr, context: Context) -> Iterator[Change]:
@@ -194,12 +219,12 @@ def _operations(node: ast.expr, context: Context) -> Iterator[tuple[int, str]]:
             theirs = context.variables.get(name)
             if not theirs or theirs.kind in ("list", "tuple") or len(theirs.shape) == 1:
                 yield POSSIBLE, f"{name}[$]"
+    if note.kind not in ("truth", "integer") or isinstance(context.parents[node], ast.Return):
+        yield from ((POSSIBLE, f"{f}($)") for f, count in context.helpers.items() if count == 1)
     if note.kind not in NUMERIC - {"integer"} and not isinstance(context.parents[node], ast.Return):
         return
     for size in _sizes(context)[:2]:
         yield from ((POSSIBLE, f"$ / {size}"), (UNLIKELY, f"$ * {size}"))
-    for helper in context.helpers:
-        yield POSSIBLE, f"{helper}($)"
     is_whole = isinstance(context.parents[node], ast.stmt)
     for name, theirs in context.variables_at(node).items():
         is_unused = name not in context.read_variables

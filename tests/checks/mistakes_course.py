@@ -32,6 +32,9 @@ def position(x, values):
 def distinct(words):
     return list(dict.fromkeys(words))
 
+def variety(words):
+    return len(distinct(words))
+
 def median(values):
     ordered = sorted(values)
     return (ordered[len(values) // 2] + ordered[(len(values) - 1) // 2]) / 2
@@ -58,7 +61,9 @@ tables = problems().map(lambda problem: problem[0])
 
 gradient.given(problems(), cases=20)
 spread.given(tables, cases=12)
-distinct.given(st.lists(st.sampled_from(["ant", "bee", "cat", "dog"]), max_size=6), cases=20)
+word_lists = st.lists(st.sampled_from(["ant", "bee", "cat", "dog"]), max_size=6)
+distinct.given(word_lists, cases=20)
+Exercise("variety").given(word_lists, cases=20)
 
 @descend.check(st.tuples(problems(), st.integers(2, 5)), cases=20)
 def test_descend(problem, steps):
@@ -89,7 +94,7 @@ sentence = "The scores are used as if they were probabilities."
 code = "def gradient(X, w, y): return X.T @ (X @ w - y) / len(y)"
 """
 SETTINGS = "title = 'A course'\nallowed_imports = ['numpy']\nlimits.seconds = 1"
-NAMES = ["gradient", "descend", "spread", "position", "distinct", "median", "Scaler"]
+NAMES = ["gradient", "descend", "spread", "position", "distinct", "variety", "median", "Scaler"]
 
 
 def make_course(root):
@@ -108,10 +113,10 @@ def source_of(code):
     return "import numpy as np\n" + dedent(code)
 
 
-def checked(course, code, search=False):
+def checked(course, code, search=False, name=None):
     """The result of the one exercise that `code` answers, as the kit gives it."""
     tutor = Tutor(course, course.kata("lab"), {"lab.py": source_of(code).encode()})
-    name = re.search("|".join(NAMES), code)[0]
+    name = name or re.search("|".join(NAMES), code)[0]
     if search:
         tutor.find_mistake(name)
     return tutor.result(name)

@@ -78,6 +78,7 @@ CAUSES = [
     ),
     ("def distinct(words): return list(dict.fromkeys(words))[::-1]", "reverse order"),
     ("def distinct(words): return list(words)", "the argument, unchanged"),
+    ("def distinct(words): return set(words)", "is a set"),
     ("def distinct(words): return words[:1]", "only the first"),
 ]
 
@@ -85,6 +86,13 @@ CAUSES = [
 @pytest.mark.parametrize(("code", "words"), CAUSES, ids=[words for _, words in CAUSES])
 def test_a_general_cause_is_named(course, code, words):
     assert words in checked(course, code).diagnosis
+
+
+def test_wrong_values_in_dicts_are_not_called_a_wrong_order(tmp_path):
+    solution = "def pair(x): return [{'a': x}, {'b': x * x}]"
+    kata = make_kata(tmp_path, solution, "Exercise('pair').given(st.integers(2, 99))", {"pair": 1})
+    code = "def pair(x): return [{'a': x}, {'b': x * x * x + x}]"
+    assert judge(Suite(kata, 0), "pair", code).diagnosis is None
 
 
 def test_a_known_mistake_is_recognised_in_other_words_and_on_other_cases(course):

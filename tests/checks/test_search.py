@@ -1,9 +1,17 @@
 """The search for the place of a mistake, in the student's own process and in the sandbox."""
 
+import re
+
 import msgspec
 import pytest
 from mistakes_course import checked, make_course, source_of
 from support import grade
+
+from grader.records import Excerpt, Location
+from grader.runtime.edits import Note
+from grader.search.changes import changes
+from grader.search.context import Context
+from grader.search.functions import functions_in
 
 
 @pytest.fixture(scope="module")
@@ -149,3 +157,38 @@ def test_a_class_is_told_the_same_place_and_never_the_change(course, tmp_path):
             in_the_kit[0] | {"file": f"{name}.py"}
         ]
     assert "+ ordered[half]" not in (tmp_path / "out/results.json").read_text("utf-8")
+
+
+def test_a_change_that_leaves_a_known_mistake_leads_to_both(course):
+    code = """
+        def gradient(X, w, y):
+            return (np.einsum("ij,ik,k", X, X, w) + X.T @ y) / len(y)
+    """
+    result = checked(course, code, search=True)
+    assert not result.suspects
+    assert "two mistakes. Look at `+` on line 4" in result.diagnosis
+    assert result.diagnosis.endswith("left: The scores are used as if they were probabilities.")
+
+
+def test_a_missing_call_of_an_earlier_exercise_is_found(course):
+    code = """
+        def distinct(words):
+            return [word for at, word in enumerate(words) if word not in words[:at]]
+        def variety(words):
+            return len(words)
+    """
+    result = checked(course, code, search=True, name="variety")
+    assert [(s.line, s.column, s.end_column) for s in result.suspects] == [(6, 15, 20)]
+
+
+def test_no_change_makes_a_list_hold_itself():
+    """NumPy would take for ever to read it, in C, where nothing can count its work."""
+    source = "def f(rows, row):\n    for item in rows:\n        row.append(item); rows.append(row)"
+    [function] = functions_in([Excerpt(Location("a.py", 1), source)])
+    kinds = {"rows": "list", "row": "list"}
+    notes = {
+        n: Note(kinds.get(getattr(e, "id", ""), "integer")) for n, e in enumerate(function.nodes)
+    }
+    sources = "".join(map(function.source_with, changes(Context(function, notes, {}))))
+    assert "rows.append(item)" in sources
+    assert not re.search(r"\b(rows?)\.append\(\1\)|row\.append\(rows\)", sources)

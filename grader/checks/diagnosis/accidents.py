@@ -49,6 +49,12 @@ MEANINGS = {
         "An in-place operation tried to store fractions in an integer array. Make a new array."
     ),
     r"operand type.*'list'|multiply sequence by non-int": "A list is used as if it were an array.",
+    r"'(?:builtin_function_or_method|function|method)' object is not subscriptable": (
+        "A function is followed by `[]`. A call takes round brackets."
+    ),
+    r"'type' object is not (?:iterable|subscriptable)": (
+        "The name of a type, such as `list`, is used as if it were a variable."
+    ),
     r"'(?!NoneType)([\w.]+)' object is not iterable": (
         "One \\1 is used as a sequence: it is looped over, unpacked, or added to a list with `+=`."
     ),

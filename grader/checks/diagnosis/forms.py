@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from grader.checks.batch import Observation
-from grader.checks.comparing import parts_of
+from grader.checks.comparing import is_sequence, parts_of
 from grader.checks.diagnosis.sentences import Quoting
 from grader.runtime.values import Other, Raised, Stream, Table
 
@@ -76,6 +76,8 @@ def diagnose_form(wrong: list[Observation]) -> str | None:
         return "The function returns a value where it should `raise`." if is_quiet else None
     if isinstance(first.got, str) and not isinstance(first.expected, str):
         return "The function returns text. Return the value itself, not a printed form of it."
+    if isinstance(first.got, frozenset) and is_sequence(first.expected):
+        return "The result is a set, which has no order, where a sequence is asked for."
     if first.wanted_parts:
         return f"The function must return exactly {first.wanted_form}."
     if isinstance(first.expected, dict):
