@@ -19,6 +19,7 @@ TryEdit = Callable[[Edit, bytes], Tried]
 # work takes about a microsecond.
 BUDGET = 400_000
 WORK_OF_A_REQUEST = 400
+WORK_OF_A_PLAIN_TEST = 2_000
 WORK_OF_A_RUN = 220
 WORK_OF_A_JUDGEMENT = 150
 WORK_OF_A_RESULT = 25
@@ -218,6 +219,7 @@ class Trials:
 
     def _run(self, probe: Probe, function: Function, source: str) -> Run:
         run = Run()
+        self.work += 0 if probe.batch else WORK_OF_A_PLAIN_TEST
         run.finding = probe.run(self._attempt_with(function, source, probe.most_lines, run))
         return run
 
