@@ -10,6 +10,7 @@ from grader.course.model import Course, ExerciseSpec, Kata
 from grader.records import Location
 from grader.runtime.program import Program, StandIn, Statement
 from grader.source.candidates import answers_to, runs_of
+from grader.source.facts import names_bound_by
 from grader.source.project import Project
 from grader.source.work import Work, read_work
 
@@ -30,7 +31,7 @@ class Solutions:
         if key not in self._made:
             make = self._value if spec.kind is Kind.VARIABLE else self._code
             program = make(kata, spec) if kata.solutions else None
-            self._made[key] = StandIn(spec.name, program) if program else None
+            self._made[key] = StandIn(spec.name, program, is_trusted=True) if program else None
         return self._made[key]
 
     def _code(self, kata: Kata, spec: ExerciseSpec) -> Program | None:
@@ -61,10 +62,14 @@ def _files(katas: list[Kata]) -> dict[str, bytes]:
 
 
 def _without(source: bytes, exercises: list[str]) -> str:
-    """The source, less the functions, classes and methods of these names."""
+    """The source, less the statements and methods that set these names."""
 
     def kept(body: list[ast.stmt], prefix: str) -> list[ast.stmt]:
-        return [node for node in body if prefix + getattr(node, "name", "") not in exercises]
+        return [
+            node
+            for node in body
+            if not any(prefix + name in exercises for name in names_bound_by(node))
+        ]
 
     module = ast.parse(source)
     module.body = kept(module.body, "")

@@ -1,6 +1,6 @@
 """Tries a submission's answers to one exercise, and finds the best on the public checks."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 from functools import cached_property
 from importlib.util import find_spec
@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from grader.checks.attempt import Attempt
 from grader.checks.sheet import Sheet
-from grader.course.bans import first_banned_use
+from grader.course.bans import excused_exercises, first_banned_use
 from grader.course.definitions import Kind
 from grader.errors import GraderFault
 from grader.records import Location, Points
@@ -65,20 +65,26 @@ class Try:
     @property
     def own_code(self) -> list[Parsed]:
         """The definition, then the helpers and constants that it reaches, but no other exercise."""
-        project, definition = self.candidate.run.project, self.candidate.definition
-        others = {name for spec in project.kata.exercises.values() for name in spec.names}
-        others -= {self.candidate.name}
-        files = {script.file for script in project.own_scripts}
+        specs = self.candidate.run.project.kata.exercises.values()
+        return self._code_without([name for spec in specs for name in spec.names])
+
+    def _code_without(self, exercises: Collection[str]) -> list[Parsed]:
+        name, definition = self.candidate.name, self.candidate.definition
+        others = set(exercises) - {name}
+        files = {script.file for script in self.candidate.run.project.own_scripts}
         reached = self.candidate.reached
-        is_def = [s for s in reached if s.is_definition and self.candidate.name in s.binds]
-        main = definition if definition.is_definition or not is_def else is_def[-1]
+        versions = [each for each in reached if each.is_definition and name in each.binds]
+        main = definition if definition.is_definition or not versions else versions[-1]
+        # A version that has been replaced may live on, as after `old = f`.
+        is_kept = any(name in each.reads and not each.is_definition for each in reached)
+        replaced = set() if is_kept else set(versions)
         rest = [
             statement
             for statement in reached
             if statement is not main
             and statement.start.file in files
             and others.isdisjoint(statement.binds)
-            and not (statement in is_def and not _is_wrapped(statement, reached))
+            and statement not in replaced
         ]
         return [main, *rest]
 
@@ -108,19 +114,18 @@ class Try:
             )
 
     def _banned_use(self, sheet: Sheet) -> Accident | None:
-        code = self.own_code if sheet.spec.banned else []
-        use = first_banned_use(sheet.spec.banned, [each.repaired or each.text for each in code])
+        spec = sheet.spec
+        if not spec.banned:
+            return None
+        excused = excused_exercises(spec, self.candidate.run.project.kata)
+        code = self._code_without(excused)
+        texts = [each.repaired or each.text for each in code]
+        use = first_banned_use(spec.banned, texts, spec.name, excused)
         if use is None:
             return None
         start = code[use.text_index].start
         place = Location(start.file, start.line + use.line - 1, start.cell)
         return Accident("not_allowed", use.message, place)
-
-
-def _is_wrapped(earlier: Parsed, reached: list[Parsed]) -> bool:
-    """Whether a definition that has been replaced lives on, as after `old = f`."""
-    [name] = earlier.binds[:1]
-    return any(name in each.reads and not each.is_definition for each in reached)
 
 
 def best_try(

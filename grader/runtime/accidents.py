@@ -4,12 +4,14 @@ import builtins
 import errno
 import re
 import sys
+from types import ModuleType
 
 from grader.runtime.imports import NotAllowed
 from grader.runtime.loader import Loader, Unfinished
 from grader.runtime.replies import Accident, OutOfTime
 
 ELSEWHERE = re.compile(r"""(^|['" ])(/\w|~|\.\.[/\\]|[A-Za-z]:[/\\])""")
+QUOTED_NAME = re.compile(r"(?:name|attribute) '(\w+)'")
 TOP_LEVEL_TOO_SLOW = "It needs a value that takes longer to work out than the grader allows."
 QUOTAS = (errno.EFBIG, errno.EMFILE, errno.ENOSPC)
 
@@ -32,8 +34,7 @@ def explain(error: BaseException, loader: Loader) -> Accident:
                 text += " (this is Python 3.11, whose f-strings cannot reuse their own quotes)"
             return Accident("syntax", text, location)
     name = "MemoryError" if isinstance(error, MemoryError) else type(error).__name__
-    notes = " ".join(" ".join(getattr(error, "__notes__", [])).split())  # Hypothesis's example
-    text = f"{name:.60}: {error!s:.400}".removesuffix(": ") + f" {notes:.300}".rstrip() + context
+    text = f"{name:.60}{_text_of(error)}{context}"
     builtin = next(c for c in type(error).__mro__ if getattr(builtins, c.__name__, None) is c)
     return Accident(
         "raised",
@@ -44,32 +45,55 @@ def explain(error: BaseException, loader: Loader) -> Accident:
     )
 
 
+def _text_of(error: BaseException) -> str:
+    try:
+        notes = " ".join(" ".join(getattr(error, "__notes__", [])).split())  # Hypothesis's example
+        return f": {error!s:.400}".removesuffix(": ") + f" {notes:.300}".rstrip()
+    except Exception:  # The student may have written its `__str__`.
+        return ""
+
+
 def _first_cause(error: BaseException, loader: Loader) -> tuple[BaseException, str]:
-    """A missing name is often the echo of a top-level statement that failed."""
-    if isinstance(error, NameError | AttributeError | ImportError):
-        missing = next((name for name in loader.failed if f"'{name}'" in str(error)), None)
-        if missing and loader.failed[missing] is not error:
-            return loader.failed[missing], f" (while setting up `{missing}`)"
-        if isinstance(error, NameError):
-            return loader.failed.get("*", error), ""
-    return error, ""
+    """A missing name is often the echo of a top-level statement that failed, or of several."""
+    context, seen = "", set[str]()
+    while (missing := _missing_global(error)) in loader.failed and missing not in seen:
+        seen.add(missing)
+        if loader.failed[missing] is not error:
+            error, context = loader.failed[missing], f" (while setting up `{missing}`)"
+    if isinstance(error, NameError):
+        error = loader.failed.get("*", error)
+    return error, context
+
+
+def _missing_global(error: BaseException) -> str:
+    """The name, if the error is that a module lacks one."""
+    is_of_a_module = isinstance(error, AttributeError) and isinstance(error.obj, ModuleType)
+    if is_of_a_module or isinstance(error, NameError | ImportError):
+        found = QUOTED_NAME.search(_text_of(error))
+        return found[1] if found else ""
+    return ""
 
 
 def _why_blocked(error: BaseException) -> str:
     """What the grader denied, if the same code may well work on the student's own machine."""
     if isinstance(error, ModuleNotFoundError):
         return "It needs a package that is not installed where it was graded."
+    if isinstance(error, MemoryError):
+        return "It needs more memory than the grader's quota allows."
     if not isinstance(error, OSError):
         return ""
     if error.errno in QUOTAS:
         return "It writes larger files, or opens more of them, than the grader's quota allows."
-    if ELSEWHERE.search(str(error.filename or error)):
+    if ELSEWHERE.search(str(error.filename or _text_of(error))):
         return (
             "It uses a path outside the submission, which the grader does not allow. "
             "Use a path relative to your file."
         )
     if isinstance(error, FileNotFoundError | NotADirectoryError):
         return "It uses a file or folder that was not handed in."
+    if error.filename:  # A file of its own, which exists already, say.
+        is_denied = isinstance(error, PermissionError)
+        return "It does more to a file than the grader's sandbox allows." if is_denied else ""
     return (
         "It starts a process or a pool of them, or uses the network, which the grader's sandbox "
         "does not allow."

@@ -6,6 +6,7 @@ when it is used, so an unused import costs neither marks nor time.
 
 import sys
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from importlib import import_module
 from types import ModuleType
 from typing import Any, NoReturn
@@ -37,6 +38,15 @@ class Placeholder:
         """`isinstance(X, pd.DataFrame)` hands no work to pandas."""
         return False
 
+    def __subclasscheck__(self, _kind: type) -> bool:
+        return False
+
+    def __or__(self, other: object) -> tuple[object, ...]:
+        """To `isinstance`, a tuple means what `pd.Series | list` does."""
+        return self, other
+
+    __ror__ = __or__
+
     def _refuse(self, *_args: object, **_kwargs: object) -> NoReturn:
         raise self._error()
 
@@ -44,6 +54,19 @@ class Placeholder:
     __add__ = __sub__ = __mul__ = __truediv__ = __pow__ = __neg__ = __lt__ = __gt__ = _refuse
     __radd__ = __rsub__ = __rmul__ = __rtruediv__ = __rpow__ = __mro_entries__ = _refuse
     __enter__ = __exit__ = __setitem__ = __matmul__ = __rmatmul__ = _refuse
+
+
+class Package(ModuleType):
+    """A package that has its submodules as attributes, whether or not they have been imported.
+
+    Otherwise `matplotlib.pyplot` would be there only if a classmate had imported it before.
+    """
+
+    def __getattr__(self, name: str) -> Any:
+        if not name.startswith("_"):
+            with suppress(ImportError):
+                return import_module(f"{self.__name__}.{name}")
+        return super().__getattribute__(name)  # for the package's own message
 
 
 def package_of(module: str) -> str:
@@ -84,12 +107,15 @@ def library(name: str, allowed: list[str]) -> Any:
     if not is_whole and any(_within(each, name) for each in allowed):
         return view(name, lambda attribute: library(f"{name}.{attribute}", allowed))
     try:
-        return import_module(name)
+        module = import_module(name)
     except ModuleNotFoundError as error:
         if error.name not in DRAWING:
             raise
         missing = error
         return Placeholder(lambda: missing)
+    if type(module) is ModuleType and "__path__" in vars(module):
+        module.__class__ = Package
+    return module
 
 
 def view(name: str, member: Callable[[str], Any]) -> ModuleType:

@@ -2,6 +2,7 @@
 
 import __future__
 
+import ast
 import builtins
 import importlib
 import linecache
@@ -9,7 +10,7 @@ import os
 import posixpath
 import sys
 import traceback
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from functools import cache, lru_cache, partial
 from pathlib import Path
@@ -19,7 +20,6 @@ from typing import Any, NoReturn
 from grader.records import Location
 from grader.runtime import imports
 from grader.runtime.program import BLANK, UNREADABLE, Program, Statement
-from grader.runtime.replies import OutOfTime
 from grader.runtime.stand_ins import StandIns
 
 MAIN = "__main__"
@@ -45,18 +45,26 @@ class Loader:
         self._imported = cache(self._find)  # An import inside a function runs at each call.
         self._own_builtins = {
             "__import__": self._import,
-            "display": print,
+            "display": lambda *shown, **_options: print(*shown),
             "get_ipython": lambda: None,
             BLANK: reach_blank,
             UNREADABLE: reach_unreadable,
         }
         self._builtins = vars(builtins) | self._own_builtins
-        self._stand_ins = StandIns(program, _globals_of)
+        self._stand_ins = StandIns()
+        for stand_in in program.stand_ins:
+            if stand_in.is_trusted:
+                self._stand_ins.add(stand_in, _globals_of(stand_in.solution, Path("solution")))
+        self._yet_to_load = [each for each in program.stand_ins if not each.is_trusted]
         self._modules: dict[str, ModuleType] = {}
         self.main = self._new_module(program.file, MAIN)
 
     def run(self, statements: Sequence[Statement]) -> list[BaseException | None]:
         """Run statements in the main module, and give what each one raised."""
+        while self._yet_to_load:  # They are the student's code, so they are timed as these are.
+            stand_in = self._yet_to_load.pop()
+            self._stand_ins.add(stand_in, _globals_of(stand_in.solution, self._root, self._guard))
+            self._stand_ins.take_over(vars(self.main))
         return self._run_all(statements, self.main)
 
     def follow_builtins(self) -> None:
@@ -114,8 +122,12 @@ class Loader:
         try:
             with self._guard(statement):
                 exec(_compile(code, filename, statement.start.line), vars(module))
-        except (Exception, SystemExit, Unfinished, OutOfTime) as error:
+        except KeyboardInterrupt:
+            raise
+        except BaseException as error:
             self.failed.update(dict.fromkeys(statement.binds, error))
+            for single in _single_imports(statement) if isinstance(error, ImportError) else ():
+                self._run_statement(single, module)
             return error
         finally:
             self._stand_ins.take_over(vars(module), statement.binds)
@@ -211,9 +223,20 @@ def _is_missing(statement: Statement, module: ModuleType) -> bool:
     return any(name not in vars(module) for name in statement.binds)
 
 
-def _globals_of(solution: Program) -> dict[str, Any]:
-    loader = Loader(solution, Path("solution"))
-    loader.run(solution.statements)
+def _single_imports(statement: Statement) -> Iterator[Statement]:
+    """`import winsound, numpy` as two statements, so that the first does not cost the second."""
+    if not statement.is_import or statement.repaired:
+        return
+    match ast.parse(statement.text).body:
+        case [ast.Import() | ast.ImportFrom() as node] if len(node.names) > 1:
+            for alias in node.names:
+                node.names, bound = [alias], alias.asname or imports.package_of(alias.name)
+                yield Statement(statement.start, statement.text, (bound,), ast.unparse(node))
+
+
+def _globals_of(program: Program, root: Path, guard: Guard = nullcontext) -> dict[str, Any]:
+    loader = Loader(program, root, guard)
+    loader.run(program.statements)
     return vars(loader.main)
 
 

@@ -46,6 +46,8 @@ class StandIn(Struct, frozen=True):
     exercise: str
     """Such as `sigmoid`, or `Layer.forward`."""
     solution: "Program"
+    is_trusted: bool = False
+    """False for a right answer from another of the student's own files."""
 
 
 class Program(Struct, frozen=True, kw_only=True):
@@ -80,7 +82,10 @@ class Program(Struct, frozen=True, kw_only=True):
     """Whether the answer itself draws pictures, which earns it more time."""
 
     def every_statement(self) -> list[Statement]:
-        return [each for module in [self.statements, *self.modules.values()] for each in module]
+        """Those that are the student's, in any of their files."""
+        borrowed = [s.solution.every_statement() for s in self.stand_ins if not s.is_trusted]
+        parts = [self.statements, *self.modules.values(), *borrowed]
+        return [statement for part in parts for statement in part]
 
     def extended(self, statements: Sequence[Statement]) -> "Program":
         return replace(self, statements=[*self.statements, *statements], whole=True)

@@ -8,28 +8,29 @@ from typing import Any
 
 import numpy as np
 
-from grader.runtime.program import Program, Signature
+from grader.runtime.program import Signature, StandIn
 from grader.runtime.signatures import argument_order, parameters_of
 
 
 class StandIns:
-    def __init__(self, program: Program, load: Callable[[Program], dict[str, Any]]) -> None:
-        """`load` runs a solution's program, and gives its globals."""
+    def __init__(self) -> None:
         self._values: dict[str, Any] = {}
         self._signatures: dict[str, Signature] = {}
         self._methods: list[tuple[str, str, Any]] = []
-        for stand_in in program.stand_ins:
-            name, _, method = stand_in.exercise.partition(".")
-            solution = load(stand_in.solution).get(stand_in.solution.chosen_names.get(name, name))
-            if solution is None:
-                continue
-            if method:
-                self._methods.append((name, method, inspect.getattr_static(solution, method)))
-            elif signature := stand_in.solution.signatures.get(name):
-                self._values |= dict.fromkeys(signature.names, solution)
-                self._signatures |= dict.fromkeys(signature.names, signature)
-            else:
-                self._values[name] = solution
+
+    def add(self, stand_in: StandIn, scope: dict[str, Any]) -> None:
+        """`scope` has the globals that its program left."""
+        name, _, method = stand_in.exercise.partition(".")
+        solution = scope.get(stand_in.solution.chosen_names.get(name, name))
+        if solution is None:
+            return
+        if method:
+            self._methods.append((name, method, inspect.getattr_static(solution, method, None)))
+        elif signature := stand_in.solution.signatures.get(name):
+            self._values |= dict.fromkeys(signature.names, solution)
+            self._signatures |= dict.fromkeys(signature.names, signature)
+        else:
+            self._values[name] = solution
 
     def take_over(self, scope: dict[str, Any], names: Collection[str] | None = None) -> None:
         """Replace those of `names` that have a stand-in. A new module gets them all."""

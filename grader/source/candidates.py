@@ -5,6 +5,7 @@ moments that differ are those at which something that it uses is defined.
 """
 
 import re
+from bisect import bisect_left, bisect_right
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -31,12 +32,13 @@ class Run:
     def __init__(self, project: Project, script: Script, statements: list[Parsed]) -> None:
         self.project, self.file = project, script.file
         self.links, modules = project.imported_by(script)
-        self.timeline = timeline = Timeline(statements, modules, self.links)
-        self.superseded = set(_drafts_of_finished_work(timeline))
+        self.timeline = Timeline(statements, modules, self.links)
+        self.superseded = set(_drafts_of_finished_work(self.timeline))
 
     def program(
         self, positions: Collection[int], chosen_names: dict[str, str], **fields: bool
     ) -> Program:
+        """The statements at these positions of the timeline, each in its own file."""
         timeline, main, modules = self.timeline, list[Statement](), dict[str, list[Statement]]()
         for position in positions:
             is_main = position >= timeline.start
@@ -54,7 +56,10 @@ class Run:
 
     @cached_property
     def _optional_imports(self) -> list[str]:
-        """Under a `try`, a refused import fails, unless it is unused and in another's way."""
+        """Those that raise ImportError if they are not allowed, so that the `except` is taken.
+
+        That is each import under a `try`, but for an unused one that would skip the next import.
+        """
         every = self.timeline.statements
         tried = [each for statement in every for each in statement.imports if each.is_tried]
         read = {name for s in every if s.is_definition for name in s.reads} if tried else set()
@@ -74,8 +79,10 @@ class Candidate:
     name: str
     """Which of the exercise's accepted names it has."""
     position: int
+    """Of the definition, in the run's timeline."""
     end: int
     roots: list[str]
+    """The global names that its checks ask for."""
 
     @property
     def definition(self) -> Parsed:
@@ -95,11 +102,24 @@ class Candidate:
 
     @property
     def is_template(self) -> bool:
+        """Whether it is still as it was handed out, and nothing below it fills it in."""
+        return self._is_blank and not self._may_be_filled_in
+
+    @property
+    def _is_blank(self) -> bool:
         if self.definition.blank_line and self.definition.text in self.run.project.stub_texts:
             return True
         if self.spec.kind is Kind.VARIABLE:
             return bool(UNSET.match(self.definition.text))
         return bool(self.function and self.function.is_template)
+
+    @property
+    def _may_be_filled_in(self) -> bool:
+        """By `Layer.forward = forward`, say, or by a function that declares it `global`."""
+        timeline = self.run.timeline
+        setters = timeline.setters[self.name]
+        below = setters[bisect_right(setters, self.position) : bisect_left(setters, self.end)]
+        return any(self.name in timeline.statements[position].changes for position in below)
 
     @property
     def unread_parameters(self) -> list[str]:
@@ -192,7 +212,7 @@ def runs_of(project: Project) -> list[Run]:
     scripts = [
         script
         for script in project.own_scripts
-        if any(not names.isdisjoint(statement.binds) for statement in script.statements)
+        if any(not names.isdisjoint(each.binds + each.changes) for each in script.statements)
     ]
     runs = []
     for script in scripts[:MOST_SCRIPTS]:
@@ -208,66 +228,90 @@ def answers_to(spec: ExerciseSpec, runs: list[Run], also_needed: Collection[str]
     runs = [run for run in runs if spec.name not in run.project.exercises_of(run.file)]
     found = [each for run in runs for each in _definitions(spec, run, also_needed)]
     found.sort(key=lambda each: not each.seems_an_answer)
-    written = [each for each in found if not each.is_template]
     template = next((each for each in found if each.is_template), None)
+    written = [each for each in found if not each.is_template]
+    definitions, left_out = _newest_different(written)
+    has_too_many_files = len({run.file for run in runs}) == MOST_SCRIPTS
+    capped = has_too_many_files or any(each.seems_an_answer for each in left_out)
+    return Answers(definitions, capped, template)
+
+
+def _newest_different(written: list[Candidate]) -> tuple[list[list[Candidate]], list[Candidate]]:
+    """The moments of each definition that is to be tried, and the definitions beyond the cap."""
     definitions: list[list[Candidate]] = []
     seen: set[tuple[str, ...]] = set()
-    places: set[Location] = set()
-    is_cut = len(written) > MOST_COPIES or len({run.file for run in runs}) == MOST_SCRIPTS
-    for latest in written[:MOST_COPIES]:
-        moments = [each for each in _moments(latest) if not _is_seen(each, seen)]
-        if moments and len(places | {latest.definition.start}) > MOST_DEFINITIONS:
-            return Answers(definitions, True, template)
+    places: set[Location] = set()  # One place gives two definitions if its cells ran out of order.
+    for index, latest in enumerate(written[:MOST_COPIES]):
+        moments = []
+        for moment in _moments(latest):
+            if (essence := moment.essence()) not in seen:
+                seen.add(essence)
+                moments.append(moment)
         if moments:
             places.add(latest.definition.start)
+            if len(places) > MOST_DEFINITIONS:
+                return definitions, written[index:]
             definitions.append(moments)
-    return Answers(definitions, is_cut, template)
-
-
-def _is_seen(candidate: Candidate, seen: set[tuple[str, ...]]) -> bool:
-    count = len(seen)
-    seen.add(candidate.essence())
-    return len(seen) == count
+    return definitions, written[MOST_COPIES:]
 
 
 def _definitions(spec: ExerciseSpec, run: Run, also_needed: Collection[str]) -> Iterator[Candidate]:
     """Each statement that binds one of its names, from the last, as it stands until the next."""
     timeline = run.timeline
-    names = [spec.global_name] if spec.kind is Kind.METHOD else spec.names
-    for name in names:
+    for name in [spec.global_name] if spec.kind is Kind.METHOD else spec.names:
+        setters = [p for p in timeline.setters.get(name, []) if p >= timeline.start]
+        binders = [p for p in setters if name in timeline.statements[p].binds]
+        if not binders and spec.kind is Kind.VARIABLE:
+            binders = setters[:1]  # A function may set it, through `global`.
         end = len(timeline.statements)
-        for position in reversed(timeline.setters.get(name, [])):
-            statement = timeline.statements[position]
-            is_from_own_file = any(each.module == spec.kata for each in statement.imports)
-            if position >= timeline.start and name in statement.binds and not is_from_own_file:
-                yield Candidate(run, spec, name, position, end, [name, *also_needed])
-                end = end if position in run.superseded else position
+        for position in reversed(binders):
+            if any(each.module == spec.kata for each in timeline.statements[position].imports):
+                continue  # It is tried in the kata's own file.
+            yield Candidate(run, spec, name, position, end, roots=[name, *also_needed])
+            if position not in run.superseded:
+                end = position
 
 
 def _moments(latest: Candidate) -> list[Candidate]:
     """`latest`, and the same definition at earlier moments. The cheapest come first."""
-    timeline, position = latest.run.timeline, latest.position
-    statements, cell = timeline.statements, latest.definition.start.cell
-    later = [p for p in latest.needs.positions if p > position]
-    if not later and latest.needs.is_enough:
+    used_below = [position for position in latest.needs.positions if position > latest.position]
+    if not used_below and latest.needs.is_enough:
         return [latest]
-
-    def is_new(place: int) -> bool:
-        """Whether a statement defines a function, or sets a name for the first time."""
-        firsts = (timeline.setters[name][0] == place for name in statements[place].binds)
-        return statements[place].is_definition or any(firsts)
-
-    rest = range(position, latest.end)
-    in_its_cell = [p for p in rest if cell and statements[p].start.cell == cell]
-    checked = [
-        p for p in rest if "check" in statements[p].reads and latest.name in statements[p].strings
-    ]
-    news = [p for p in later if is_new(p)]
-    chosen = {position, *in_its_cell[-1:], *checked[-2:], *news[:1], *news[-3:]}
-    earlier = [latest.at(place + 1) for place in sorted(chosen, reverse=True)]
+    first_set = [position for position in used_below if _is_new(latest.run.timeline, position)]
+    last_statements = {
+        latest.position,
+        *_rest_of_its_cell(latest)[-1:],
+        *_checks_of(latest)[-2:],
+        *first_set[:1],
+        *first_set[-3:],
+    }
+    earlier = [latest.at(last + 1) for last in sorted(last_statements, reverse=True)]
     if latest.spec.kind is Kind.VARIABLE:  # One run of the whole file serves every variable.
         return [latest, *earlier]
     return sorted([latest, *earlier], key=lambda each: 0 if each.needs.is_enough else each.end)
+
+
+def _is_new(timeline: Timeline, position: int) -> bool:
+    """Whether a statement defines a function, or sets a name for the first time."""
+    statement = timeline.statements[position]
+    is_first = any(timeline.setters[name][0] == position for name in statement.binds)
+    return statement.is_definition or is_first
+
+
+def _rest_of_its_cell(candidate: Candidate) -> list[int]:
+    statements, cell = candidate.run.timeline.statements, candidate.definition.start.cell
+    below = range(candidate.position, candidate.end) if cell else ()
+    return [position for position in below if statements[position].start.cell == cell]
+
+
+def _checks_of(candidate: Candidate) -> list[int]:
+    """Where a notebook calls `check("name")` on it."""
+    statements = candidate.run.timeline.statements
+    return [
+        position
+        for position in range(candidate.position, candidate.end)
+        if "check" in statements[position].reads and candidate.name in statements[position].strings
+    ]
 
 
 def _drafts_of_finished_work(timeline: Timeline) -> Iterator[int]:

@@ -11,10 +11,13 @@ from grader.errors import NeedsAttention
 from grader.files import decode
 from grader.records import Location
 from grader.source.exports import exported_cells
+from grader.source.repairs import LITERAL
 
 NOTEBOOK = re.compile(r'\s*\{\s*"(cells|metadata|nbformat)"\s*:')
 SCRIPT = re.compile(r"^def |\A\s*\Z", re.M)
 FIRST_INDENT = re.compile(r"\A(\n*+)[ \t]+")  # A stray space there would cost the whole cell.
+PASTED = re.compile("[\f\xa0\u200b\ufeff]")
+LITERAL_OR_PASTED = re.compile(f"{LITERAL.pattern}|{PASTED.pattern}", re.S)
 PACKED_ENGINE = re.compile(r'^_unpack_gradient_kata\(".*', re.M)  # in a notebook that stands alone
 
 
@@ -35,9 +38,16 @@ def cells(file: str, data: bytes) -> list[Cell]:
 
 
 def tidy(text: str) -> str:
-    """Line ends as Python reads them, and none of the spaces that pasting brings."""
-    text = re.sub("[\0\f\u200b\ufeff]", "", re.sub("\r\n?", "\n", text)).replace("\xa0", " ")
+    """Line ends as Python reads them and, outside strings, no spaces that pasting brings."""
+    text = re.sub("\r\n?", "\n", text).replace("\0", "")
+    if PASTED.search(text):
+        text = LITERAL_OR_PASTED.sub(_without_pasted, text)
     return textwrap.dedent(PACKED_ENGINE.sub("", text).encode(errors="replace").decode())
+
+
+def _without_pasted(match: re.Match[str]) -> str:
+    is_string = match[0].startswith(("'", '"')) and match["open"] is None
+    return match[0] if is_string else PASTED.sub("", match[0].replace("\xa0", " "))
 
 
 def text_of(file: str, data: bytes) -> str:

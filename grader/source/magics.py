@@ -10,7 +10,10 @@ import re
 import warnings
 from typing import NamedTuple
 
-MAYBE_IPYTHON = re.compile(r"^[ \t]*(?:[%!?]|>>>|In \[)|=[ \t]*[%!]|[\w)]\?\??[ \t]*$", re.M)
+MAGIC = re.compile(r"^[ \t]*[%!?]|=[ \t]*[%!]|[\w)]\?\??[ \t]*$", re.M)
+PROMPT = re.compile(r"^[ \t]*(?:>>>|In \[)", re.M)
+MOST_REREAD = 200_000
+"""In characters. IPython reads the whole text again for each magic in it."""
 CALL = re.compile(
     r"get_ipython\(\)\.(?P<method>run_line_magic|magic|system|getoutput)(?P<arguments>\(.*\))$",
     re.M,
@@ -56,8 +59,10 @@ def cell_magic(text: str) -> CellMagic | None:
 
 
 def without_magics(text: str) -> str:
-    """For text that does not parse as it is."""
-    if not MAYBE_IPYTHON.search(text):
+    """For text that does not parse as it is. Text with many magics has to come in pieces."""
+    if not (MAGIC.search(text) or PROMPT.search(text)):
+        return text
+    if len(MAGIC.findall(text)) * len(text) > MOST_REREAD:
         return text
     empty_lines = "\n" * text.count("\n", 0, len(text) - len(text.lstrip()))
     return without_magic_calls(empty_lines + _transformed(text))

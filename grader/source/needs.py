@@ -34,7 +34,7 @@ class Needs:
     """Whether no statement that is left out could change the outcome."""
     self_contained: bool
     has_data: bool
-    """Whether it reaches a value that is worked out at the top level."""
+    """Whether it reaches a value that is worked out at the top level, or by a function there."""
     draws: bool
 
 
@@ -100,7 +100,7 @@ class Timeline:
             names=names,
             is_enough=self_contained and is_plain,
             self_contained=self_contained,
-            has_data=not all(s.is_plain or s.is_definition for s in reached),
+            has_data=any(s.changes or not (s.is_plain or s.is_definition) for s in reached),
             draws=not packages.isdisjoint(DRAWING),
         )
 

@@ -7,6 +7,7 @@ import ast
 import re
 import warnings
 from collections.abc import Iterator
+from itertools import pairwise
 
 from grader.runtime.program import BLANK, UNREADABLE
 
@@ -18,9 +19,13 @@ LITERAL = re.compile(
     re.S,
 )
 LITERAL_OR_BLANK = re.compile(LITERAL.pattern + r"|(?P<blank>\?{3,})", re.S)
-HEADER = re.compile(r"^[ \t]*(def|class) +([^\W\d]\w*) *(?:\(([^)]*))?", re.M)
+HEADER = re.compile(
+    r"^[ \t]*(?P<keyword>def|class) +(?P<name>[^\W\d]\w*) *(?:\((?P<parameters>[^)]*))?", re.M
+)
 DOTTED = re.compile(r"(?:\.[\s\\]*+\w++[\s\\]*+){9,}+")
 REACHED = f"{BLANK}()"
+BLOCK = "if 1:\n"
+"""Below this line, indented code can be parsed by itself."""
 
 
 def parse(text: str) -> ast.Module | None:
@@ -43,15 +48,18 @@ def first_blank(text: str) -> int | None:
 def repairs(text: str, line: int) -> Iterator[str]:
     """Ways to run a statement that starts at `line`, from the most faithful to the least."""
     if first_blank(text) is not None:
-        filled = LITERAL_OR_BLANK.sub(lambda m: REACHED if m["blank"] else m[0], text)
-        yield filled
-        yield _without_lines_of_blanks(filled)
+        yield _with_blanks_as_calls(text)
+        yield _without_lines_of_blanks(_with_blanks_as_calls(text))
     header = HEADER.search(text)
-    if header and header[1] == "class":
-        yield _member_by_member(text, line)
+    if header and header["keyword"] == "class":
+        yield _method_by_method(text, line)
     elif header:
-        yield _failing_function(header, text, line)
+        yield f"{_lenient_header(header)} {_failure(text, line, indent=' ')}"
     yield _failure(text, line, indent="")
+
+
+def _with_blanks_as_calls(text: str) -> str:
+    return LITERAL_OR_BLANK.sub(lambda match: REACHED if match["blank"] else match[0], text)
 
 
 def _without_lines_of_blanks(text: str) -> str:
@@ -65,37 +73,49 @@ def _without_lines_of_blanks(text: str) -> str:
     return "\n".join(lines)
 
 
-def _member_by_member(text: str, line: int) -> str:
+def _method_by_method(text: str, line: int) -> str:
     """A class in which only the methods that do not parse are replaced."""
     if not (first := re.search(r"^([ \t]+)(?:def |@)", text, re.M)):
         return text
     indent = first[1]
-    members = re.finditer(rf"(?:^{indent}@.*\n)*+^{indent}def ", text, re.M)
-    starts = [member.start() for member in members]
-    parts = [text[: starts[0]]] if starts else [text]
-    line += parts[0].count("\n")
-    for start, end in zip(starts, [*starts[1:], len(text)], strict=True):
-        member = text[start:end]
-        filled = LITERAL_OR_BLANK.sub(lambda m: REACHED if m["blank"] else m[0], member)
-        if not parse(f"if 1:\n{filled}") and (header := HEADER.search(member)):
-            failing = _failing_function(header, f"if 1:\n{member}", line - 1, below=1)
-            filled = indent + failing.replace("\n ", f"\n{indent} ")
-            filled += "\n" * max(member.count("\n") - filled.count("\n"), 1)
-        parts.append(filled)
-        line += member.count("\n")
+    headers = re.finditer(rf"(?:^{indent}@.*\n)*+^{indent}def ", text, re.M)
+    starts = [header.start() for header in headers]
+    above, *methods = [text[a:b] for a, b in pairwise([0, *starts, len(text)])]
+    parts = [above]
+    line += above.count("\n")
+    for method in methods:
+        parts.append(_runnable_method(method, line, indent))
+        line += method.count("\n")
     return "".join(parts)
 
 
-def _failing_function(header: re.Match[str], text: str, line: int, below: int = 0) -> str:
-    """It keeps its parameters' names, since they say in which order it is called."""
-    names = dict.fromkeys(re.findall(r"(?:^|,)\s*([^\W\d]\w*)", header[3] or ""))
+def _runnable_method(text: str, line: int, indent: str) -> str:
+    """The method as it is, or else one on the same lines that fails when it is called."""
+    filled = _with_blanks_as_calls(text)
+    header = HEADER.search(text)
+    if not header or parse(BLOCK + filled):
+        return filled
+    decorators, method = text[: header.start()], text[header.start() :]
+    lines_above = decorators.count("\n")
+    if not parse(f"{BLOCK}{decorators}{indent}def f(): pass"):
+        decorators = "\n" * lines_above
+    if first_blank(method) is None:
+        body = _failure(BLOCK + text, line - 1, indent="")
+    else:
+        body = _failure(method, line + lines_above, indent=f"{indent} ")
+    failing = f"{decorators}{indent}{_lenient_header(header)} {body}"
+    return failing + "\n" * max(text.count("\n") - failing.count("\n"), 1)
+
+
+def _lenient_header(header: re.Match[str]) -> str:
+    """A `def` line that takes any call. It keeps the parameters' names, which give their order."""
+    names = dict.fromkeys(re.findall(r"(?:^|,)\s*([^\W\d]\w*)", header["parameters"] or ""))
     parameters = "".join(f"{name}=None, " for name in names)
-    failure = _failure(text, line, indent=" ", below=below)
-    return f"def {header[2]}({parameters}*_args, **_kwargs): {failure}"
+    return f"def {header['name']}({parameters}*_args, **_kwargs):"
 
 
-def _failure(text: str, line: int, indent: str, below: int = 0) -> str:
+def _failure(text: str, line: int, indent: str) -> str:
     """Code that fails as `text` would, on the line of its blank if it has one."""
-    if (above := first_blank(text)) is not None:
-        return "\n" * (above - below) + indent + REACHED
+    if (lines_above := first_blank(text)) is not None:
+        return "\n" * lines_above + indent + REACHED
     return f"{UNREADABLE}({text!r}, {line})"

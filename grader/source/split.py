@@ -8,7 +8,7 @@ from grader.errors import NeedsAttention
 from grader.records import Location
 from grader.source import magics
 from grader.source.repairs import LITERAL, first_blank, parse
-from grader.source.statement import Parsed, describe
+from grader.source.statement import Parsed, describe, first_line
 
 TOKEN = re.compile(LITERAL.pattern + r"|[][(){}]|\\\n|\n(?=[ \t]*[^\s#])", re.S)
 OPENER = re.compile(r"^(?:(?:async +)?def |class |@\w|import \w|from [\w.]+ import )", re.M)
@@ -67,10 +67,12 @@ def _belonging(lines: list[str], start: Location) -> int:
         return 1
     indents = [len(line) - len(line.lstrip(" \t")) for line in lines] + [0]
     body = next((indent for indent in indents[1:] if indent), 0)
+    is_class = any(line.startswith("class ") for line in lines)
     for index in range(1, len(lines)):
         outdented, before = indents[index] < body, lines[index - 1]
         is_def = indents[index] and lines[index].startswith("def ", indents[index])
-        if is_def and (outdented or indents[index + 1] <= indents[index]):
+        has_no_body = indents[index + 1] <= indents[index]
+        if is_def and (outdented or (has_no_body and not is_class)):
             return index
         returned = indents[index - 1] == body and re.match(r"\s+return\b", before)
         if returned and (outdented or re.search(r"\n[ \t]*\n[ \t]*\n", before)):
@@ -99,7 +101,7 @@ def _readings(text: str) -> Iterator[str]:
 
 
 def _statement(node: ast.stmt, lines: list[bytes], start: Location) -> Parsed:
-    first = min(part.lineno for part in [node, *getattr(node, "decorator_list", [])])
+    first = first_line(node)
     own = lines[first - 1 : node.end_lineno]
     if len(own) == 1:
         own = [own[0][node.col_offset : node.end_col_offset]]

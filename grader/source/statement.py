@@ -1,7 +1,4 @@
-"""One top-level statement, and what can be told of it without running it.
-
-Each fact errs on the side of more: a name that is merely mentioned counts as read.
-"""
+"""One top-level statement, and what can be told of it without running it."""
 
 import ast
 import re
@@ -12,14 +9,13 @@ from types import CodeType
 from msgspec import Struct
 
 from grader.records import Excerpt, Location
-from grader.runtime.program import BLANK, Statement
+from grader.runtime.program import BLANK, UNREADABLE, Statement
+from grader.source import facts
 from grader.source.repairs import HEADER, first_blank, parse, repairs
 
-FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
-DEFINITIONS = (*FUNCTIONS, ast.ClassDef)
-SCOPES = (*DEFINITIONS, ast.Lambda, ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
-FIXED = (ast.Constant, ast.Name, ast.Attribute, ast.Tuple, ast.BinOp, ast.UnaryOp, ast.Compare)
-TARGETS = re.compile(r"\A([\w, ]++)(?::[^=\n]*)?=|^[ \t]*(?:from [\w.]+ )?import (.*)", re.M)
+ASSIGNED = re.compile(r"([\w, ]++)(?::[^=\n]*)?=")
+IMPORTED = re.compile(r"^[ \t]*(?:from [\w.]+ )?import (.*)", re.M)
+MAY_READ_ANYTHING = {BLANK, UNREADABLE, "eval", "exec", "locals", "vars"}
 MOST_SHOWN = 20_000
 
 
@@ -90,35 +86,38 @@ def _compiled(node: ast.stmt) -> CodeType | None:
 
 
 def _describe(start: Location, text: str, node: ast.stmt, code: CodeType, repaired: str) -> Parsed:
+    """If the text had to be `repaired`, then `node` and `code` are the repair's."""
     nodes = list(ast.walk(node))
-    # The compiler lists globals and attributes together, and the tree lists globals and locals.
-    reads = {n.id for n in nodes if isinstance(n, ast.Name)} & set(_names_in(code))
-    binds = set(_bound_by(node))
+    reads = facts.globals_read(nodes, code)
+    binds = set(facts.names_bound_by(node))
     if repaired and not binds:
         binds = _meant_to_bind(text)
-    top = min(each.lineno for each in [node, *getattr(node, "decorator_list", [])])
-    functions = tuple(_functions(node, start.line - (1 if repaired else top)))
-    is_template = isinstance(node, FUNCTIONS) and functions[0].is_template
-    above_blank = first_blank(text) if repaired else None
-    remarks = {n.value for n in nodes if isinstance(n, ast.Expr)}
-    constants = [n.value for n in nodes if isinstance(n, ast.Constant) and n not in remarks]
+    top = 1 if repaired else first_line(node)
+    functions = tuple(_functions(node, lines_above=start.line - top))
+    is_template = isinstance(node, facts.FUNCTIONS) and functions[0].is_template
+    lines_above_blank = first_blank(text) if repaired else None
     return Parsed(
         start,
         text,
         binds=tuple(sorted(binds)),
         repaired=repaired,
         reads=tuple(sorted(reads)),
-        changes=tuple(sorted({name for n in nodes for name in _changed_by(n, reads)})),
+        changes=tuple(sorted(set(facts.globals_changed(nodes, reads)))),
         attributes=tuple(sorted({n.attr for n in nodes if isinstance(n, ast.Attribute)})),
-        strings=tuple(sorted({c for c in constants if isinstance(c, str) and c.isprintable()})),
+        strings=tuple(sorted(facts.strings_in(nodes))),
         imports=tuple(_imports(nodes)),
         functions=functions,
-        is_definition=isinstance(node, DEFINITIONS) or _names_a_lambda(node, text, repaired),
-        is_plain=_is_plain(node),
+        is_definition=isinstance(node, facts.DEFINITIONS) or _names_a_lambda(node, text, repaired),
+        is_plain=facts.is_plain(node),
         is_draft=bool(repaired) or is_template,
-        blank_line=None if above_blank is None else start.line + above_blank,
-        docstring_lines=_docstring_lines(node, top) if not repaired else (0, 0),
+        blank_line=None if lines_above_blank is None else start.line + lines_above_blank,
+        docstring_lines=(0, 0) if repaired else _docstring_lines(node, top),
     )
+
+
+def first_line(node: ast.stmt) -> int:
+    """That of its first decorator, if it has one."""
+    return min(each.lineno for each in [node, *getattr(node, "decorator_list", [])])
 
 
 def _names_a_lambda(node: ast.stmt, text: str, repaired: str) -> bool:
@@ -127,122 +126,60 @@ def _names_a_lambda(node: ast.stmt, text: str, repaired: str) -> bool:
     return isinstance(node, ast.Assign | ast.AnnAssign) and isinstance(node.value, ast.Lambda)
 
 
-def _names_in(code: CodeType) -> Iterator[str]:
-    pending = [code]
-    for each in pending:
-        yield from each.co_names
-        pending += [inner for inner in each.co_consts if isinstance(inner, CodeType)]
-
-
-def _bound_by(statement: ast.stmt) -> Iterator[str]:
-    pending: list[ast.AST] = [statement]
-    for node in pending:
-        match node:
-            case ast.FunctionDef(name) | ast.AsyncFunctionDef(name) | ast.ClassDef(name):
-                yield name
-            case ast.Name(name, ast.Store() | ast.Del()) | ast.MatchAs(name=str(name)):
-                yield name
-            case ast.alias(name, asname):
-                yield asname or name.partition(".")[0]
-        if not isinstance(node, SCOPES):
-            pending += ast.iter_child_nodes(node)
-
-
 def _meant_to_bind(text: str) -> set[str]:
     """The names that code which does not parse seems to set, so that its error can be passed on."""
     if header := HEADER.search(text):
-        return {header[2]}
-    targets = " ".join(part for match in TARGETS.findall(text) for part in match)
-    return set(re.findall(r"\w+", targets))
-
-
-def _changed_by(node: ast.AST, global_names: set[str]) -> list[str]:
-    match node:
-        case ast.Global(names):
-            return names
-        case (
-            ast.Attribute(ctx=ast.Store() | ast.Del()) | ast.Subscript(ctx=ast.Store() | ast.Del())
-        ):
-            while isinstance(node, ast.Attribute | ast.Subscript):
-                node = node.value
-            return [node.id] if isinstance(node, ast.Name) and node.id in global_names else []
-    return []
+        return {header["name"]}
+    targets = IMPORTED.findall(text)
+    if assigned := ASSIGNED.match(text):
+        targets.append(assigned[1])
+    return set(re.findall(r"\w+", " ".join(targets)))
 
 
 def _imports(nodes: list[ast.AST]) -> Iterator[Import]:
-    tried: dict[ast.AST, bool] = {}
-    for block in (node.body for node in nodes if isinstance(node, ast.Try)):
-        found = [each for each in block if isinstance(each, ast.Import | ast.ImportFrom)]
-        tried |= {each: each is not found[-1] for each in found}
+    tried, followed = set[ast.stmt](), set[ast.stmt]()
     for node in nodes:
-        for alias in node.names if isinstance(node, ast.Import | ast.ImportFrom) else ():
-            bound = alias.asname or alias.name.partition(".")[0]
-            module: str = alias.name
-            member = None
-            if isinstance(node, ast.ImportFrom):
-                module, member = node.module or "", alias.name
-            yield Import(module, member, bound, node in tried, tried.get(node, False))
-
-
-def _is_plain(node: ast.stmt) -> bool:
-    match node:
-        case ast.Import() | ast.ImportFrom() | ast.Pass():
-            return True
-        case ast.FunctionDef(args=args, decorator_list=decorators):
-            are_builtin = all(
-                getattr(d, "id", "") in ("property", "staticmethod") for d in decorators
+        if isinstance(node, ast.Try):
+            in_block = [each for each in node.body if isinstance(each, ast.Import | ast.ImportFrom)]
+            tried.update(in_block)
+            followed.update(in_block[:-1])
+    for node in nodes:
+        if not isinstance(node, ast.Import | ast.ImportFrom):
+            continue
+        for alias in node.names:
+            yield Import(
+                module=alias.name if isinstance(node, ast.Import) else node.module or "",
+                member=None if isinstance(node, ast.Import) else alias.name,
+                bound=facts.name_bound_by_import(alias),
+                is_tried=node in tried,
+                precedes_another=node in followed,
             )
-            return are_builtin and all(map(_is_fixed, [*args.defaults, *args.kw_defaults]))
-        case ast.ClassDef(bases=bases, keywords=[], body=body, decorator_list=[]):
-            return all(map(_is_fixed, bases)) and all(map(_is_plain, body))
-        case ast.Assign(targets, value):
-            return all(map(_is_fixed, [*targets, value]))
-        case ast.AugAssign(target, _, value) | ast.AnnAssign(target, _, value):
-            return _is_fixed(target) and _is_fixed(value)
-        case ast.Expr(value):
-            return _is_fixed(value)
-    return False
-
-
-def _is_fixed(expression: ast.expr | None) -> bool:
-    """Whether it is made only of constants, names, arithmetic and lambdas."""
-    pending = [expression] if expression else []
-    for node in pending:
-        if isinstance(node, ast.Lambda):
-            pending += filter(None, [*node.args.defaults, *node.args.kw_defaults])
-        elif isinstance(node, FIXED):
-            pending += [each for each in ast.iter_child_nodes(node) if isinstance(each, ast.expr)]
-        else:
-            return False
-    return True
 
 
 def _functions(statement: ast.stmt, lines_above: int) -> Iterator[Function]:
-    is_class = isinstance(statement, ast.ClassDef)
-    prefix = f"{statement.name}." if isinstance(statement, ast.ClassDef) else ""
-    for node in statement.body if isinstance(statement, ast.ClassDef) else [statement]:
-        if isinstance(node, FUNCTIONS):
-            names = {n.id for n in ast.walk(node) if isinstance(n, ast.Name)}
-            parameters = [each.arg for each in node.args.posonlyargs + node.args.args][is_class:]
-            is_hidden = names & {BLANK, "eval", "exec", "locals", "vars", "__unreadable__"}
-            unread = [] if is_hidden else [p for p in enumerate(parameters) if p[1] not in names]
-            is_template = all(map(_is_filler, node.body))
-            line = lines_above + node.lineno
-            yield Function(prefix + node.name, line, is_template, BLANK in names, tuple(unread))
+    """The function that the statement is, or the methods of the class that it is."""
+    if isinstance(statement, facts.FUNCTIONS):
+        yield _function(statement, lines_above)
+    elif isinstance(statement, ast.ClassDef):
+        for node in statement.body:
+            if isinstance(node, facts.FUNCTIONS):
+                yield _function(node, lines_above, owner=statement.name)
 
 
-def _is_filler(node: ast.stmt) -> bool:
-    """Whether a line of a function's body is one that a template holds in place of an answer."""
-    match node:
-        case ast.Pass() | ast.Expr(ast.Constant()) | ast.Return(None):
-            return True
-        case ast.Raise(ast.Name("NotImplementedError") | ast.Call(ast.Name("NotImplementedError"))):
-            return True
-        case ast.Return(ast.Constant(value)) | ast.Assign([ast.Name()], ast.Constant(value)):
-            return value is None or value is Ellipsis
-        case ast.Return(ast.Call(ast.Name(name))) | ast.Expr(ast.Call(ast.Name(name))):
-            return name == BLANK
-    return False
+def _function(
+    node: ast.FunctionDef | ast.AsyncFunctionDef, lines_above: int, owner: str = ""
+) -> Function:
+    names = {each.id for each in ast.walk(node) if isinstance(each, ast.Name)}
+    parameters = [each.arg for each in node.args.posonlyargs + node.args.args]
+    passed = parameters[1:] if owner else parameters
+    unread = [(position, name) for position, name in enumerate(passed) if name not in names]
+    return Function(
+        name=f"{owner}.{node.name}" if owner else node.name,
+        line=lines_above + node.lineno,
+        is_template=all(map(facts.is_filler, node.body)),
+        has_blank=BLANK in names,
+        unread_parameters=() if names & MAY_READ_ANYTHING else tuple(unread),
+    )
 
 
 def _docstring_lines(node: ast.stmt, top: int) -> tuple[int, int]:

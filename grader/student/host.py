@@ -5,7 +5,7 @@ import shutil
 import tempfile
 import weakref
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import AbstractContextManager, chdir, contextmanager, nullcontext
+from contextlib import AbstractContextManager, chdir, contextmanager, nullcontext, suppress
 from pathlib import Path
 from typing import Protocol
 
@@ -61,8 +61,12 @@ class Session:
     @contextmanager
     def inside(self) -> Iterator[None]:
         os.environ.setdefault("MPLBACKEND", "agg")  # So that `plt.show()` opens no window.
-        with chdir(self._folder):
-            yield
+        with chdir(self._folder if self._folder.is_dir() else self._copy.path):
+            try:
+                yield
+            finally:
+                with suppress(OSError):  # The code may have moved on, or removed the folder.
+                    self._folder = Path.cwd()
 
     def catch_up(self, program: Program) -> list[Accident | None]:
         rest, self.program = program.statements[len(self.program.statements) :], program

@@ -64,7 +64,9 @@ def run_file(
         interpreter = Interpreter(program, kata.folder, None, guard)
         for statement, parsed in zip(program.statements, script.statements, strict=True):
             [accident] = interpreter.run([statement])
-            if accident:
+            if accident and accident.error == "SystemExit":
+                say(f"Line {statement.start.line} asks Python to exit ({accident.text}).")
+            elif accident:
                 stopped += 1
                 say(_stop_text(accident, statement.start.line))
             elif parsed.repaired and parsed.blank_line is None:

@@ -1,5 +1,7 @@
 """Makes each check a pytest test, and replaces the wall of tracebacks with a to-do list."""
 
+import io
+import sys
 from collections.abc import Generator, Iterator
 from functools import cache
 from pathlib import Path
@@ -115,6 +117,12 @@ class CheckItem(ExerciseItem):
 
     def reportinfo(self) -> tuple[Path, int, str]:
         return self.path, self.check.body.__code__.co_firstlineno - 1, self.name
+
+
+def pytest_configure() -> None:
+    """A pipe on Windows has no σ, and pytest would then escape the whole report as one line."""
+    if isinstance(sys.__stdout__, io.TextIOWrapper):
+        sys.__stdout__.reconfigure(encoding="utf-8")
 
 
 def pytest_ignore_collect(collection_path: Path) -> bool | None:

@@ -58,7 +58,8 @@ class Stopwatch:
         if self.left > 0:
             raise KeyboardInterrupt
         stack = traceback.walk_stack(frame)
-        if theirs := [f for f, _ in stack if BLANK in f.f_builtins]:
+        # The grader gives the student's code this name as a builtin, and a notebook as a global.
+        if theirs := [f for f, _ in stack if BLANK in f.f_builtins or BLANK in f.f_globals]:
             # A bare `except:` in the loop would swallow this, so its next line raises again.
             sys.settrace(lambda *_: None)
             for answer_frame in theirs:

@@ -44,6 +44,16 @@ NEEDED = {
     "builtin replaced": "abs = np.sqrt\ndef f(): return abs(4)\nTWO = f()",
     "builtin from a star": "from math import *\nabs = sqrt\ndef f(): return abs(4)\nTWO = f()",
     "builtin imported": "from numpy import sum\ndef f(): return sum([[1, 1]])\nTWO = f()",
+    "walrus": "squares = [(TWO := k) ** 2 for k in range(3)]",
+    "pattern": "match [1, 2, 3]:\n    case [_, *TWO]: pass\nTWO = len(TWO)",
+    "kept in a class": "class C: k = 1\ndef tune(c): c.k = 2\ntune(C)\nTWO = C.k",
+    "beside a missing module": "import msvcrt, posix, math\nTWO = math.sqrt(4)",
+    "beside a missing member": "from math import gone, sqrt\nTWO = sqrt(4)",
+    "pasted spaces": "TWO\xa0= len('a\xa0b c'.split(' '))  # it's\xa0two",
+    "displayed": "TWO = display(1, display_id=True) or 2",
+    "submodule": "import wsgiref\nTWO = len(wsgiref.headers.Headers([('a', 'b')])) + 1",
+    "after any exception": "raise GeneratorExit\nTWO = int('2')",
+    "after a broken exception": "class E(Exception): __str__ = None\nraise E\nTWO = int('2')",
     "from another exercise": "TWO = len(feature_weights(np.ones(3), 'ab'))",
 }
 SIGMOIDS = [
@@ -142,6 +152,8 @@ ALLOWED = [
     "def g(x):\n    import sklearn.svm\n    from sklearn.metrics import f1_score\n    return G",
     "from pylab import *\nfrom grader import *\ng = lambda x: G",
     "import pandas as pd\ng = lambda x: x.values if isinstance(x, pd.DataFrame) else G",
+    "import pandas as pd\ng = lambda x: 0 if isinstance(x, list | pd.Series | pd.Index) else G",
+    "import pandas as pd\ng = lambda x: 0 if issubclass(type(x), pd.Series) else G",
     "try:\n    from numba import njit\nexcept ImportError:\n    njit = lambda f: f\n"
     "@njit\ndef g(x): return G",
     "try:\n    from scipy import stats\nexcept ImportError:\n    stats = None\n"

@@ -2,6 +2,7 @@
 
 import signal
 import subprocess
+import sys
 
 import pytest
 from support import GRADER, ROOT, SOLUTION, STUB, copy_course, grader, solution_with
@@ -23,7 +24,8 @@ def save(kit, source):
 
 
 def test_watch_shows_the_current_exercise_after_each_save(kit):
-    with subprocess.Popen([*GRADER, "watch"], cwd=kit, stdout=subprocess.PIPE, text=True) as watch:
+    command = [*GRADER, "watch"]
+    with subprocess.Popen(command, cwd=kit, stdout=subprocess.PIPE, encoding="utf-8") as watch:
 
         def screen():
             lines = [watch.stdout.readline()]
@@ -42,8 +44,11 @@ def test_watch_shows_the_current_exercise_after_each_save(kit):
             save(kit, SOLUTION)
             assert "7/12 exercises" in screen()
         finally:
-            watch.send_signal(signal.SIGINT)
-            assert watch.wait(20) == 0
+            if sys.platform == "win32":
+                watch.kill()
+            else:
+                watch.send_signal(signal.SIGINT)
+                assert watch.wait(20) == 0
 
 
 def test_hints_come_one_at_a_time_for_the_current_exercise(kit):
@@ -117,7 +122,7 @@ def test_run_goes_up_to_a_blank_names_it_and_carries_on(kit):
     assert (
         done.stdout == "top\ngot 3\nLine 7 stops: it reaches the ??? at classifier.py:5.\nafter\n"
     )
-    save(kit, SOLUTION)
+    save(kit, SOLUTION + "raise SystemExit")
     assert grader("run", "classifier", cwd=kit).returncode == 0
 
 
