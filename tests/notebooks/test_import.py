@@ -52,7 +52,8 @@ IDIOMS = {
         "def ask():\n    print('Hi', input('Name? '))",
         "import io\nfrom unittest.mock import patch\n"
         "with patch('sys.stdout', new=io.StringIO()) as out:\n"
-        "    with patch('builtins.input', lambda _: 'x'):\n        ask()\nassert out.getvalue() == 'Hi x\\n'",
+        "    with patch('builtins.input', lambda _: 'x'):\n        ask()\n"
+        "assert out.getvalue() == 'Hi x\\n'",
     ),
     "global": (
         "calls = 0\ndef bump():\n    global calls\n    calls += step",

@@ -85,6 +85,7 @@ WRITTEN = [
         "Be tidy.\nBEGIN MARK SCHEME\nsecret\nEND MARK SCHEME",
         "markdown",
         task=True,
+        locked=True,
         points=1,
     ),
 ]
