@@ -77,10 +77,13 @@ def rows(bench: Bench) -> Iterator[Row]:
     theirs = _spread(bench, lambda count: _nbgrader(bench, count, scores))
     yield Row("`nbgrader autograde`: CPU each", 1000 * theirs, "ms")
     yield Row("The same notebook, imported: CPU each", 1000 * ours, "ms", ours / theirs, 0.1)
-    ours, scores = _graded_here(bench, _with_plain_tests(bench), "lab.py", _script)
+    course = _with_plain_tests(bench)
+    ours, scores = _graded_here(bench, course, "lab.py", _script)
     theirs = _spread(bench, lambda count: _pytest(bench, count, scores))
     yield Row("A pytest process: CPU each", 1000 * theirs, "ms")
     yield Row("The same plain tests, graded: CPU each", 1000 * ours, "ms", ours / theirs, 0.2)
+    ours, _ = _graded_here(bench, course, "lab.py", lambda student: _script(2 * student), lost=0)
+    yield Row("The same, with no mistake to search for", 1000 * ours, "ms", ours / theirs, 0.2)
 
 
 def _spread(bench: Bench, cpu_for: Callable[[int], float]) -> float:
@@ -151,14 +154,15 @@ def _with_plain_tests(bench: Bench) -> Path:
 
 
 def _graded_here(
-    bench: Bench, course: Path, name: str, work: Callable[[int], str]
+    bench: Bench, course: Path, name: str, work: Callable[[int], str], lost: int = 2
 ) -> tuple[float, Scores]:
+    """Every second student should lose `lost` points."""
     folder = bench.folder({f"s{n:03}/{name}": work(n) for n in range(bench.size)}, "class")
     cpu = timed(GRADER, "grade", "class", "--out", "out", "--course", course, cwd=folder).cpu
     students = json.loads((folder / "out/results.json").read_bytes())["students"]
     scores = {s["id"]: {name: e["score"] for name, e in s["exercises"].items()} for s in students}
     if [sum(each.values()) for each in scores.values()] != [
-        10 - n % 2 * 2 for n in range(bench.size)
+        10 - n % 2 * lost for n in range(bench.size)
     ]:
         raise SystemExit(f"The class in {folder} was graded wrongly.")
     return cpu / bench.size, scores

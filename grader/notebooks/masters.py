@@ -1,6 +1,7 @@
 """A kata's master: read from the instructor's notebook or, in a kit, from its public copy."""
 
 import hashlib
+import re
 from functools import lru_cache
 from pathlib import Path
 
@@ -16,6 +17,8 @@ from grader.notebooks.names import Meanings, Names, analyse, code_of, find_answe
 from grader.notebooks.nbgrader import is_nbgrader, read_nbgrader
 from grader.notebooks.student_version import student_notebook
 from grader.source import magics
+
+NOT_RUN = re.compile(r"^[ \t]*(![^=]|%(R|sql|load_ext|cd|pip|conda)\b).*", re.M)
 
 
 class Source(Struct):
@@ -70,23 +73,11 @@ def _give_ids(master: Master) -> None:
 
 def _remark_on_other_languages(master: Master) -> None:
     for cell in master.cells:
-        if not cell.is_code:
-            continue
-        magic = magics.cell_magic(cell.solution)
-        if (
-            magic
-            and not magic.runs_python
-            and not magic.written_file
-            and cell.role is not Role.TEST
-        ):
+        magic = magics.cell_magic(cell.solution) if cell.is_code else None
+        if magic and not (magic.runs_python or magic.written_file or cell.role is Role.TEST):
             master.remarks.append(Remark(cell.number, f"is a %%{magic.name} cell, and is not run."))
-        elif skipped := [
-            line.strip()
-            for line in cell.solution.split("\n")
-            if line.lstrip().startswith(("!", "%R", "%sql", "%load_ext", "%cd"))
-            and not line.lstrip().startswith("!=")
-        ]:
-            master.remarks.append(Remark(cell.number, f"`{skipped[0]:.60}` is not run."))
+        elif cell.is_code and (line := NOT_RUN.search(cell.solution)):
+            master.remarks.append(Remark(cell.number, f"`{line[0].strip():.60}` is not run."))
     master.remarks.sort(key=lambda remark: remark.cell)
 
 

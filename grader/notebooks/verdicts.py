@@ -113,6 +113,8 @@ def conclude(kata: Kata, answered: Answered) -> ExerciseResult:
     most = kata.most(kata.exercises[question.name])
     result = ExerciseResult("failed", min(answered.score, most), most, "", None, kata.name)
     result.location = next((statement.start for statement in answered.statements), None)
+    if answered.is_touched:
+        result.code = [statement.excerpt() for statement in answered.statements[:MOST_EXCERPTS]]
     _list_tests(result, answered)
     has_hidden = kata.exercises[question.name].hidden_points or not answered.public_tests
     lacks_tests = has_hidden and not kata.solutions
@@ -123,7 +125,6 @@ def conclude(kata: Kata, answered: Answered) -> ExerciseResult:
     elif is_blank and (lacks_tests or not result.score):
         result.status, result.message = "not_started", f"{question.name} has not been started"
     else:
-        result.code = [statement.excerpt() for statement in answered.statements[:MOST_EXCERPTS]]
         _explain(result, answered)
         shown = [str(result.failure), *(check.passed for check in result.hidden)]
         result.behaviour = hashlib.sha256(repr(shown).encode()).hexdigest()[:16]

@@ -138,8 +138,8 @@ def _copy(master: Master, file: str, cells: list[RawCell], code: list[list[Parse
         for position in positions:
             parts[position].is_touched |= origins[position] is None and bool(cells[position].text)
         own = [position for position in positions if parts[position].is_touched]
-        if not own and is_task(master, question):  # It may be about the work as a whole.
-            own = [position for position, part in enumerate(parts) if part.is_touched]
+        if is_task(master, question):  # It may be about the work as a whole.
+            own += [p for p, part in enumerate(parts) if part.is_touched and p not in positions]
         written[question.name] = written_answer(question, [cells[position] for position in own])
         for position in positions if not written[question.name].pictures else ():
             parts[position].drawn_for = question.name

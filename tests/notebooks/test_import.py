@@ -6,6 +6,7 @@ import pytest
 from notebook_making import answer, asserts, cell, markdown, marked, notebook, question, raw
 from support import write_files
 
+from grader.authoring.importing.beside import files_beside
 from grader.cli.importing import import_notebook
 from grader.course.model import load_course
 from grader.errors import UserError
@@ -165,6 +166,16 @@ def test_each_fault_is_reported_and_a_second_import_replaces_the_first(tmp_path,
     kata.solution.write_text(kata.solution.read_text().replace("x == 1", "x > 0"))
     with pytest.raises(UserError, match="edited since it was imported"):
         stub_of(kata)
+
+
+def test_the_files_that_a_notebook_names_come_along(tmp_path):
+    code = "from lib.io import load\nopen('./a.csv'); open(f'day_{n}.txt'); listdir('images')"
+    cells = [markdown("![](plot.png)"), cell(code), asserts("t", 1, "assert x")]
+    named = ["a.csv", "b.json", "day_1.txt", "images/cat.jpg", "lib/io.py", "plot.png"]
+    others = ["answers.py", "data.csv", "old.ipynb", "submitted/s001/a.csv"]
+    write_files(tmp_path, dict.fromkeys(named + others, "") | {"lib/io.py": "open('b.json')"})
+    beside = files_beside(tmp_path / "hw.ipynb", master_of(cells), tmp_path / "course")
+    assert (list(beside.given), beside.left) == (named, ["answers.py", "data.csv"])
 
 
 def master_of(cells, language="python"):

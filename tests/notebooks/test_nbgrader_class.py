@@ -217,6 +217,12 @@ def test_a_written_answer_waits_for_a_person(students, student):
     assert why["written"] == {"prompt": "Why squares?", "text": "They grow."}
 
 
+def test_a_marker_sees_the_code_behind_a_task_and_behind_a_pass(students):
+    exercises = students["right"]["exercises"]
+    assert TOTAL in exercises["style"]["written"]["text"]
+    assert [excerpt["text"] for excerpt in exercises["sums"]["code"]] == [TOTAL]
+
+
 def test_pictures_are_kept_or_drawn_again(students):
     assert students["right"]["exercises"]["plot"]["written"]["pictures"][0]["data"] == PNG
     unsaved = students["unsaved_plot"]["exercises"]

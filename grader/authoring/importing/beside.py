@@ -5,12 +5,13 @@ import re
 import sys
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from fnmatch import fnmatchcase
 from pathlib import Path, PurePosixPath
 
 from grader.checks.plain.environment import given_modules
 from grader.course.limits import MB
 from grader.errors import UserError
-from grader.notebooks.model import Master
+from grader.notebooks.model import Master, Role
 from grader.notebooks.names import parsed
 from grader.source import magics
 
@@ -18,6 +19,9 @@ from grader.source import magics
 NEVER = {"__pycache__", "autograded", "autograder", "dist", "feedback", "release", "submitted"}
 NEVER |= {"gradebook.db", "nbgrader_config.py", "submissions", "venv", "node_modules"}
 TEST_LIBRARIES = {"hypothesis", "mock", "nbgrader", "nose", "otter", "pytest"}
+IMPORT_LINE = re.compile(r"^[ \t]*(?:from|import|%run) .*", re.M)
+STRING = re.compile(r"""['"]([^'"\n]+)['"]""")
+FIELD = re.compile(r"\{.*?\}|%\d*[sd]")  # as in f"day_{n}.csv"
 MOST_FILES = 20_000
 MOST_MB = 500
 
@@ -38,13 +42,7 @@ def files_beside(notebook: Path, master: Master, course: Path) -> Beside:
     names = list(_listing(folder, course))
     tests = [test for question in master.questions for test in question.tests]
     public = [cell.blank for cell in master.cells] + master.files
-    solved = [
-        cell.solution
-        for cell in master.cells
-        if cell.is_code
-        and cell.solution != cell.blank
-        and not any(test.cell == cell.number for test in tests)
-    ]
+    solved = [cell.solution for cell in master.cells if cell.is_code and cell.role is Role.ANSWER]
     withheld = _named(folder, names, master.private_files)
     given = _named(folder, names, public + solved) - withheld
     private = _named(folder, names, [test.code for test in tests]) - given | withheld
@@ -84,49 +82,38 @@ def _named(folder: Path, names: list[str], texts: list[str]) -> set[str]:
     """The files that texts name, and those that the modules among them name in turn."""
     found: set[str] = set()
     while texts:
-        text = "\n".join(texts)
-        imported = {
-            word
-            for line in re.findall(r"(?m)^\s*(?:from|import|%run) .*", text)
-            for word in re.findall(r"\w+", line)
-        }
-        strings = {*re.findall(r"""['"]([^'"\n]+)['"]""", text), *texts}
-        folders = {
-            PurePosixPath(s.replace("\\", "/")).parts[0]
-            for s in strings
-            if s.strip("./") and len(s) < 200
-        }
-        patterns = [
-            re.sub(r"\\\{.*?\\\}|\\\*|%\w", ".*", re.escape(s))
-            for s in strings
-            if re.search(r"[*{%].*\.\w+$", s) and len(s) < 200
-        ]
-        new = [
-            name
-            for name in names
-            if name not in found and _is_named(name, text, imported, folders, patterns)
-        ]
+        mentions = _Mentions(texts)
+        new = [name for name in names if name not in found and mentions.include(name)]
         found.update(new)
-        texts = [
-            (folder / name).read_bytes().decode(errors="replace")
-            for name in new
-            if name.endswith(".py")
-        ]
+        modules = (folder / name for name in new if name.endswith(".py"))
+        texts = [module.read_bytes().decode(errors="replace") for module in modules]
     return found
 
 
-def _is_named(
-    name: str, text: str, imported: set[str], folders: set[str], patterns: list[str]
-) -> bool:
-    path = PurePosixPath(name)
-    top = path.parts[0]
-    if len(path.parts) > 1 and top in folders | imported:
-        return True
-    if path.suffix == ".py" and len(path.parts) == 1 and path.stem in imported:
-        return True
-    if name in text and re.search(rf"(?<![\w-]){re.escape(name)}(?!\w)", text) and path.suffix:
-        return True
-    return name in folders or any(re.fullmatch(pattern, name) for pattern in patterns)
+class _Mentions:
+    """The ways in which code or prose names a file. A short text may itself be a path."""
+
+    def __init__(self, texts: list[str]) -> None:
+        self._text = "\n".join(texts)
+        self._imported = set(re.findall(r"\w+", " ".join(IMPORT_LINE.findall(self._text))))
+        strings = [each for each in [*STRING.findall(self._text), *texts] if len(each) < 200]
+        paths = [PurePosixPath(each.replace("\\", "/")) for each in strings]
+        self._tops = {path.parts[0] for path in paths if path.parts}
+        self._patterns = {FIELD.sub("*", str(path)) for path in paths if path.suffix}
+
+    def include(self, name: str) -> bool:
+        path = PurePosixPath(name)
+        top = path.parts[0]
+        is_importable = path.suffix == ".py" or len(path.parts) > 1
+        if top in self._tops or (is_importable and top.removesuffix(".py") in self._imported):
+            return True
+        if (
+            path.suffix
+            and name in self._text
+            and re.search(rf"(?<![\w-]){re.escape(name)}(?!\w)", self._text)
+        ):
+            return True
+        return any(fnmatchcase(name, pattern) for pattern in self._patterns if "*" in pattern)
 
 
 def libraries_of(master: Master, files: dict[str, bytes]) -> list[str]:

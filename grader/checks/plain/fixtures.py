@@ -9,6 +9,7 @@ from collections import namedtuple
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager, redirect_stderr, redirect_stdout
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 from types import FunctionType, SimpleNamespace
 from typing import Any
@@ -41,6 +42,7 @@ def fixtures_in(members: Mapping[str, Any]) -> dict[str, Fixture]:
     return found
 
 
+@cache
 def parameters_of(function: Callable[..., Any]) -> list[str]:
     """Those that pytest would fill."""
     parameters = inspect.signature(function).parameters.values()

@@ -5,6 +5,7 @@ import unittest
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from functools import cached_property, partial
+from types import ModuleType
 from typing import Any
 
 from msgspec.structs import replace
@@ -153,8 +154,9 @@ class PlainTest:
 
 
 def _copy(value: Any) -> Any:
-    if not callable(value) and not type(value).__module__.startswith(("hypothesis", "grader")):
-        with suppress(Exception):  # as for a module
+    is_tool = type(value).__module__.startswith(("hypothesis", "grader"))
+    if not (callable(value) or is_tool or isinstance(value, ModuleType)):
+        with suppress(Exception):  # as for an open file
             return copy.deepcopy(value)
     return value
 
