@@ -43,6 +43,9 @@ def read_master(file: str, data: bytes) -> Source:
             f"{file} is written in {language}, and only Python can be graded. "
             f"None of its code can be carried over: cells {numbers}."
         )
+    for cell in document.cells:
+        if cell.kind not in ("code", "markdown", "raw"):
+            raise UserError(f"{file}, cell {cell.number}: {cell.kind!r} is not a type of cell.")
     if not is_otter(document) and not is_nbgrader(document):
         raise UserError(
             f"{file} has no graded nbgrader cell and no Otter `# BEGIN QUESTION` block. "

@@ -111,7 +111,7 @@ def read_otter(document: Document) -> Master:
 
 class _Reader:
     def __init__(self, document: Document) -> None:
-        self._cells = [c for c in _plain_blocks(document.cells) if not IGNORED.match(c.text)]
+        self._cells = _plain_blocks(document.cells)
         self._master = Master("Otter", [], [], document.metadata)
         self._open: _Open | None = None
         self._are_functions = False
@@ -119,7 +119,9 @@ class _Reader:
 
     def read(self) -> Master:
         for raw in self._cells:
-            if raw.kind == "raw" and CONFIG.match(raw.text.lstrip()):
+            if IGNORED.match(raw.text):
+                self._master.remarks.append(Remark(raw.number, "is ignored, as it is by Otter."))
+            elif raw.kind != "markdown" and CONFIG.match(raw.text.lstrip()):
                 self._configure(raw)
             elif boundary := _boundary(raw):
                 self._cross(raw, *boundary)

@@ -265,6 +265,7 @@ def test_a_misspelt_pair_of_markers_hands_nothing_out():
     ("cells", "language", "message"),
     [
         ([asserts("t", 1, "stopifnot(TRUE)")], "R", "written in R.*cells 1"),
+        ([cell("x = 1", "Code")], "python", "cell 1: 'Code' is not a type of cell"),
         ([cell("x = 1")], "python", "no graded nbgrader cell"),
         (
             [answer("a", "### BEGIN SOLUTION\nx = 1"), asserts("t", 1, "")],
