@@ -12,6 +12,7 @@ from grader.errors import UserError
 from grader.gradebook.dates import show_time
 from grader.gradebook.table import plain
 from grader.intake import Download
+from grader.intake.layouts import Platform, layout_called
 from grader.records import Results, StudentResult
 from grader.reports.text import number
 
@@ -50,7 +51,7 @@ def _signs_of_another_assignment(
         was = known[person.id].name if person.id in known else ""
         if was and person.name and plain(was) != plain(person.name):
             yield f"its {person.id} is {person.name!r}, and the class's is {was!r}"
-    if download.layout == previous.layout == "Moodle":
+    if download.layout == previous.layout == Platform.MOODLE:
         names = {student.name for student in previous.students}
         renumbered = [each for each in people if each.name in names and each.id not in known]
         if len(renumbered) > 1 and 2 * len(renumbered) > len(arrivals):
@@ -83,8 +84,9 @@ def _is_seen(arrival: Arrival, old: StudentResult | None) -> bool:
 
 def reason_to_keep(old: StudentResult, new: StudentResult) -> str:
     """Why the work that was graded before stands, if it does, though other work has come."""
-    # Brightspace's uploads add up, so a report that follows the code is no new attempt.
-    is_addition = old.layout == new.layout == "Brightspace" and old.gradable != new.gradable
+    # Where uploads add up, a report that follows the code is no new attempt.
+    adds_up = old.layout == new.layout and layout_called(new.layout).uploads_add_up
+    is_addition = adds_up and old.gradable != new.gradable
     if old.submitted and new.submitted and _can_compare(old, new) and not is_addition:
         if new.submitted < old.submitted:
             return f"it is the later attempt, of {show_time(old.submitted)}"

@@ -9,6 +9,7 @@ from grader.classroom.outputs import SET_ASIDE, Outputs, report_names
 from grader.classroom.store import RESULTS, Store, digest
 from grader.files import files_in
 from grader.gradebook.roster import Filled
+from grader.intake.layouts import layout_called
 from grader.records import Results
 from grader.reports import upload
 from grader.reports.folder import page_names, reports
@@ -20,7 +21,7 @@ def write_folder(
 ) -> list[str]:
     """The record goes first: from it, the next run mends whatever a kill leaves undone."""
     extras = [filled.name] if filled else []
-    if results.layout in upload.PLATFORMS:
+    if layout_called(results.layout).takes_feedback:
         extras.append(upload.NAME)
     outputs.check([*report_names(student.id for student in results.students), *extras])
     results.assignment.written = sorted({*results.assignment.written, *extras})

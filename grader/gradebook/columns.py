@@ -4,13 +4,16 @@ import re
 
 from grader.errors import UserError
 from grader.gradebook.table import Row, Table, plain
+from grader.intake.layouts import Platform
 
-GRADE_TITLES = {
-    "Canvas": r"(.+) \(\d+\)",
-    "Brightspace": r"(.+) Points Grade(?: <.*>)?",
-    "Blackboard": r"(.+?) \[Total Pts: (?!up to).*",  # "up to" marks a calculated column.
-    "Moodle": r"(grade)",
-    "CSV": r"((?:final\W?)?(?:grade|score|mark|point)s?|total|result)(?:\W.*[\d%].*)?",
+OF_NO_PLATFORM = "CSV"
+"""In the place of a platform, for a gradebook that none of them wrote."""
+GRADE_TITLES: dict[str, str] = {
+    Platform.CANVAS: r"(.+) \(\d+\)",
+    Platform.BRIGHTSPACE: r"(.+) Points Grade(?: <.*>)?",
+    Platform.BLACKBOARD: r"(.+?) \[Total Pts: (?!up to).*",  # "up to" marks a calculated column.
+    Platform.MOODLE: r"(grade)",
+    OF_NO_PLATFORM: r"((?:final\W?)?(?:grade|score|mark|point)s?|total|result)(?:\W.*[\d%].*)?",
 }
 SUM_TITLE = re.compile(r"total|final|result", re.I)
 ID_TITLES = (
@@ -32,17 +35,17 @@ def platform_of(table: Table, layout: str) -> str:
     prefixes = {re.sub(r"\s*\d+$", "#", row[0]) for row in student_rows(table)}
     is_canvas_row = any("pointspossible" in map(plain, row.cells) for row in table.rows[:3])
     if table.columns("id") and (table.columns("sisloginid") or is_canvas_row):
-        return "Canvas"
+        return Platform.CANVAS
     if table.columns("endoflineindicator|orgdefinedid"):
-        return "Brightspace"
+        return Platform.BRIGHTSPACE
     if any("[total pts:" in title.lower() for title in table.header):
-        return "Blackboard"
+        return Platform.BLACKBOARD
     numbered = len(prefixes) == 1 and len(min(prefixes)) > 2 and 0 not in table.columns(NAME_TITLES)
-    translated = layout == "Moodle" and numbered and 0 not in table.columns(TEAM_TITLES)
+    translated = layout == Platform.MOODLE and numbered and 0 not in table.columns(TEAM_TITLES)
     first_cells = (cell for row in table.rows[:3] for cell in row.cells)
     is_moodle = any(re.fullmatch(r"Participant\s*\d+", cell, re.I) for cell in first_cells)
     is_moodle = is_moodle and (bool(table.columns("identifier")) or len(prefixes) == 1)
-    return "Moodle" if translated or is_moodle else "CSV"
+    return Platform.MOODLE if translated or is_moodle else OF_NO_PLATFORM
 
 
 def maximum_row(table: Table) -> Row | None:
@@ -89,7 +92,7 @@ def titled(table: Table, title: str) -> list[int]:
 def has_grade_column(sheet: str, header: list[str], title: str | None) -> bool:
     """Whether a sheet of a workbook has the column that is meant."""
     if title is None:
-        return any(re.fullmatch(GRADE_TITLES["CSV"], each, re.I) for each in header)
+        return any(re.fullmatch(GRADE_TITLES[OF_NO_PLATFORM], each, re.I) for each in header)
     return title.startswith(f"{sheet}!") or plain(title) in map(plain, header)
 
 
@@ -105,12 +108,12 @@ def grade_column(table: Table, platform: str, title: str | None, usual: str = ""
         found = titled(table, title) or [i for i in names if names[i] == plain(title)]
         bare = [re.sub(r"[(\[].*", "", each) for each in table.header]  # As of `HW1 (20 points)`.
         found = found or [i for i, each in enumerate(bare) if plain(each) == plain(title)]
-    elif platform == "Moodle" and not names:
+    elif platform == Platform.MOODLE and not names:
         found = [column - 1 for column in _moodle_maximum(table)]
     else:
         found = [column for column in names if table.header[column] == usual] or list(names)
     column = choose(table, found, "grade")
-    if title is None and platform == "CSV" and SUM_TITLE.match(table.header[column]):
+    if title is None and platform == OF_NO_PLATFORM and SUM_TITLE.match(table.header[column]):
         _refuse_a_sum(table, column)
     return column
 

@@ -7,11 +7,11 @@ from datetime import datetime, timedelta, timezone
 from grader.gradebook.absentees import ON_ROSTER
 from grader.gradebook.adjustments import describe, origin
 from grader.gradebook.dates import END_OF_DAY, show_time
+from grader.intake.layouts import Platform, layout_called
 from grader.records import Adjustment, Policy, Question, Results, StudentResult
 
-FLAGGING_LAYOUT = "Canvas"
+FLAGGING_LAYOUT = Platform.CANVAS
 """Its downloads say who is late, but not by how much."""
-TIMED_LAYOUTS = ("Blackboard", "Brightspace", "Gradescope")
 EARLIEST_ZONE = timezone(timedelta(hours=14))
 UNKNOWN = "Whether this was late, and by how much, is not known yet."
 GIVE_TIME = "Give its time under `submitted` in an adjustments file, or `excuse_late`."
@@ -28,7 +28,8 @@ class Lateness:
 def has_times(results: Results) -> bool:
     """Whether a platform has said when any of the work came, or which of it was late."""
     is_timed = results.policy.times or any(student.submitted for student in results.students)
-    return bool(is_timed) or results.layout in (FLAGGING_LAYOUT, *TIMED_LAYOUTS)
+    is_flagged = results.layout == FLAGGING_LAYOUT
+    return bool(is_timed) or is_flagged or layout_called(results.layout).has_times
 
 
 def tells_lateness(results: Results) -> bool:

@@ -7,15 +7,8 @@ from typing import NamedTuple
 from grader.errors import UserError
 from grader.gradebook import columns
 from grader.gradebook.table import Row, Table, finder, loosely, plain
-from grader.intake.layouts import TEAM_NAME
+from grader.intake.layouts import TEAM_NAME, Platform, layout_called
 from grader.records import Results, StudentResult
-
-OWN_KEYS = {
-    "Canvas": "(canvas)?(user)?id",
-    "Moodle": "(participant)?id|identifier",
-    "Brightspace": "(user)?id",
-}
-"""These downloads' ids are internal numbers, which can equal another student's campus id."""
 
 
 class Person(NamedTuple):
@@ -73,7 +66,7 @@ class _Matcher:
         column = columns.choose(self.table, columns.titled(self.table, title), "id")
         teams = self.teams_by_name()
         # On Moodle a team's number is no participant's, whichever column is asked for.
-        if teams and (self.layout == "Moodle" or teams.column == column):
+        if teams and (self.layout == Platform.MOODLE or teams.column == column):
             return teams
         is_team = column in self.table.columns(columns.TEAM_TITLES)
         matching = Matching(column, self.by_id(column), is_team)
@@ -86,14 +79,15 @@ class _Matcher:
         if teams := self.teams_by_name():
             return teams
         table = self.table
-        keys = table.columns(OWN_KEYS.get(self.layout, columns.ID_TITLES))
-        if self.platform == self.layout == "Moodle":
+        own_titles = layout_called(self.layout).id_titles
+        keys = table.columns(own_titles or columns.ID_TITLES)
+        if self.platform == self.layout == Platform.MOODLE:
             keys = table.columns("identifier") or [0]
         options = [Matching(column, self.by_id(column)) for column in keys]
-        if self.layout == "Brightspace":
+        if self.layout == Platform.BRIGHTSPACE:
             campus = table.columns("orgdefinedid|username")
             options += [Matching(column, self.by_name_prefix(column)) for column in campus]
-        if not any(map(self.covers_half, options)) and self.layout not in OWN_KEYS:
+        if not any(map(self.covers_half, options)) and not own_titles:
             teams_columns = table.columns(columns.TEAM_TITLES)
             options = [Matching(each, self.by_id(each), by_team=True) for each in teams_columns]
         distinct: dict[frozenset[tuple[int, str]], Matching] = {}
@@ -132,7 +126,9 @@ class _Matcher:
         """Brightspace writes # before an id, and Moodle its word for "Participant"."""
         if self.find(cell):
             return cell
-        if self.platform == "Moodle" and (column == 0 or cell.lower().startswith("participant")):
+        if self.platform == Platform.MOODLE and (
+            column == 0 or cell.lower().startswith("participant")
+        ):
             return re.sub(r"^\D*(?=\d+$)", "", cell)
         return cell.removeprefix("#")
 
@@ -159,7 +155,7 @@ class _Matcher:
         in_class = defaultdict(list)
         for student in self.students:
             words = _words(student.name or student.id)
-            if self.layout == "Brightspace" and words not in in_gradebook:
+            if self.layout == Platform.BRIGHTSPACE and words not in in_gradebook:
                 prefix, _, rest = student.name.partition(" ")
                 if rest.startswith("- ") or any(char.isdigit() for char in prefix):
                     words = _words(rest)
@@ -175,7 +171,9 @@ class _Matcher:
         """If the download is of teams, each row gets the work of the team that it names."""
         table = self.table
         candidates = table.columns(columns.TEAM_TITLES)
-        if self.platform == "Moodle" and not table.columns("identifier"):  # It is translated.
+        if self.platform == Platform.MOODLE and not table.columns(
+            "identifier"
+        ):  # It is translated.
             candidates += range(2, len(table.header))
         teams = defaultdict(list)
         for student in self.students:
@@ -208,13 +206,13 @@ class _Matcher:
 
     def team_name(self, name: str) -> str:
         """What is left of a name in the download. Moodle drops some signs, and Canvas all."""
-        if self.layout == "Canvas":
+        if self.layout == Platform.CANVAS:
             return plain(name)
         return " ".join(re.sub(r"""[&<>"`|':\\/]""", "", name).replace("_", " ").casefold().split())
 
     def refuse_unknown_teams(self, matching: Matching) -> None:
         """Moodle numbers teams and participants alike, so the names must bear the numbers out."""
-        if self.layout != "Moodle":
+        if self.layout != Platform.MOODLE:
             return
         pairs = [(p.student.name, name_in(self.table, p.row)) for p in matching.people if p.student]
         has_teams = self.table.columns(columns.TEAM_TITLES)

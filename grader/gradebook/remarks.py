@@ -7,6 +7,7 @@ from grader.gradebook.absentees import ON_ROSTER
 from grader.gradebook.adjustments import describe, origin
 from grader.gradebook.lateness import FLAGGING_LAYOUT, has_times, predates_times
 from grader.gradebook.policy import Scorer
+from grader.intake.layouts import Platform
 from grader.intake.names import briefly
 from grader.records import Adjustment, Results, StudentResult
 
@@ -106,7 +107,7 @@ def _on_the_deadline(results: Results) -> Iterator[str]:
     if is_flagged and policy.late_penalty and any(each.late for each in students):
         yield "Canvas gives no times: its LATE flag counts as one day, unless you give `submitted`."
     elif policy.due and not has_times(results):
-        hint = " Give its worksheet as --gradebook." if results.layout == "Moodle" else ""
+        hint = " Give its worksheet as --gradebook." if results.layout == Platform.MOODLE else ""
         if len(untimed) == len(students):
             yield f"This download has no times, so the due date has no effect.{hint}"
         elif untimed:

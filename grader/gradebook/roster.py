@@ -12,6 +12,7 @@ from grader.gradebook import columns, worksheet
 from grader.gradebook.matching import Matching, Person, match, name_in
 from grader.gradebook.scale import Scale
 from grader.gradebook.table import Row, Table, plain
+from grader.intake.layouts import Platform
 from grader.records import Absentee, Results, StudentResult
 from grader.reports.text import number
 
@@ -80,7 +81,7 @@ def fill(
 
     name = source.stem + "-graded" + _suffix(table, platform)
     out_of = f", out of {' or '.join(sorted(filler.maxima))}" if filler.maxima else ""
-    kind = "Excel" if platform == "CSV" and not table.separator else platform
+    kind = "Excel" if platform == columns.OF_NO_PLATFORM and not table.separator else platform
     lines = [
         f"{kind} gradebook: matched on {key!r}, grades under {table.header[column]!r}{out_of}.",
         f"Filled {filler.filled} of {len(matching.people)} rows in {name}.",
@@ -92,7 +93,7 @@ def fill(
 
 
 def _suffix(table: Table, platform: str) -> str:
-    if platform == "Blackboard" and table.separator == "\t":
+    if platform == Platform.BLACKBOARD and table.separator == "\t":
         return ".xls"  # It reads tabs only from a file of that name.
     return ".csv" if table.separator else ".xlsx"
 
@@ -100,12 +101,12 @@ def _suffix(table: Table, platform: str) -> str:
 def _members(matching: Matching, platform: str) -> dict[str, list[str]] | None:
     """Another gradebook than Moodle's own may show that there are teams, but not their members."""
     if not matching.by_team:
-        return {} if platform == "Moodle" else None
+        return {} if platform == Platform.MOODLE else None
     members: dict[str, list[str]] = {}
     for person in matching.people:
         if person.student:
             ids = members.setdefault(person.student.id, [])
-            if platform == "Moodle":
+            if platform == Platform.MOODLE:
                 ids.append(re.sub(r"^\D*", "", person.id))
     return members
 
@@ -164,7 +165,10 @@ class _Filler:
             return "Excused in the gradebook, so left as they were"
         if (
             self.table.sheet.is_locked(row, self.column)
-            or (self.platform == "Moodle" and worksheet.is_locked(self.table, row, self.column))
+            or (
+                self.platform == Platform.MOODLE
+                and worksheet.is_locked(self.table, row, self.column)
+            )
             or any(plain(row[guard]) in YES for guard in self.guards)
         ):
             return "Locked or excused in the gradebook, so left as they were"
@@ -178,7 +182,7 @@ class _Filler:
         if top is not None and not student.max_score:
             raise UserError(f"The work is worth no points, so cannot be scaled to {top:g}.")
         grade = round(score if top is None else score * top / student.max_score, 2)
-        return min(grade, top) if top and self.platform == "Moodle" else grade
+        return min(grade, top) if top and self.platform == Platform.MOODLE else grade
 
     def holds_another_grade(self, row: Row, student: StudentResult) -> bool:
         held = _as_number(row[self.column])
@@ -200,7 +204,7 @@ class _Filler:
     def put(self, row: Row, id: str, student: StudentResult) -> None:
         assert student.score is not None
         grade, top = self.grade(row, student, student.score), self.scale.maximum(row)
-        if self.platform == "Moodle" and student.score > student.max_score:
+        if self.platform == Platform.MOODLE and student.score > student.max_score:
             self.remarks["Held to the maximum, since Moodle skips a higher grade"].append(id)
         if _as_number(row[self.column]) not in (None, grade):
             change = f"{id} ({row[self.column]} to {number(grade)})"

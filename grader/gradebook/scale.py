@@ -5,7 +5,9 @@ import re
 
 from grader.errors import UserError
 from grader.gradebook import columns
+from grader.gradebook.columns import OF_NO_PLATFORM
 from grader.gradebook.table import Row, Table, plain
+from grader.intake.layouts import Platform
 
 AMOUNT = r"(\d+(?:[.,]\d+)?)"
 UNIT = r"(?:points?|pts?|marks?|punkte|p)\b"
@@ -44,7 +46,9 @@ class Scale:
             return 100
         top = self._stated(row) if self._given is None else self._given
         top = self._usual if top is None else top
-        if (top is None and self._platform != "CSV") or not (top is None or 0 < top < math.inf):
+        if (top is None and self._platform != OF_NO_PLATFORM) or not (
+            top is None or 0 < top < math.inf
+        ):
             raise self._unclear("no maximum above 0 is stated for it")
         return top
 
@@ -88,7 +92,7 @@ class Scale:
         table = self._table
         if self._maximum_row and (stated := self._stated_in_row()):
             return table.number(self._maximum_row, stated)
-        if self._platform == "Canvas" and self._maximum_row:
+        if self._platform == Platform.CANVAS and self._maximum_row:
             return None
         if match := PLATFORM_MAXIMUM.search(self._title):
             if re.search(r"(Letter|Text|Incomplete)\]", self._title):
@@ -115,7 +119,7 @@ class Scale:
         found = own or table.columns(columns.MAXIMUM_TITLES)
         if len(found) == 1:
             return found[0]
-        if after in found or (self._platform == "Moodle" and after < len(table.header)):
+        if after in found or (self._platform == Platform.MOODLE and after < len(table.header)):
             return after
         return None
 

@@ -10,6 +10,7 @@ from dateutil.parser import parse
 from grader.gradebook import columns
 from grader.gradebook.matching import match
 from grader.gradebook.table import Row, Table, plain
+from grader.intake.layouts import Platform
 from grader.records import Results
 
 NO = {"no", "nein", "non", "não", "nee", "nej", "nei", "ei", "nie", "ne", "nem", "nu", "hayır"}
@@ -31,16 +32,16 @@ class Times(NamedTuple):
 def worksheet_times(results: Results, source: Path, id_column: str | None = None) -> Times:
     """When each student handed in. Empty for any other gradebook."""
     times = Times({}, {}, {})
-    if source.suffix.lower() == ".xlsx" and results.layout != "Moodle":
+    if source.suffix.lower() == ".xlsx" and results.layout != Platform.MOODLE:
         return times
     table = Table(source, columns.ID_TITLES, lambda _, header: "Identifier" in header)
-    if columns.platform_of(table, results.layout) != "Moodle":
+    if columns.platform_of(table, results.layout) != Platform.MOODLE:
         return times
     column = _time_column(table)
     if column is None:
         return times
     status = table.columns("status")
-    for row, _, student in match(table, "Moodle", results, id_column).people:
+    for row, _, student in match(table, Platform.MOODLE, results, id_column).people:
         if student is None:
             continue
         if time := _read_time(row[column]):
@@ -63,7 +64,7 @@ def _time_column(table: Table) -> int | None:
     """In any language, `Last modified (submission)` is the first of the times after the grade."""
     if table.columns("identifier"):
         return next(iter(table.columns("lastmodifiedsubmission")), None)
-    for column in range(columns.grade_column(table, "Moodle", None) + 2, len(table.header)):
+    for column in range(columns.grade_column(table, Platform.MOODLE, None) + 2, len(table.header)):
         cells = {row[column] for row in table.rows} - {""}
         if cells and all(cell == "-" or CLOCK.search(cell) for cell in cells):
             return column

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from grader.errors import UserError
 from grader.intake.gradescope import METADATA
-from grader.intake.layouts import recognise
+from grader.intake.layouts import Platform, recognise
 from grader.intake.names import briefly, is_zip
 from grader.intake.part import Part
 from grader.intake.plain import is_work, names_in, odd_ones, whole
@@ -114,7 +114,7 @@ def _add_section(found: _Sorted, name: str, section: _Sorted) -> None:
 
 
 def _title(found: _Sorted) -> str:
-    if found.layout == "Gradescope":
+    if found.layout == Platform.GRADESCOPE:
         path, keys = found.named[0].entry.place
         numbers = re.findall(r"assignment_\d+(?=_export)", "/".join([path.as_posix(), *keys]))
         return str(numbers[-1]) if numbers else ""

@@ -1,9 +1,14 @@
-"""How each platform names the entries of a bulk download."""
+"""How each platform names the entries of a bulk download.
+
+To add a platform, name it in `Platform`, write a function like `moodle`, and add it to `LAYOUTS`.
+"""
 
 import re
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import dataclass
 from datetime import datetime
+from enum import StrEnum
 from os.path import commonprefix
 
 from dateutil.parser import parse
@@ -23,6 +28,16 @@ BRIGHTSPACE = re.compile(
     r"\s?(?P<half>[AP]\.?M\.?)?(?: ?\(\d+\))?(?: - (?P<file>.+))?",
     re.I,
 )
+
+
+class Platform(StrEnum):
+    """Each value is the name that the record stores and that people are shown."""
+
+    BLACKBOARD = "Blackboard"
+    BRIGHTSPACE = "Brightspace"
+    CANVAS = "Canvas"
+    GRADESCOPE = "Gradescope"
+    MOODLE = "Moodle"
 
 
 def moodle(entries: list[Entry]) -> list[Part]:
@@ -73,7 +88,7 @@ def brightspace(entries: list[Entry]) -> list[Part]:
             found = match.groupdict("")
             written = "{day} {hour}:{minute} {half}".format_map(found).strip()
             time = _english_time(written)
-            part = Part(entry, found["user"], found["file"], found["name"], time, adds=True)
+            part = Part(entry, found["user"], found["file"], found["name"], time)
             part = part._replace(assignment=found["folder"])
             feedback = "{user}-{folder} - {name}/feedback.html".format_map(found)
             parts.append(part._replace(unread_time="" if time else written, feedback_name=feedback))
@@ -90,19 +105,47 @@ def _english_time(text: str) -> datetime | None:
         return None
 
 
-PLATFORMS: dict[str, Callable[[list[Entry]], list[Part]]] = {
-    "Gradescope": gradescope,
-    "Moodle": moodle,
-    "Brightspace": brightspace,
-    "Blackboard": blackboard,
+@dataclass(frozen=True)
+class Layout:
+    """All that the rest of the grader knows about a platform's download."""
+
+    read: Callable[[list[Entry]], list[Part]]
+    """Says whose each entry is, and passes over those that the platform did not name."""
+    has_times: bool = False
+    """Whether it says when work came. If so, work that has no time is asked about."""
+    uploads_add_up: bool = False
+    """Whether an upload adds to a student's earlier ones. Otherwise it replaces them."""
+    takes_feedback: bool = False
+    """Whether feedback can go back in one zip, under each part's `feedback_name`."""
+    id_titles: str = ""
+    """If its ids are internal numbers, which can equal another student's campus id: a pattern
+    for the titles of the only gradebook columns that they may be matched with."""
+
+
+LAYOUTS: dict[str, Layout] = {
+    Platform.GRADESCOPE: Layout(gradescope, has_times=True),
+    Platform.MOODLE: Layout(moodle, takes_feedback=True, id_titles="(participant)?id|identifier"),
+    Platform.BRIGHTSPACE: Layout(
+        brightspace, has_times=True, uploads_add_up=True, takes_feedback=True, id_titles="(user)?id"
+    ),
+    Platform.BLACKBOARD: Layout(blackboard, has_times=True),
+    Platform.CANVAS: Layout(canvas, takes_feedback=True, id_titles="(canvas)?(user)?id"),
 }
+
+
+def layout_called(name: str) -> Layout:
+    """For a name in the record. One that is no platform's, such as "plain", tells nothing."""
+    return LAYOUTS.get(name, Layout(read=lambda entries: []))
 
 
 def recognise(entries: list[Entry]) -> tuple[str, list[Part]]:
     """The platform that explains most entries. Canvas's loose pattern gets only the rest."""
-    found = {name: read(entries) for name, read in PLATFORMS.items()}
+    found = {name: each.read(entries) for name, each in LAYOUTS.items() if name != Platform.CANVAS}
     claimed = {part.entry.place for parts in found.values() for part in parts}
     if 2 * len(claimed) < len(entries):
-        found["Canvas"] = canvas([entry for entry in entries if entry.place not in claimed])
+        rest = [entry for entry in entries if entry.place not in claimed]
+        found[Platform.CANVAS] = LAYOUTS[Platform.CANVAS].read(rest)
     best = max(found, key=lambda name: len(found[name]))
-    return (best if found[best] else "plain"), found[best]
+    if not found[best]:
+        return "plain", []
+    return str(best), [part._replace(adds=LAYOUTS[best].uploads_add_up) for part in found[best]]

@@ -23,7 +23,7 @@ class Part(NamedTuple):
     unread_time: str = ""
     """The time as the platform wrote it, if it could not be read."""
     adds: bool = False
-    """This upload adds to the earlier ones. Otherwise it is an attempt, and replaces them."""
+    """This upload adds to the earlier ones. It is filled in from `Layout.uploads_add_up`."""
     feedback_name: str = ""
     """The name under which the platform takes feedback for this student in a zip."""
     assignment: str = ""

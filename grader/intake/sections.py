@@ -15,7 +15,7 @@ from typing import NamedTuple
 
 from grader.errors import UserError
 from grader.intake.gradescope import METADATA
-from grader.intake.layouts import recognise
+from grader.intake.layouts import Platform, recognise
 from grader.intake.names import briefly, code_name, is_zip
 from grader.intake.part import Part
 from grader.intake.plain import ID_LIKE, holds_code, is_work, names_in, whole
@@ -43,7 +43,7 @@ def unwrap(root: Entry, familiar: Collection[str]) -> tuple[list[Entry], list[st
         return entries, []
     [only] = work
     layout, named = recognise(entries)
-    if named and not (layout == "Canvas" and only.is_folder):
+    if named and not (layout == Platform.CANVAS and only.is_folder):
         return entries, []
     inner = _inside(only)
     if inner and (only.name == root.name or _is_class(only.name, inner, familiar)):

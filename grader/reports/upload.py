@@ -9,7 +9,7 @@ from textwrap import indent
 from typing import NamedTuple
 from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
-from grader.intake.layouts import TEAM_NAME, moodle_feedback_name
+from grader.intake.layouts import TEAM_NAME, Platform, layout_called, moodle_feedback_name
 from grader.intake.names import briefly
 from grader.records import Results, StudentResult
 from grader.reports.letter import letter
@@ -17,7 +17,6 @@ from grader.reports.pages import feedback_page
 from grader.reports.text import label, plural
 
 NAME = "feedback-upload.zip"
-PLATFORMS = ("Canvas", "Moodle", "Brightspace")
 WORKSHEET_NEEDED = (
     "Moodle takes feedback by participant, so for teams give its worksheet with --gradebook"
 )
@@ -34,9 +33,9 @@ def feedback_upload(results: Results, teams: Mapping[str, list[str]] | None) -> 
 
     `teams` has each Moodle team's participant ids. It is None if no worksheet has been read.
     """
-    if results.layout not in PLATFORMS:
+    if not layout_called(results.layout).takes_feedback:
         return None
-    is_moodle = results.layout == "Moodle"
+    is_moodle = results.layout == Platform.MOODLE
     of_teams = is_moodle and (_may_be_teams(results.students) if teams is None else bool(teams))
     knows_members = any(teams.values()) if teams else False
     buffer, left_out = io.BytesIO(), []
@@ -68,7 +67,9 @@ def _may_be_teams(students: list[StudentResult]) -> bool:
     A download is all of teams or all of people, so one sign is enough. Moodle gives every person
     a number, and a first and a last name.
     """
-    named = [student for student in students if student.layout in ("", "Moodle") and student.name]
+    named = [
+        student for student in students if student.layout in ("", Platform.MOODLE) and student.name
+    ]
     if any(TEAM_NAME.search(student.name) or not student.id.isdigit() for student in named):
         return True
     words = [each.name for each in named if each.name.isalpha() and each.name != "Participant"]

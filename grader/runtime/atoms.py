@@ -1,4 +1,8 @@
-"""Values that are equal or not, with no tolerance: dates, bytes, huge integers and the like."""
+"""Values that are equal or not, with no tolerance: dates, bytes, huge integers and the like.
+
+To let `expect` compare another such type, add a case to `as_atom`. To let a strategy draw it as
+an argument too, see `exact.py`, since the kit stores its cases.
+"""
 
 import datetime as dt
 import sys

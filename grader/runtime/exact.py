@@ -2,6 +2,9 @@
 
 A list stays a list and an int8 array an int8 array. Anything that is not plain data, a subclass
 of a plain type included, becomes a `Handle`. Decoding builds only the types listed here.
+
+The kit's drawn cases are stored this way. To add a type that `str` writes in full, list it in
+`SPELT_OUT`. For any other, add a case to both `Writer._compound` and `Reader.read`.
 """
 
 import datetime as dt
@@ -24,6 +27,8 @@ COLLECTIONS: dict[str, Any] = {k.__name__: k for k in (list, tuple, set, frozens
 MAPPINGS: dict[str, Any] = {k.__name__: k for k in (dict, OrderedDict, Counter)}
 FACTORIES: dict[str, Any] = {k.__name__: k for k in (int, float, str, list, set, dict)}
 DATES: dict[str, Any] = {k.__name__: k for k in (dt.date, dt.time, dt.datetime)}
+SPELT_OUT: dict[str, Any] = {k.__name__: k for k in (Decimal,)}
+"""Types for which `kind(str(value))` gives the value back, and is safe on any text."""
 NUMPY_KINDS = "biufcmMSU"
 
 
@@ -102,7 +107,7 @@ class Writer:
             return [name, self.each([value.start, value.stop, value.step])]
         if kind is Fraction:
             return [name, self.each([value.numerator, value.denominator])]
-        if kind is Decimal:
+        if SPELT_OUT.get(name) is kind:
             return [name, str(value)]
         if DATES.get(name) is kind:
             return [name, value.isoformat()]
@@ -162,8 +167,8 @@ class Reader:
                 return slice(*self.each(parts))
             case ["Fraction", [numerator, denominator]]:
                 return Fraction(self.read(numerator), self.read(denominator))
-            case ["Decimal", str(text)]:
-                return Decimal(text)
+            case [str(tag), str(text)] if tag in SPELT_OUT:
+                return SPELT_OUT[tag](text)
             case [str(tag), str(text)] if tag in DATES:
                 return DATES[tag].fromisoformat(text)
             case ["timedelta", int(days), int(seconds), int(microseconds)]:
