@@ -20,7 +20,7 @@ from grader.student.host import Stopwatches
 
 TYPED = "<prompt>"
 MOST_BYTES = 20_000
-PATIENCE = 6  # times the limit for a check: an experiment may need a far longer run
+PATIENCE = 4  # times the limit for a check: an experiment may need a far longer run
 
 
 class Output(Struct):

@@ -14,8 +14,8 @@ import numpy as np
 from grader.runtime.program import BLANK
 from grader.runtime.replies import OutOfTime, out_of_time
 
-SLOWER = 2
-"""Python runs at about half speed in a browser, so it gets this many times as long."""
+SLOWER = 3
+"""Python takes two to three times as long in a browser, so it gets this much more time."""
 UNPATCHED = {module: dict(vars(module)) for module in (math, np, np.linalg)}
 """A slip such as `np.pi = 3` must not outlast its own run."""
 

@@ -57,7 +57,8 @@ def test_its_points_limits_and_imports_hold(course, tmp_path):
     edit(course / "exercises/course.toml", "seconds = 2", "seconds = 0.5")
     answers = {
         "right.py": RUNS,
-        "endless.py": RUNS + "def longest_run(text):\n    while True: pass",
+        "endless.py": RUNS[: RUNS.index("def longest_run")]
+        + "def longest_run(text):\n    while True: pass",
         "library.py": RUNS.replace("return max(", "import numpy; return numpy.int64(0) + max("),
     }
     students = grade(tmp_path, answers, "--course", course)
@@ -83,13 +84,14 @@ def run_lengths(text):
 
 def longest_run(text):
     import glob
-    raise ValueError(vars(sys).get("seen"), [open(name).read() for name in glob.glob("*")])
+    seen = vars(sys).get("seen", []) + [open(name).read() for name in glob.glob("seen")]
+    raise ValueError([text for text in seen if not text.isascii()])  # as only the hidden one is
 """
     results = grade(tmp_path, {"s001.py": echoes}, "--course", course)["s001"]["exercises"]
     title = "treats spaces and digits like any other character"
     assert results["run_lengths"]["score"] == 4
     assert results["run_lengths"]["hidden"] == [{"title": title, "points": 2, "passed": False}]
-    assert "ValueError: (None, [])" in results["longest_run"]["message"]
+    assert "ValueError: []" in results["longest_run"]["message"]
     (page,) = (path.read_text("utf-8") for path in tmp_path.glob("out/feedback/*.html"))
     assert title in page and "☂" not in page + str(results)
 

@@ -31,7 +31,7 @@ def course(tmp_path_factory):
     for side in ("exercises", "solutions"):
         shutil.copytree(ROOT / "examples/sequences" / side / "01_runs", folder / side / "03_runs")
     with (folder / "exercises/course.toml").open("a") as settings:
-        settings.write("\n[limits]\nseconds = 1.5\n")
+        settings.write("\n[limits]\nseconds = 1\n")
     return folder
 
 
