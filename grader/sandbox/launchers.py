@@ -181,6 +181,7 @@ class Unconfined:
     def __init__(self, limits: Limits) -> None:
         self._arguments = str(limits.output_bytes), str(os.getpid())
         self._process: subprocess.Popen[bytes] | None = None
+        self._scratch: tempfile.TemporaryDirectory[str] | None = None
 
     def preload(self, module: str) -> bool:
         return False
@@ -202,7 +203,7 @@ class Unconfined:
         return Worker(pid, self._requests, self._replies, Path(self._scratch.name))
 
     def end(self) -> int:
-        assert self._process is not None
+        assert self._process and self._scratch
         process = self._process
         # One that is still at work would not answer.
         deadline = threading.Timer(SECONDS_TO_CLEAR_UP, _kill_family, [process])
@@ -222,6 +223,8 @@ class Unconfined:
             _kill_family(self._process)
             with self._process:  # Closes its pipes, and waits.
                 self._process = None
+        if self._scratch:
+            self._scratch.cleanup()
 
     def _ask(self, message: bytes) -> bytes:
         """Nothing, if the process has ended."""
