@@ -2,11 +2,11 @@
 
 import signal
 import sys
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from contextlib import closing
 from dataclasses import dataclass
 from functools import partial
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import msgspec
 from tqdm import tqdm
@@ -14,11 +14,11 @@ from tqdm import tqdm
 from grader.classroom.pool import Outcomes, spread
 from grader.classroom.sharing import share_repeats
 from grader.classroom.store import Store, course_files, digest, engine_digest
-from grader.course.model import Course, Kata
+from grader.course.model import Kata
 from grader.errors import GraderFault, UserError
 from grader.grading.reading import Reading, read
 from grader.grading.settings import Settings
-from grader.intake import Download, Submission
+from grader.intake import Download
 from grader.records import TIERS, Exercises, Marks, Results, StudentResult
 from grader.sandbox.sandboxes import Sandboxes
 
@@ -67,7 +67,8 @@ class Run:
     def read(self, download: Download, path: str) -> list[Arrival]:
         """Looks for every kata of the course, since unassigned work may be another assignment."""
         tasks = {submission.id: submission for submission in download.submissions}
-        outcomes = spread(partial(_read_in_time, self.course), tasks, self.jobs)
+        reader = partial(read, course=self.course, katas=self.course.katas)
+        outcomes = spread(partial(_in_time, SECONDS_TO_READ, reader), tasks, self.jobs)
         arrivals = {}
         for id, outcome in _shown(outcomes, len(tasks), "Reading"):
             if isinstance(outcome, BaseException):
@@ -146,7 +147,10 @@ class Run:
             for suite in scheme.suites:
                 self.store.keep_cases(suite.kata, of_kata[suite.kata.name], suite.cases)
             if not self.scheduler:
-                yield from spread(partial(mark_packed, scheme, sandboxes), todo, self.jobs)
+                count = sum(len(kata.exercises) for kata in katas)
+                seconds = SECONDS_TO_READ + 3 * count * self.course.limits.seconds
+                marker = partial(mark_packed, scheme, sandboxes)
+                yield from spread(partial(_in_time, seconds, marker), todo, self.jobs)
                 return
         try:
             from grader.classroom.cluster import Delivery, spread_over
@@ -156,11 +160,12 @@ class Run:
         yield from spread_over(self.scheduler, delivery, todo)
 
 
-def _read_in_time(course: Course, submission: Submission) -> Reading:
-    """Source that stalls Python's parser ends this process, and the pool carries on."""
+def _in_time(seconds: float, function: Callable[[Any], T], task: Any) -> T:
+    """Source that stalls Python's parser, or a value that stalls a plain test inside C code, ends
+    this process. The pool carries on with the other students."""
     if sys.platform != "win32":
-        signal.setitimer(signal.ITIMER_PROF, SECONDS_TO_READ)
-    return read(submission, course, course.katas)
+        signal.setitimer(signal.ITIMER_PROF, seconds)
+    return function(task)
 
 
 def _fault(verb: str, error: BaseException) -> str:
