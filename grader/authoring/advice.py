@@ -44,10 +44,8 @@ def advice_on(suite: Suite, stored: Stored) -> Iterator[str]:
                 f"the checks of {name} use {', '.join(later)}, so a mistake there costs both; "
                 f"list {name} later in kata.toml"
             )
-        if (
-            4 * total(check.points for check in sheet.checks if check.is_extreme)
-            > sheet.spec.points
-        ):
+        extreme_points = total(check.points for check in sheet.checks if check.is_extreme)
+        if 4 * extreme_points > sheet.spec.points:
             yield f"the † checks of {name} are worth more than a quarter of it"
 
 

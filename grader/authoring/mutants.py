@@ -90,12 +90,13 @@ def _code_of(
     places = [place.lineno for place in changes_to(spec.name, module)]
     lines = {line for place in places for line in blank.get(place, ())}
     others = kata.exercises.keys() - {spec.name}
-    return [
-        statement
-        for statement in module.body
-        if lines.intersection(range(statement.lineno, (statement.end_lineno or 0) + 1))
-        and (spec.name in (sets := {v.id for v in variables(statement)}) or not sets & others)
-    ]
+
+    def is_part_of_answer(statement: ast.stmt) -> bool:
+        is_blank = lines.intersection(range(statement.lineno, (statement.end_lineno or 0) + 1))
+        sets = {variable.id for variable in variables(statement)}
+        return bool(is_blank) and (spec.name in sets or not sets & others)
+
+    return [statement for statement in module.body if is_part_of_answer(statement)]
 
 
 def _idle(spec: ExerciseSpec, module: ast.Module, code: list[ast.stmt]) -> Iterator[Mutant]:

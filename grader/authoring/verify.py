@@ -90,9 +90,13 @@ def _run(
     """The first problem of each trial. What was proved before is not graded again."""
     unproved: dict[str, dict[str, Demand]] = {}
     for trial in trials:
-        known = (d for d in trial.demands if d.exercise in scheme.suites[0].sheets)
-        keyed = {memory.key(trial.identity, d.exercise, d.rests_on_checks): d for d in known}
-        unproved[trial.label] = {key: d for key, d in keyed.items() if not memory.recalls(key)}
+        unproved[trial.label] = {}
+        for demand in trial.demands:
+            if demand.exercise not in scheme.suites[0].sheets:
+                continue
+            key = memory.key(trial.identity, demand.exercise, demand.rests_on_checks)
+            if not memory.recalls(key):
+                unproved[trial.label][key] = demand
     tasks = {
         trial.label: (trial.source(), {demand.exercise for demand in demands.values()})
         for trial in trials

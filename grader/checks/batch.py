@@ -66,7 +66,7 @@ class Batch:
     def only(self, claims: Iterable[Claim]) -> "Batch":
         """A batch of some of its claims. Neither the check nor the solution is run again."""
         chosen, batch = set(claims), copy.copy(self)
-        vars(batch).pop("_key", None)
+        vars(batch).pop("_shortcut", None)
         cases = ([claim for claim in case if claim in chosen] for case in self._cases)
         batch._plan([case for case in cases if case])
         return batch
@@ -99,17 +99,17 @@ class Batch:
         self.claims = [claim for case in self._cases for claim in case]
 
     @cached_property
-    def _key(self) -> "_Key | None":
-        return _Key(self.claims, self._sent) if all(map(_is_simple, self.claims)) else None
+    def _shortcut(self) -> "_Shortcut | None":
+        return _Shortcut(self.claims, self._sent) if all(map(_is_simple, self.claims)) else None
 
     def prepare(self) -> None:
         """Do now what the first answer would otherwise wait for."""
-        _ = self._key
+        _ = self._shortcut
 
     def passes_outright(self, reply: Reply) -> bool:
         """A short cut for the usual reply. If it says no, `observe` decides."""
         with np.errstate(all="ignore"):
-            return self._key is not None and self._key.fits(reply)
+            return self._shortcut is not None and self._shortcut.fits(reply)
 
     def observe(self, reply: Reply) -> tuple[list[Observation], Call | None]:
         """The claims whose calls all returned, and the first call that did not."""
@@ -179,7 +179,7 @@ def _is_simple(claim: Claim) -> bool:
     return not claim.got.worked_out and all(isinstance(part, simple) for part in parts)
 
 
-class _Key:
+class _Shortcut:
     """The expected values of a batch in packed form, to compare with a reply in one operation."""
 
     def __init__(self, claims: list[Claim], sent: list[Call]) -> None:
@@ -204,12 +204,16 @@ class _Key:
         return bool(near(got, self._numbers, self._atol, self._rtol).all())
 
     def _find_places(self, layouts: bytes, count: int) -> np.ndarray | None:
-        """Where the numbers to compare lie in a reply: found by unpacking 0, 1, 2... as one."""
+        """Where in a reply's block the numbers to compare lie. None if its layout is wrong.
+
+        The layout is read with 0, 1, 2... as its numbers, so each one picked is its own place.
+        """
         with suppress(ValueError, WrongForm):
             values = unpack(layouts, np.arange(count, dtype=float).tobytes())
             results = dict(zip(self._sent, values, strict=True))
             found, places = pack(claim.got.among(results) for claim in self._claims)
-            if found == self._layouts and b"other" not in found:
+            may_be_cut_short = b"other" in found  # Any two values that are too large look alike.
+            if found == self._layouts and not may_be_cut_short:
                 return np.frombuffer(places).astype(int)
         return None
 
@@ -219,7 +223,8 @@ def _observe(claim: Claim, results: dict[Call, Value]) -> Observation:
     try:
         got, expected = side.among(results), claim.expected
         if isinstance(expected, Side):
-            expected = (side := expected).among(results)
+            side = expected
+            expected = side.among(results)
     except WrongForm as wrong:
         whole = results[side.source]
         return Observation(claim, whole, wrong.value, None, False, wrong.form, wrong.parts)

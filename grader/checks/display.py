@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -33,13 +34,13 @@ def show(value: Any, digits: int = 4) -> str:
         case float() | complex():
             return f"{value + 0:.{digits}g}"
         case list():
-            return f"[{_some(show(item, digits) for item in value)}]"
+            return f"[{_joined(show(item, digits) for item in value)}]"
         case tuple():
-            return f"({_some(show(item, digits) for item in value)})"
+            return f"({_joined(show(item, digits) for item in value)})"
         case frozenset():
-            return f"{{{_some(sorted(map(_label, value)))}}}" if value else "set()"
+            return f"{{{_joined(sorted(map(_label, value)))}}}" if value else "set()"
         case dict():
-            return f"{{{_some(f'{_label(k)}: {show(v, digits)}' for k, v in value.items())}}}"
+            return f"{{{_joined(f'{_label(k)}: {show(v, digits)}' for k, v in value.items())}}}"
         case Table():
             return _table(value, digits)
         case Stream():
@@ -57,8 +58,9 @@ def _label(key: Any) -> str:
     return show(key, 15)
 
 
-def _some(texts: Iterable[str]) -> str:
-    shown = [text for _, text in zip(range(MOST_ENTRIES + 1), texts, strict=False)]
+def _joined(texts: Iterable[str]) -> str:
+    """Joined by commas, and cut short if that would be long."""
+    shown = list(islice(texts, MOST_ENTRIES + 1))
     joined = ", ".join(shown)
     return joined if len(shown) <= MOST_ENTRIES and len(joined) < 500 else f"{joined[:200]} ..."
 
@@ -67,7 +69,7 @@ def _table(table: Table, digits: int) -> str:
     if table.columns is not None:
         return f"a DataFrame of {len(table.index)} rows, with columns {show(table.columns, 15)}"
     pairs = zip(table.index, table.data[0], strict=True)
-    return f"a Series {{{_some(f'{_label(k)}: {show(v, digits)}' for k, v in pairs)}}}"
+    return f"a Series {{{_joined(f'{_label(k)}: {show(v, digits)}' for k, v in pairs)}}}"
 
 
 def describe(seen: Observation, rule: str, kata: Kata) -> Failure:
@@ -191,7 +193,7 @@ def _of_labels(kind: str, got: list[Any], expected: list[Any]) -> str:
     missing, extra = Counter(expected) - Counter(got), Counter(got) - Counter(expected)
     found = {f"missing {kind}": list(missing), f"unexpected {kind}": list(extra)}
     said = [
-        f"{words}: {', '.join(map(_label, labels[:5]))}{', ...' * (len(labels) > 5)}"
+        f"{words}: {', '.join(map(_label, labels[:5]))}{', ...' if len(labels) > 5 else ''}"
         for words, labels in found.items()
         if labels
     ]

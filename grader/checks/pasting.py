@@ -73,17 +73,16 @@ def parameters_of(call: Call, kata: Kata) -> list[str]:
 
 
 def _variables(calls: list[Call]) -> set[Call]:
-    """Those whose result is used twice, or only after another statement has been run."""
+    """The calls whose result needs a name: it is used twice, or only after another statement."""
     uses = Counter(operand for call in calls for operand in call.operands)
     user = {operand: call for call in calls for operand in call.operands}
     made = [call for call in calls if call.action in (Action.CALL, Action.APPLY)]
     statements = [call for call in made if uses[call] != 1]
-    return {
-        call
-        for call in made
-        if uses[call] > 1
-        or (uses[call] and any(call.order < s.order < user[call].order for s in statements))
-    }
+
+    def is_used_later(call: Call) -> bool:
+        return any(call.order < other.order < user[call].order for other in statements)
+
+    return {call for call in made if uses[call] > 1 or (uses[call] and is_used_later(call))}
 
 
 def _unused_name(call: Call, taken: list[str]) -> str:
@@ -146,7 +145,9 @@ def _collection(value: Any, texts: dict[Call, str]) -> str:
         pairs = (f"{literal(key, texts)}: {literal(item, texts)}" for key, item in value.items())
         return f"{{{', '.join(pairs)}}}"
     inside = ", ".join(literal(item, texts) for item in value)
-    return f"[{inside}]" if isinstance(value, list) else f"({inside}{',' * (len(value) == 1)})"
+    if isinstance(value, list):
+        return f"[{inside}]"
+    return f"({inside},)" if len(value) == 1 else f"({inside})"
 
 
 def _array(array: np.ndarray, texts: dict[Call, str]) -> str:

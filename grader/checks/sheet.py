@@ -39,7 +39,11 @@ class Sheet:
     def witness(self) -> Check:
         """The check that gives a diagnosis its evidence: the first gate with drawn cases."""
         public = [check for check in self.checks if not check.hidden]
-        return min(public, key=lambda c: (c.live is not None, c.points > 0, not c.is_drawn))
+
+        def drawbacks(check: Check) -> tuple[bool, bool, bool]:
+            return check.live is not None, check.points > 0, not check.is_drawn
+
+        return min(public, key=drawbacks)
 
     @cached_property
     def uses(self) -> list[str]:

@@ -48,7 +48,10 @@ class Ban:
 
 
 def excused_exercises(spec: ExerciseSpec, kata: Kata) -> list[str]:
-    """Those that have all of this one's bans. A use there costs their points, and so not its."""
+    """The exercises that ban all that this one bans.
+
+    If this answer calls one of them, a banned use there is charged to that one alone.
+    """
     specs = kata.exercises.values()
     return [name for other in specs if {*spec.banned} <= {*other.banned} for name in other.names]
 
@@ -96,8 +99,13 @@ def _answering_parts(
     ]
     if not method:
         return parts
-    wanted, found = {method}, list[tuple[int, ast.stmt]]()
-    while more := [p for p in parts if p not in found and not wanted.isdisjoint(_binds(p[1]))]:
+    wanted = {method}
+    found: list[tuple[int, ast.stmt]] = []
+    while more := [
+        (index, part)
+        for index, part in parts
+        if wanted & _binds(part) and (index, part) not in found
+    ]:
         found += more
         wanted.update(name for _, part in more for name in _mentions(part))
     return found

@@ -110,7 +110,7 @@ class Kata(Struct, forbid_unknown_fields=True):
         return self.folder / f"recorded_{self.name}.bin"
 
     def support(self, role: str) -> Path:
-        """The kata's `test`, `mistakes`, `plot` or `live` module."""
+        """The kata's `test`, `mistakes`, `plot`, `live` or `lesson` module."""
         return self.folder / f"{role}_{self.name}.py"
 
     def given_files(self) -> dict[str, bytes]:

@@ -71,8 +71,10 @@ def _reads_before_binding(name: str, statements: list[ast.stmt]) -> Iterator[ast
     for statement in statements:
         for node in _run_at_once(statement):
             is_changed = isinstance(statement, ast.AugAssign) and node is statement.target
-            if isinstance(node, ast.Name) and node.id == name:
-                yield from [node] if is_changed or isinstance(node.ctx, ast.Load) else []
+            if not isinstance(node, ast.Name) or node.id != name:
+                continue
+            if is_changed or isinstance(node.ctx, ast.Load):
+                yield node
         if name in _binds(statement):
             return
 

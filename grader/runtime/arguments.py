@@ -45,7 +45,11 @@ def _compile(source: str) -> Any:
 
 
 def encode_arguments(calls: Iterable[tuple[Any, ...]]) -> bytes:
-    """A pickled plan, then the stacks. The plan gives each argument's stack, or 0 if pickled."""
+    """A pickled plan, then one stack for each dtype and shape of array.
+
+    For each argument, the plan has the number of its stack, from 1. Anything that is not an array
+    of numbers has 0, and is pickled within the plan.
+    """
     pickled: list[bytes] = []
     stacks: dict[tuple[str, tuple[int, ...]], tuple[int, list[bytes]]] = {}
 

@@ -67,5 +67,6 @@ def as_atom(value: Any) -> Atom | None:
 def _interval(interval: Any) -> str:
     """(0, 1] is spelt the same as (0.0, 1.0]."""
     ends = [str(end).removesuffix(".0") for end in (interval.left, interval.right)]
-    opening, closing = "(["[interval.closed_left], ")]"[interval.closed_right]
+    opening = "[" if interval.closed_left else "("
+    closing = "]" if interval.closed_right else ")"
     return f"{opening}{ends[0]}, {ends[1]}{closing}"

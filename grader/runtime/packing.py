@@ -99,7 +99,7 @@ class Packer:
         if is_dataclass(type(value)):
             compared = (field.name for field in fields(value) if field.compare)
             return self._layout({name: getattr(value, name, None) for name in compared}, depth)
-        return {"other": f"an object of type {type(value).__name__:.40}"}
+        return {"object": f"{type(value).__name__:.40}"}
 
     def _has_room_for(self, texts: list[str]) -> bool:
         size = sum(len(text) * (1 if text.isascii() else 4) + 3 for text in texts)

@@ -40,8 +40,6 @@ class Reply(Struct):
     changed: tuple[int, int] | None = None
     """The first step that left an argument changed, and that argument's position."""
     output: str = ""
-    untidy: bool = False
-    """Whether a worker is left with threads or files, which must not trouble the next exercise."""
     exact: list[bytes] = []
     """The results sent with their types. `exact.decode` reads each."""
     done: int = 0

@@ -106,7 +106,10 @@ def _raise(error: BaseException) -> NoReturn:
 
 
 def encode(steps: Sequence[Step]) -> bytes:
-    """A request: what each step does, pickled, and then all of their arguments."""
+    """A request: the plan's length in 4 bytes, the plan, and then all of the steps' arguments.
+
+    The plan is a pickled list with a row for each step, which says what it does.
+    """
     plan, arguments = [], []
     for step in steps:
         values = (*step.args, *step.kwargs.values())

@@ -5,7 +5,7 @@ equality never reaches the judge.
 """
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any, TypeAlias
 
 import msgspec
@@ -30,6 +30,8 @@ class Other:
     """Something that is not plain data, known only by its description. No claim accepts it."""
 
     text: str
+    is_object: bool = field(default=False, compare=False, repr=False)
+    """Whether its type is the obstacle. Otherwise it is too large, or cannot be a key."""
 
 
 @dataclass
@@ -129,6 +131,8 @@ class _Reader:
                 return np.ascontiguousarray(parts).view(complex)[..., 0]
             case {"other": str(text)} | {"complex": {"other": str(text)}}:
                 return Other(text)
+            case {"object": str(type_name)}:
+                return Other(f"an object of type {type_name}", is_object=True)
             case {"atom": [str(kind), str(text)]}:
                 return Atom(kind, text)
             case {"set": list(items)}:
