@@ -56,17 +56,27 @@ class Placeholder:
     __enter__ = __exit__ = __setitem__ = __matmul__ = __rmatmul__ = _refuse
 
 
-class Package(ModuleType):
-    """A package that has its submodules as attributes, whether or not they have been imported.
+class Submodules:
+    """As a package's `__getattr__`, this imports a submodule when it is first used.
 
     Otherwise `matplotlib.pyplot` would be there only if a classmate had imported it before.
     """
 
-    def __getattr__(self, name: str) -> Any:
-        if not name.startswith("_"):
+    def __init__(self, package: ModuleType) -> None:
+        self._package = package.__name__
+        self._its_own = vars(package).get("__getattr__", self._refuse)
+
+    def __call__(self, name: str) -> Any:
+        try:
+            return self._its_own(name)
+        except AttributeError:
             with suppress(ImportError):
-                return import_module(f"{self.__name__}.{name}")
-        return super().__getattribute__(name)  # for the package's own message
+                if not name.startswith("_"):
+                    return import_module(f"{self._package}.{name}")
+            raise
+
+    def _refuse(self, name: str) -> NoReturn:
+        raise AttributeError(f"module {self._package!r} has no attribute {name!r}")
 
 
 def package_of(module: str) -> str:
@@ -113,8 +123,9 @@ def library(name: str, allowed: list[str]) -> Any:
             raise
         missing = error
         return Placeholder(lambda: missing)
-    if type(module) is ModuleType and "__path__" in vars(module):
-        module.__class__ = Package
+    members = vars(module)
+    if "__path__" in members and not isinstance(members.get("__getattr__"), Submodules):
+        members["__getattr__"] = Submodules(module)
     return module
 
 

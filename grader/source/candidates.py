@@ -165,7 +165,9 @@ class Candidate:
         """The least that is sure to behave as the file does."""
         if not self.needs.is_enough:
             return self.whole_program
-        return self.run.program(self.needs.positions, self._chosen_names, self_contained=True)
+        return self.run.program(
+            self.needs.positions, self._chosen_names, self_contained=self.needs.self_contained
+        )
 
     @cached_property
     def whole_program(self) -> Program:

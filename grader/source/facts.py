@@ -61,6 +61,16 @@ def globals_changed(nodes: list[ast.AST], global_names: set[str]) -> Iterator[st
                 yield owner.id
 
 
+def sets_attributes(nodes: list[ast.AST]) -> bool:
+    """Whether it sets or deletes one on anything but `self` or `cls`, and so maybe on a library."""
+    return any(
+        isinstance(node, ast.Attribute)
+        and not isinstance(node.ctx, ast.Load)
+        and getattr(node.value, "id", "") not in ("self", "cls")
+        for node in nodes
+    )
+
+
 def strings_in(nodes: list[ast.AST]) -> set[str]:
     """Those that could name a file or an exercise, which a docstring does not."""
     docstrings = {node.value for node in nodes if isinstance(node, ast.Expr)}

@@ -33,6 +33,7 @@ class Needs:
     is_enough: bool
     """Whether no statement that is left out could change the outcome."""
     self_contained: bool
+    """Whether the statements are sure to leave the libraries as they found them."""
     has_data: bool
     """Whether it reaches a value that is worked out at the top level, or by a function there."""
     draws: bool
@@ -89,7 +90,7 @@ class Timeline:
         reached = [self.statements[position] for position in positions]
         modules = {each.module for statement in reached for each in statement.imports} - self._own
         packages = set(map(package_of, modules))
-        self_contained = (
+        is_stateless = (
             packages <= STATELESS
             and not names & (REFLECTION | OUTSIDE)
             and not any(statement.changes for statement in reached)
@@ -98,8 +99,8 @@ class Timeline:
         return Needs(
             positions=sorted(positions),
             names=names,
-            is_enough=self_contained and is_plain,
-            self_contained=self_contained,
+            is_enough=is_stateless and is_plain,
+            self_contained=is_stateless and not any(s.sets_attributes for s in reached),
             has_data=any(s.changes or not (s.is_plain or s.is_definition) for s in reached),
             draws=not packages.isdisjoint(DRAWING),
         )

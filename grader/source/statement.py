@@ -47,6 +47,7 @@ class Parsed(Statement, frozen=True, omit_defaults=True):
     """Global names, also within its functions."""
     changes: tuple[str, ...] = ()
     """Global names that it assigns into, as in `f.calls = 0`, or declares `global`."""
+    sets_attributes: bool = False
     attributes: tuple[str, ...] = ()
     strings: tuple[str, ...] = ()
     imports: tuple[Import, ...] = ()
@@ -103,6 +104,7 @@ def _describe(start: Location, text: str, node: ast.stmt, code: CodeType, repair
         repaired=repaired,
         reads=tuple(sorted(reads)),
         changes=tuple(sorted(set(facts.globals_changed(nodes, reads)))),
+        sets_attributes=facts.sets_attributes(nodes),
         attributes=tuple(sorted({n.attr for n in nodes if isinstance(n, ast.Attribute)})),
         strings=tuple(sorted(facts.strings_in(nodes))),
         imports=tuple(_imports(nodes)),
