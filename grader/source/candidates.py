@@ -63,11 +63,7 @@ class Run:
         every = self.timeline.statements
         tried = [each for statement in every for each in statement.imports if each.is_tried]
         read = {name for s in every if s.is_definition for name in s.reads} if tried else set()
-        return [
-            f"{each.module}.{each.member}" if each.member else each.module
-            for each in tried
-            if each.bound in read or not each.precedes_another
-        ]
+        return [each.full_name for each in tried if each.bound in read or not each.precedes_another]
 
 
 @dataclass

@@ -28,6 +28,11 @@ class Import(Struct, frozen=True, array_like=True):
     precedes_another: bool = False
     """Whether its failure would take a later import in that `try` with it."""
 
+    @property
+    def full_name(self) -> str:
+        """Such as `scipy.special`, for `from scipy import special`."""
+        return f"{self.module}.{self.member}" if self.member else self.module
+
 
 class Function(Struct, frozen=True, omit_defaults=True):
     """A function or a method that a statement defines."""

@@ -5,23 +5,26 @@ from pathlib import Path
 from typing import Any
 
 from grader.course.model import Course, Kata
+from grader.runtime.imports import is_refused
 from grader.runtime.program import Program
 from grader.runtime.replies import Accident
-from grader.source.candidates import Answers
+from grader.source.candidates import Answers, Candidate
 from grader.student.host import OwnProcess, Session
 from grader.student.stopwatch import Stopwatch
 from grader.student.tutor import Tutor, own_files
 
 
 class Kernel(OwnProcess):
-    """Definitions are run afresh, as the grader runs them. Values are taken from the kernel."""
+    """An answer that needs the code at the top level is taken from the kernel, which has run it."""
 
     def __init__(self, course: Course, kata: Kata, shell: Any) -> None:
         super().__init__(course.limits, kata.folder, Stopwatch, quiet=True)
         self._shell = shell
+        self.to_run_afresh: list[Program] = []
+        """Those for which the kernel cannot speak."""
 
     def load(self, program: Program) -> tuple[Session, list[Accident | None]]:
-        if not program.whole:
+        if not program.whole or program in self.to_run_afresh:
             return super().load(program)
         session = Session(program, self)
         session.program = program
@@ -37,13 +40,26 @@ class KernelTutor(Tutor):
         cells = [{"source": source} for source in shell.history_manager.input_hist_raw[1:]]
         history = {f"{kata.name}.ipynb": json.dumps({"cells": cells}).encode()}
         files = beside_the_notebook(course, kata) | history
-        super().__init__(course, kata, files, host=Kernel(course, kata, shell))
+        self._kernel = Kernel(course, kata, shell)
+        super().__init__(course, kata, files, host=self._kernel)
 
     def answers(self, name: str) -> Answers:
         """Only the latest: it is the one that the student is asking about."""
         found = super().answers(name)
-        latest = [[max(moments, key=lambda m: m.end)] for moments in found.definitions[:1]]
-        return Answers(latest, False, found.template)
+        if not found.definitions:
+            return found
+        latest = max(found.definitions[0], key=lambda moment: moment.end)
+        if _would_mislead(latest) and latest.whole_program not in self._kernel.to_run_afresh:
+            self._kernel.to_run_afresh.append(latest.whole_program)
+        return Answers([[latest]], False, found.template)
+
+
+def _would_mislead(answer: Candidate) -> bool:
+    """Whether the kernel has reused its name, or lets it use a library that the grader refuses."""
+    allowed = [*answer.run.project.allowed_imports, "grader", *answer.run.links]
+    imported = [each.full_name for statement in answer.reached for each in statement.imports]
+    is_reused = answer.end < len(answer.run.timeline.statements)
+    return is_reused or any(is_refused(name, allowed) for name in imported)
 
 
 def beside_the_notebook(course: Course, kata: Kata) -> dict[str, bytes]:
