@@ -7,6 +7,7 @@ message from a process that was killed.
 import gc
 import multiprocessing
 import os
+import pickle
 import signal
 import sys
 import threading
@@ -34,19 +35,24 @@ def spread(
     """Each task's key and its outcome or error, in the order in which they finish."""
     gc.freeze()  # No fork should spend time on what they all inherit.
     waiting = deque((key, 1) for key in tasks)
-    processes, idle = {}, list[Any]()
+    processes: dict[Any, Any] = {}
     busy: dict[Any, tuple[str, int]] = {}
+    # Without a fork, loading the function takes seconds. As bytes, it holds up no other's start.
+    packed = function if CONTEXT.get_start_method() == "fork" else pickle.dumps(function)
+
+    def start() -> Any:
+        ours, theirs = CONTEXT.Pipe()
+        process = CONTEXT.Process(target=_serve, args=(packed, theirs), daemon=True)
+        with theirs:
+            process.start()
+        processes[ours] = process
+        return ours
+
     try:
+        idle = [start() for _ in range(min(jobs, len(tasks)))]
         while waiting or busy:
             while waiting and len(busy) < jobs:
-                if not idle:
-                    ours, theirs = CONTEXT.Pipe()
-                    process = CONTEXT.Process(target=_serve, args=(function, theirs), daemon=True)
-                    with theirs:
-                        process.start()
-                    processes[ours] = process
-                    idle.append(ours)
-                pipe = idle.pop()
+                pipe = idle.pop() if idle else start()
                 key, _ = busy[pipe] = waiting.popleft()
                 with suppress(ConnectionError):  # A death shows below.
                     pipe.send(tasks[key])
@@ -69,8 +75,9 @@ def spread(
             process.kill()
 
 
-def _serve(function: Callable[[Any], Any], pipe: Connection) -> None:
+def _serve(packed: Callable[[Any], Any] | bytes, pipe: Connection) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to deal with.
+    function = pickle.loads(packed) if isinstance(packed, bytes) else packed
     gc.callbacks.clear()  # Hypothesis leaves one, which would swallow the exit below.
     signal.signal(signal.SIGTERM, lambda *_: sys.exit())  # Unwinding closes the sandbox.
     threading.Thread(target=_end_with_parent, daemon=True).start()

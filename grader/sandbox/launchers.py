@@ -36,7 +36,9 @@ ENVIRONMENT = {
     "USER": "student",  # `getpass.getuser()` would look for a list of users.
 }
 # What Python and NumPy need in order to start, and to compute rightly, on some machines.
-INHERITED = ("LD_LIBRARY_PATH", "OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE", "SYSTEMROOT")
+INHERITED: tuple[str, ...] = ("LD_LIBRARY_PATH", "OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE")
+if sys.platform == "win32":  # There, nothing else tells Matplotlib where fonts and its cache are.
+    INHERITED += ("LOCALAPPDATA", "SYSTEMROOT", "TEMP", "USERPROFILE", "WINDIR")
 END_OF_SESSION = b"end"
 CAN_STAY = b"as good as new"
 """What an unconfined process answers to `END_OF_SESSION`, if it can serve again."""

@@ -65,6 +65,10 @@ def test_a_change_that_was_not_foreseen_ends_the_process(student, code):
     assert following != process
 
 
+def test_libraries_find_a_home_for_their_caches(student):
+    assert student("import pathlib; pathlib.Path.home()")[1] is None
+
+
 def test_a_program_that_may_change_anything_ends_the_process(student):
     assert student("pass", self_contained=False)[0] != student("pass")[0]
 
