@@ -1,5 +1,6 @@
 """Reading files as people save them, and writing files that are never half there."""
 
+import hashlib
 import re
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
@@ -33,6 +34,17 @@ def files_in(folder: Path, wanted: Callable[[Path], bool] = bool) -> dict[str, b
         for path, name in names.items()
         if not re.search(r"(^|/)(\.|__pycache__)", name) and wanted(path) and path.is_file()
     }
+
+
+def digest(parts: Iterable[bytes]) -> bytes:
+    """Of several contents, in order. Moving bytes from one to the next changes it."""
+    return hashlib.sha256(b"".join(hashlib.sha256(part).digest() for part in parts)).digest()
+
+
+def engine_digest() -> bytes:
+    """Of the grader's own source, whatever its line ends."""
+    sources = files_in(Path(__file__).parent, lambda path: path.suffix == ".py")
+    return digest(source.replace(b"\r", b"") for source in sources.values())
 
 
 @contextmanager

@@ -280,6 +280,8 @@ class StudentResult(Struct):
     questions: list[Question] = []
     stale: bool = False
     """The work has changed since a person set its score. That score still counts."""
+    outdated: bool = False
+    """The katas, checks or limits have changed, and the work was not there to be graded again."""
     due: datetime | None = None
     """This student's own deadline, with any extension."""
     handed_in: datetime | None = None

@@ -135,12 +135,12 @@ def test_a_recording_must_follow_the_checks_and_the_solution(course):
 def test_only_what_an_edit_could_change_is_graded_again(course, monkeypatch):
     graded = set()
 
-    def spread(function, tasks, jobs, real=verifying.spread):
+    def run_in_pool(function, tasks, jobs, real=verifying.run_in_pool):
         graded.update(name for _, names in tasks.values() for name in names)
         return real(function, tasks, jobs)
 
     verify(course)
-    monkeypatch.setattr(verifying, "spread", spread)
+    monkeypatch.setattr(verifying, "run_in_pool", run_in_pool)
     assert verify(course).problems == [] and not graded
     edit(course, CHECKS, "longest_run(text), fits[-1]", 'longest_run("a"), 1')
     assert verify(course).problems and graded == {"longest_run"}

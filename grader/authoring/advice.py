@@ -8,7 +8,8 @@ from grader.authoring.stored import Stored
 from grader.checks.behaviour import digest
 from grader.checks.calls import Action
 from grader.checks.claims import Claim
-from grader.checks.suite import Sheet, Suite
+from grader.checks.sheet import Sheet
+from grader.checks.suite import Suite
 from grader.course.definitions import Kind
 from grader.course.model import total
 from grader.runtime.values import Table

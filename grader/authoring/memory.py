@@ -1,6 +1,5 @@
 """What an earlier `verify` proved, so that an edit to one exercise's checks reruns only those."""
 
-import hashlib
 import sys
 from collections.abc import Iterable
 from contextlib import suppress
@@ -9,13 +8,12 @@ from pathlib import Path
 import hypothesis
 import numpy as np
 
-import grader
 from grader.authoring.stored import Stored
 from grader.checks.diagnosis.known import catalogue_path
 from grader.checks.recorder import digest_of_exercise
 from grader.checks.suite import Suite
 from grader.course.model import Course
-from grader.files import files_in, write
+from grader.files import digest, engine_digest, files_in, write
 
 
 class Memory:
@@ -29,7 +27,7 @@ class Memory:
             self._known = set(self._path.read_text("ascii").split())
         self._proved: set[str] = set()
         settings = sys.version, np.__version__, hypothesis.__version__, suite.seed, confined
-        self._base = _digest([settings, *_engine(), *_all_but_checks(course, suite)])
+        self._base = _digest([settings, engine_digest(), *_all_but_checks(course, suite)])
         known = [wrong for wrong in stored.wrong if wrong.sentence]  # One may shadow another.
         self._checks = {
             name: _digest(
@@ -56,15 +54,8 @@ class Memory:
 
 
 def _digest(parts: Iterable[object]) -> str:
-    digest = hashlib.sha256()
-    for part in parts:
-        data = part if isinstance(part, bytes) else repr(part).encode()
-        digest.update(len(data).to_bytes(8) + data)
-    return digest.hexdigest()[:24]
-
-
-def _engine() -> Iterable[bytes]:
-    return files_in(Path(grader.__file__).parent, lambda path: path.suffix == ".py").values()
+    as_bytes = (part if isinstance(part, bytes) else repr(part).encode() for part in parts)
+    return digest(as_bytes).hex()[:24]
 
 
 def _all_but_checks(course: Course, suite: Suite) -> Iterable[object]:

@@ -14,7 +14,7 @@ from grader.authoring.stored import Stored, stored_answers
 from grader.authoring.trials import Demand, Trial, Trials
 from grader.checks.recorder import KIT_SEED, drift, recorded_cases
 from grader.checks.suite import Suite
-from grader.classroom.pool import spread
+from grader.classroom.pool import run_in_pool
 from grader.course.model import Course, Kata
 from grader.course.stubs import make_stub
 from grader.grading.judge import Scheme
@@ -102,7 +102,7 @@ def _run(
         for trial in trials
         if (demands := unproved[trial.label])
     }
-    outcomes = dict(spread(partial(_grade, scheme, sandboxes), tasks, jobs))
+    outcomes = dict(run_in_pool(partial(_grade, scheme, sandboxes), tasks, jobs))
     problems = []
     for label in tasks:
         if isinstance(outcome := outcomes[label], BaseException):

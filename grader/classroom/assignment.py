@@ -16,7 +16,7 @@ from grader.classroom.outputs import Outputs, report_names
 from grader.classroom.publishing import Published, publish
 from grader.classroom.run import Arrival, Run
 from grader.classroom.store import Store, open_store
-from grader.course.locate import INSTALL
+from grader.course.locate import BUNDLED
 from grader.course.model import Course, Kata, is_course, total
 from grader.errors import GraderFault, UserError
 from grader.gradebook.absentees import ON_ROSTER
@@ -28,8 +28,6 @@ from grader.intake import Download, open_class
 from grader.intake.names import briefly
 from grader.records import TIERS, Results
 from grader.reports.text import plural, say
-
-BUNDLED = (INSTALL, INSTALL / "gradient_kata_course")
 
 
 @dataclass
@@ -177,7 +175,7 @@ class Batch:
         present = {arrival.id for arrival in arrivals}
         by_download = defaultdict(set)
         for student in self.known.values():
-            is_outdated = is_all or batches.OUTDATED in student.notes
+            is_outdated = is_all or student.outdated
             if student.download and student.id not in present and is_outdated:
                 by_download[student.download].add(student.id)
         found = []
@@ -230,7 +228,7 @@ class Batch:
         }
         left_out = [note for notes in stored.download_notes.values() for note in notes]
         results.notes = list(dict.fromkeys([*left_out, *results.notes]))
-        if outdated := [each.id for each in results.students if batches.OUTDATED in each.notes]:
+        if outdated := [each.id for each in results.students if each.outdated]:
             results.notes.append(
                 f"{plural(len(outdated), 'result')} came from other checks or limits, and the "
                 f"work is no longer where it was: {briefly(outdated, 20)}. Grade it again."

@@ -123,7 +123,8 @@ def inherit(new: StudentResult, old: StudentResult) -> None:
 
 def mark_outdated(student: StudentResult, previous: Results, katas: list[str], most: float) -> None:
     """For a student who cannot be graded again on the changed assignment: their work is gone."""
-    if OUTDATED not in student.notes:
+    if not student.outdated:
+        student.outdated = True
         student.notes.append(OUTDATED)
     if student.gradable and (katas != previous.katas or student.max_score != most):
         # A score for other exercises must not reach the gradebook. Its verdicts are kept.

@@ -15,10 +15,10 @@ from distributed.exceptions import WorkerStartTimeoutError
 from msgspec.structs import replace
 
 from grader.classroom.pool import Outcomes
-from grader.classroom.store import course_files, engine_digest
+from grader.classroom.store import course_files
 from grader.course.model import load_course
 from grader.errors import GraderFault, UserError
-from grader.files import write
+from grader.files import engine_digest, write
 from grader.grading.judge import Scheme, mark_packed
 from grader.sandbox.sandboxes import Sandboxes
 
@@ -62,7 +62,7 @@ def _mark(plugin: str, work: list[bytes]) -> bytes:
     return mark_packed(delivery.scheme, delivery.sandboxes, work)
 
 
-def spread_over(
+def run_on_cluster(
     address: str, delivery: Delivery, tasks: Mapping[str, list[bytes]]
 ) -> Outcomes[bytes]:
     logging.disable(logging.ERROR)  # Dask logs a traceback for what it also raises.

@@ -29,7 +29,7 @@ TRIES = 3
 SECONDS_TO_TIDY = 5
 
 
-def spread(
+def run_in_pool(
     function: Callable[[Task], Outcome], tasks: Mapping[str, Task], jobs: int
 ) -> Outcomes[Outcome]:
     """Each task's key and its outcome or error, in the order in which they finish."""

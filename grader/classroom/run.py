@@ -11,11 +11,12 @@ from typing import Any, TypeVar
 import msgspec
 from tqdm import tqdm
 
-from grader.classroom.pool import Outcomes, spread
+from grader.classroom.pool import Outcomes, run_in_pool
 from grader.classroom.sharing import share_repeats
-from grader.classroom.store import Store, course_files, digest, engine_digest
+from grader.classroom.store import Store, course_files
 from grader.course.model import Kata
 from grader.errors import GraderFault, UserError
+from grader.files import digest, engine_digest
 from grader.grading.reading import Reading, read
 from grader.grading.settings import Settings
 from grader.intake import Download
@@ -68,7 +69,7 @@ class Run:
         """Looks for every kata of the course, since unassigned work may be another assignment."""
         tasks = {submission.id: submission for submission in download.submissions}
         reader = partial(read, course=self.course, katas=self.course.katas)
-        outcomes = spread(partial(_in_time, SECONDS_TO_READ, reader), tasks, self.jobs)
+        outcomes = run_in_pool(partial(_in_time, SECONDS_TO_READ, reader), tasks, self.jobs)
         arrivals = {}
         for id, outcome in _shown(outcomes, len(tasks), "Reading"):
             if isinstance(outcome, BaseException):
@@ -150,14 +151,14 @@ class Run:
                 count = sum(len(kata.exercises) for kata in katas)
                 seconds = SECONDS_TO_READ + 3 * count * self.course.limits.seconds
                 marker = partial(mark_packed, scheme, sandboxes)
-                yield from spread(partial(_in_time, seconds, marker), todo, self.jobs)
+                yield from run_in_pool(partial(_in_time, seconds, marker), todo, self.jobs)
                 return
         try:
-            from grader.classroom.cluster import Delivery, spread_over
+            from grader.classroom.cluster import Delivery, run_on_cluster
         except ModuleNotFoundError as error:
             raise UserError("--scheduler needs Dask: install the `cluster` extra.") from error
         delivery = Delivery(scheme, self.settings.confined, self.store.folder)
-        yield from spread_over(self.scheduler, delivery, todo)
+        yield from run_on_cluster(self.scheduler, delivery, todo)
 
 
 def _in_time(seconds: float, function: Callable[[Any], T], task: Any) -> T:

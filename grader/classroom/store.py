@@ -4,14 +4,13 @@ import hashlib
 import os
 import pickle
 import sqlite3
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
 import msgspec
 
-import grader
 from grader.classroom.places import Places
 from grader.classroom.sharing import share_repeats
 from grader.classroom.upgrade import upgrade
@@ -22,15 +21,6 @@ from grader.records import Results, StudentResult
 
 JOURNAL = ".journal.sqlite"
 RESULTS = "results.json"
-
-
-def digest(parts: Iterable[bytes]) -> bytes:
-    return hashlib.sha256(b"".join(hashlib.sha256(part).digest() for part in parts)).digest()
-
-
-def engine_digest() -> bytes:
-    sources = files_in(Path(grader.__file__).parent, lambda path: path.suffix == ".py")
-    return digest(source.replace(b"\r", b"") for source in sources.values())
 
 
 def course_files(course: Course, katas: list[Kata]) -> dict[str, bytes]:

@@ -8,6 +8,8 @@ from grader.records import Adjustment, Results
 EARLIER = "earlier"
 """Stands for the adjustments file, whose name version 1.0 did not store."""
 ABSENT = "Not in the latest download: this is the result from an earlier run."
+OUTDATED = "The katas, checks or limits have changed since it was graded."
+"""Version 1.0 had only these notes to say so."""
 
 
 def upgrade(results: Results) -> None:
@@ -16,6 +18,7 @@ def upgrade(results: Results) -> None:
     for student in results.students:
         student.layout = results.layout
         student.gradable = student.status != "needs_attention"
+        student.outdated = OUTDATED in student.notes
         student.notes = [note for note in student.notes if note != ABSENT]
     _keep_lateness_waived(results)
     for row in results.policy.adjustments:

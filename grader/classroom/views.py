@@ -6,8 +6,8 @@ import msgspec
 
 import grader.reports
 from grader.classroom.outputs import SET_ASIDE, Outputs, report_names
-from grader.classroom.store import RESULTS, Store, digest
-from grader.files import files_in
+from grader.classroom.store import RESULTS, Store
+from grader.files import digest, files_in
 from grader.gradebook.roster import Filled
 from grader.intake.layouts import layout_called
 from grader.records import Results

@@ -6,6 +6,8 @@ from grader.course.model import Course, is_course, load_course
 from grader.errors import UserError
 
 INSTALL = Path(__file__).resolve().parents[2]
+BUNDLED = (INSTALL, INSTALL / "gradient_kata_course")
+"""Where the bundled course lies: in a checkout, or beside an installed wheel."""
 
 
 def nearest() -> Path | None:
@@ -28,7 +30,7 @@ def instructors_course(named: Path | None, graded: Path | None = None) -> Course
     if named:
         return load_course(named)
     near = nearest()
-    bundled = next(filter(is_course, [INSTALL, INSTALL / "gradient_kata_course"]), None)
+    bundled = next(filter(is_course, BUNDLED), None)
     if near and not bundled:
         return load_course(near)
     if near and (near / "solutions").is_dir() and not _overlap(near / "exercises", graded):

@@ -20,7 +20,7 @@ from benchmarks.kills import (
     unbroken_outputs,
     write_class,
 )
-from grader.classroom.pool import spread
+from grader.classroom.pool import run_in_pool
 
 
 @pytest.fixture(scope="module")
@@ -131,6 +131,6 @@ def test_the_pool_runs_no_collector_callback_that_could_swallow_its_exit():
 
     gc.callbacks.append(end_at_once)
     try:
-        assert dict(spread(collect, {"task": None}, 1)) == {"task": "no callback ran"}
+        assert dict(run_in_pool(collect, {"task": None}, 1)) == {"task": "no callback ran"}
     finally:
         gc.callbacks.remove(end_at_once)

@@ -56,3 +56,14 @@ def test_an_extension_that_waived_the_canvas_flag_still_does(folder):
         student |= {"submitted": None, "late": student["id"] == "s003"}
     path.write_bytes(msgspec.json.encode(stored))
     assert marks.load(folder / "out").results.students[2].score == 8
+
+
+def test_a_result_that_it_noted_as_outdated_is_still_known_to_be(folder):
+    path = folder / "out/results.json"
+    stored = json.loads(path.read_bytes())
+    stored["students"][0]["notes"] = [
+        "The katas, checks or limits have changed since it was graded."
+    ]
+    path.write_bytes(msgspec.json.encode(stored))
+    students = marks.load(folder / "out").results.students
+    assert [student.id for student in students if student.outdated] == ["s001"]
