@@ -81,9 +81,8 @@ def _other_operators(left: ast.AST, right: ast.AST, context: Context) -> Iterato
 
 def _swapped(node: ast.BinOp, context: Context) -> Change:
     symbol, _ = operator_between(node.left, node.right, context)
-    return context.replace(
-        node, f"({context.text(node.right)} {symbol} {context.text(node.left)})", LIKELY
-    )
+    swapped = f"({context.text(node.right)} {symbol} {context.text(node.left)})"
+    return context.replace(node, swapped, LIKELIEST if symbol == "-" else LIKELY)
 
 
 def _fewer_operands(node: ast.AST, operands: list[ast.expr], context: Context) -> Iterator[Change]:
@@ -157,8 +156,10 @@ def _other_constants(value: object, context: Context) -> Iterator[tuple[str, int
             yield value, LIKELY
     elif isinstance(value, int | float):
         exact = [c for c in (math.e, math.pi) if abs(value - c) < 0.05]
-        likely = [*exact, value + 1, value - 1, 0, 1, -value]
+        likely = [*exact, value + 1, value - 1, 0, 1]
         possible = [value * 2, value / 2, 2, 0.5]
+        # Turning a factor's sign mends any wrong sign, and is seldom where that came from.
+        (likely if value == 1 else possible).append(-value)
         if value >= 5:
             possible += [500, math.inf]  # a limit that is too tight
         for rank, numbers in ((LIKELY, likely), (POSSIBLE, possible)):

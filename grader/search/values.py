@@ -76,6 +76,10 @@ def value_changes(node: ast.AST, context: Context) -> Iterator[Change]:
                 continue
             source = pattern.replace("np.", f"{NUMPY}.").replace("$", context.text(node))
             yield context.replace(node, f"({source})", rank)
+    is_in_fraction = isinstance(parent, ast.BinOp) and isinstance(parent.op, ast.Div)
+    if is_in_fraction and isinstance(node, ast.Constant):
+        for size in _sizes(context)[:2]:
+            yield context.replace(node, f"({context.text(node)} * {size})", LIKELY)
     if getattr(parent, "test", None) is node and context.kind(node) != "truth":
         yield context.replace(node, f"(not {context.text(node)})", LIKELY)
 
@@ -85,10 +89,14 @@ def _passes_outwards(pattern: str, node: ast.expr, context: Context) -> bool:
     parent = context.parents[node]
     if pattern == "$.copy()":
         return not isinstance(node, ast.Name | ast.Subscript | ast.Attribute)
+    if isinstance(parent, ast.Attribute) and parent.attr == "dot":
+        return bool(SCALING.fullmatch(pattern))
     if context.kind(parent) not in ("number", "array") or context.kind(node) == "integer":
         return False
     match parent:
         case ast.BinOp(_, ast.Mult() | ast.MatMult()) | ast.UnaryOp(ast.USub()):
+            return bool(SCALING.fullmatch(pattern))
+        case ast.Attribute(_, "T") | ast.Call(ast.Attribute(_, "dot" | "matmul" | "outer")):
             return bool(SCALING.fullmatch(pattern))
         case ast.BinOp(left, ast.Div()):
             return node is left and bool(SCALING.fullmatch(pattern))

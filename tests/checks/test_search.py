@@ -29,8 +29,8 @@ def underlined(course, code):
 REVERSED = '''
 def gradient(X, w, y):
     """The gradient, with σ as the squashing function."""
-    σ = 1 / (1 + np.exp(-X @ w)); pull = X.T @ (y - σ) / len(y)
-    return pull
+    σ = 1 / (1 + np.exp(-X @ w)); pull = X.T @ (y - σ) / (2 * len(y))
+    return 2 * pull
 '''
 ENDLESS = """
 def position(x, values):
@@ -80,6 +80,11 @@ ONE_MISTAKE = {
 @pytest.mark.parametrize("place", ONE_MISTAKE)
 def test_the_smallest_place_is_underlined(course, place):
     assert underlined(course, ONE_MISTAKE[place]) == [place]
+
+
+def test_a_missing_factor_is_looked_for_in_the_divisor(course):
+    code = "def gradient(X, w, y):\n    return X.T @ (1 + np.tanh(X @ w / 2) - 2 * y) / 2.0"
+    assert underlined(course, code) == ["2.0"]
 
 
 def test_two_mistakes_are_both_found(course):
