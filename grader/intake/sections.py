@@ -122,6 +122,8 @@ class _Folder:
             return True
         if ID_LIKE.fullmatch(self.part.id):
             return False
+        if any(member.file and member.id in familiar for member in self.members):
+            return False  # A kata's own file lies here, so the rest is that student's project.
         rare = [member for member in self.members if everywhere[member.id] == 1]
         if len(self.members) < 2 or not rare:
             return False
