@@ -13,6 +13,7 @@ from grader.runtime.replies import Accident, OutOfTime
 ELSEWHERE = re.compile(r"""(^|['" ])(/\w|~|\.\.[/\\]|[A-Za-z]:[/\\])""")
 QUOTED_NAME = re.compile(r"(?:name|attribute) '(\w+)'")
 TOP_LEVEL_TOO_SLOW = "It needs a value that takes longer to work out than the grader allows."
+OLD_PYTHON = "It may be valid in a newer Python than the one that graded it."
 QUOTAS = (errno.EFBIG, errno.EMFILE, errno.ENOSPC)
 
 
@@ -29,20 +30,25 @@ def explain(error: BaseException, loader: Loader) -> Accident:
         case NotAllowed():
             return Accident("not_allowed", f"{error}{context}", location)
         case SyntaxError():
-            text = f"{type(error).__name__}: {error.msg}"
+            text = _encodable(f"{type(error).__name__:.60}: {error.msg!s:.400}")
             if sys.version_info < (3, 12) and "f-string" in text:
                 text += " (this is Python 3.11, whose f-strings cannot reuse their own quotes)"
+                return Accident("syntax", text, location, blocked=OLD_PYTHON)
             return Accident("syntax", text, location)
     name = "MemoryError" if isinstance(error, MemoryError) else type(error).__name__
     text = f"{name:.60}{_text_of(error)}{context}"
     builtin = next(c for c in type(error).__mro__ if getattr(builtins, c.__name__, None) is c)
     return Accident(
         "raised",
-        text.encode(errors="replace").decode(),
+        _encodable(text),
         location,
         error=builtin.__name__,
         blocked=_why_blocked(error),
     )
+
+
+def _encodable(text: str) -> str:
+    return text.encode(errors="replace").decode()
 
 
 def _text_of(error: BaseException) -> str:

@@ -118,8 +118,8 @@ def library(name: str, allowed: list[str]) -> Any:
         return view(name, lambda attribute: library(f"{name}.{attribute}", allowed))
     try:
         module = import_module(name)
-    except ModuleNotFoundError as error:
-        if error.name not in DRAWING:
+    except ModuleNotFoundError as error:  # It may be there on the student's machine.
+        if error.name not in DRAWING and error.name not in sys.stdlib_module_names:
             raise
         missing = error
         return Placeholder(lambda: missing)

@@ -177,12 +177,17 @@ class Loader:
         allowed = program.allowed_imports
         if name in program.links or (level and not name):
             return self._own_module(name if fromlist else package)
+        if name == MAIN:
+            return self.main
         if name == "importlib":
             return imports.view(name, self._member_of_importlib)
         module = imports.library(name, allowed)
         for wanted in [f"{name}.{member}" for member in fromlist] or [name]:
-            if wanted in program.optional_imports and imports.is_refused(wanted, allowed):
-                raise imports.refusal(name, allowed)
+            if wanted in program.optional_imports:
+                if imports.is_refused(wanted, allowed):
+                    raise imports.refusal(name, allowed)
+                if isinstance(module, imports.Placeholder):
+                    raise ModuleNotFoundError(f"No module named {package!r}", name=package)
         if isinstance(module, imports.Placeholder):
             if "*" in fromlist:
                 self.failed["*"] = imports.refusal(name, allowed)

@@ -33,7 +33,7 @@ class Run:
         self.project, self.file = project, script.file
         self.links, modules = project.imported_by(script)
         self.timeline = Timeline(statements, modules, self.links)
-        self.superseded = set(_drafts_of_finished_work(self.timeline))
+        self.superseded = set(_drafts_of_finished_work(self.timeline, _global_names(project)))
 
     def program(
         self, positions: Collection[int], chosen_names: dict[str, str], **fields: bool
@@ -205,8 +205,7 @@ class Answers:
 
 def runs_of(project: Project) -> list[Run]:
     """Those of the newest scripts that hold anything of the kata."""
-    specs = project.kata.exercises.values()
-    names = {name for spec in specs for name in [spec.global_name, *spec.also_called]}
+    names = _global_names(project)
     scripts = [
         script
         for script in project.own_scripts
@@ -218,6 +217,12 @@ def runs_of(project: Project) -> list[Run]:
             runs.append(Run(project, script, [script.statements[p] for p in script.order_run]))
         runs.append(Run(project, script, script.statements))
     return runs
+
+
+def _global_names(project: Project) -> set[str]:
+    """Those under which the kata's answers are found."""
+    specs = project.kata.exercises.values()
+    return {name for spec in specs for name in [spec.global_name, *spec.also_called]}
 
 
 def answers_to(spec: ExerciseSpec, runs: list[Run], also_needed: Collection[str] = ()) -> Answers:
@@ -312,12 +317,15 @@ def _checks_of(candidate: Candidate) -> list[int]:
     ]
 
 
-def _drafts_of_finished_work(timeline: Timeline) -> Iterator[int]:
-    """A stub or a slip below a finished definition does not take its place."""
+def _drafts_of_finished_work(timeline: Timeline, exercises: set[str]) -> Iterator[int]:
+    """A stub or a slip below a finished definition does not take its place.
+
+    An empty function that is no exercise is meant as it stands, as in `def log(*_): pass`.
+    """
     finished: set[tuple[str, str]] = set()
     for position, statement in enumerate(timeline.statements):
         names = {(statement.start.file, name) for name in statement.binds}
         if not statement.is_draft:
             finished |= names if statement.is_definition else set()
-        elif names and names <= finished:
+        elif names and names <= finished and (statement.repaired or exercises & {*statement.binds}):
             yield position

@@ -21,6 +21,7 @@ CALL = re.compile(
 WRAPPERS = {"time", "timeit", "prun", "memit"}
 OPTIONS = re.compile(r"(?:-[nr] *\d+ +|-[a-z]+ +)*")
 RUN = re.compile(r"""(?:-\w+ +)*['"]?(?:[^'"]*[/\\])?([^\W\d]\w*)(?:\.py|\.ipynb)?(?:['" ]|$)""")
+APPEND = re.compile(r"^ *(-a|--append) +")
 SETTING = re.compile(r"(\w+) *[= ] *(.+)")
 PYLAB = "import numpy, matplotlib; from pylab import *"
 NOT_PYTHON = {
@@ -44,7 +45,11 @@ class CellMagic(NamedTuple):
         """The file that `%%writefile` makes, if this is one."""
         if self.name not in ("writefile", "file"):
             return ""
-        return re.sub(r"^(-a|--append) +", "", self.arguments.strip()).strip("'\"")
+        return APPEND.sub("", self.arguments).strip().strip("'\"")
+
+    @property
+    def appends(self) -> bool:
+        return bool(APPEND.match(self.arguments))
 
 
 def cell_magic(text: str) -> CellMagic | None:

@@ -101,7 +101,8 @@ def _add(work: Work, file: str, found: list[Cell]) -> None:
             work.strays += [Stray(name, place) for name in DEFINITION.findall(cell.text)]
         elif (magic := magics.cell_magic(cell.text)) and magic.written_file:
             path = _beside(file, magic.written_file)
-            work.data[path] = magic.body.encode()
+            earlier = work.data.get(path, b"") if magic.appends else b""
+            work.data[path] = earlier + magic.body.encode()
             if path.endswith(".py"):
                 start = Location(file, cell.start.line + magic.lines_above_body, cell.start.cell)
                 written.setdefault(path, Script(path, [])).statements += statements(

@@ -1,5 +1,8 @@
 """A failure is traced to its first cause, and flagged only if the grader may be to blame."""
 
+import json
+import sys
+
 import pytest
 from support import SOLUTION
 from trying import faults, replacing, scoring
@@ -20,12 +23,24 @@ def test_a_cause_is_followed_through_several_statements():
         ("[K].shape", "AttributeError"),
         ("os.mkdir('a'); os.mkdir('a')", "FileExistsError"),
         ("raise type('Mute', (Exception,), {'__str__': None})", "Mute"),
+        ("raise SyntaxError('\\ud800')", "SyntaxError: ?"),
     ],
 )
 def test_an_answers_own_error_is_not_put_down_to_the_grader(line, error):
     code = f"import os\nshape = open('/home/s001/a')\nK = int('2')\ndef sigmoid(x): {line}"
     result = scoring(code).result("sigmoid")
     assert (error in result.message, result.flag) == (True, "")
+
+
+def test_an_f_string_of_a_newer_python_passes_or_is_flagged():
+    result = scoring(replacing("sigmoid", "def sigmoid(x): return np.tanh(x / int(f'{'2'}'))"))
+    sigmoid = result.result("sigmoid")
+    assert sigmoid.score if sys.version_info >= (3, 12) else "newer Python" in sigmoid.flag
+
+
+def test_a_cell_can_add_to_a_file():
+    cells = ["%%writefile a\n1", "%%writefile -a a\n1", "TWO = len([*open('a')])", USES_TWO]
+    assert faults({"a.ipynb": json.dumps({"cells": [{"source": c} for c in cells]})}) == {}
 
 
 def test_a_function_that_sets_a_global_gets_the_time_that_a_value_does():

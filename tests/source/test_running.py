@@ -54,6 +54,8 @@ NEEDED = {
     "submodule": "import wsgiref\nTWO = len(wsgiref.headers.Headers([('a', 'b')])) + 1",
     "after any exception": "raise GeneratorExit\nTWO = int('2')",
     "after a broken exception": "class E(Exception): __str__ = None\nraise E\nTWO = int('2')",
+    "silenced helper": "def two(): return 3\ndef two(): pass\nTWO = two() or 2",
+    "own module": "import __main__\nK = 2\nTWO = __main__.K",
     "from another exercise": "TWO = len(feature_weights(np.ones(3), 'ab'))",
 }
 SIGMOIDS = [
@@ -154,6 +156,10 @@ ALLOWED = [
     "import pandas as pd\ng = lambda x: x.values if isinstance(x, pd.DataFrame) else G",
     "import pandas as pd\ng = lambda x: 0 if isinstance(x, list | pd.Series | pd.Index) else G",
     "import pandas as pd\ng = lambda x: 0 if issubclass(type(x), pd.Series) else G",
+    "try:\n    import winsound\n    import scipy.special as s\nexcept ImportError:\n    pass\n"
+    "g = s.expit",
+    "try:\n    import msvcrt\nexcept ImportError:\n    msvcrt = None\n"
+    "g = lambda x: G if msvcrt else G",
     "try:\n    from numba import njit\nexcept ImportError:\n    njit = lambda f: f\n"
     "@njit\ndef g(x): return G",
     "try:\n    from scipy import stats\nexcept ImportError:\n    stats = None\n"
