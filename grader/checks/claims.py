@@ -8,14 +8,12 @@ from typing import Any
 import numpy as np
 
 from grader.checks.calls import Action, Call, current_case, with_operands
-from grader.checks.comparing import Likeness, items, near, parts_of, unsupported
-from grader.checks.results import Result, Side, as_expected, as_expected_with_kind
+from grader.checks.comparing import Likeness, parts_of, unsupported
+from grader.checks.results import Result, Side, as_expected_with_kind
 from grader.errors import GraderFault
 from grader.runtime import helpers
 from grader.runtime.packing import Numbers
 from grader.runtime.values import Raised, Value
-
-__all__ = ["Call", "Claim", "Expected", "as_expected", "expect", "items", "near"]
 
 
 class Expected(Enum):

@@ -17,7 +17,7 @@ from grader.checks.diagnosis.inputs import diagnose_inputs, with_empty_argument
 from grader.checks.diagnosis.known import known_mistake
 from grader.checks.diagnosis.parts import diagnose_result
 from grader.checks.diagnosis.rules import matching_rule
-from grader.checks.diagnosis.sentences import Quoting, Symptom, within
+from grader.checks.diagnosis.sentences import OfTheFunction, Quoting, Symptom, within
 from grader.checks.exercise import Check
 
 if TYPE_CHECKING:
@@ -75,7 +75,7 @@ def _causes(
     for alike in groups:
         label = alike[0].claim.got.label
         if found := diagnose_result(alike, sheet.spec.parameters):
-            yield within(label, found) if label and not found.startswith("The function") else found
+            yield within(label, found) if label and not isinstance(found, OfTheFunction) else found
     for alike in groups:
         label = alike[0].claim.got.label
         if found := diagnose_arguments(attempt, alike):

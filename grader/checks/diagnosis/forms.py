@@ -7,7 +7,7 @@ import numpy as np
 
 from grader.checks.batch import Observation
 from grader.checks.comparing import is_sequence, parts_of
-from grader.checks.diagnosis.sentences import Quoting
+from grader.checks.diagnosis.sentences import OfTheFunction, QuotingOfTheFunction
 from grader.runtime.values import Other, Raised, Stream, Table
 
 Test = Callable[[np.ndarray, np.ndarray], Any]
@@ -64,22 +64,25 @@ SHAPES: dict[str, Test] = {
 
 def diagnose_form(wrong: list[Observation]) -> str | None:
     first = wrong[0]
-    if isinstance(first.got, Other) and first.got.text.startswith("an object of type"):
-        return Quoting(
+    if isinstance(first.got, Other) and first.got.is_object:
+        return QuotingOfTheFunction(
             f"The function returns {first.got.text:.60}, not the plain values asked for."
         )
     if isinstance(first.got, Stream) and not isinstance(first.expected, Stream):
         kind = f"an object of type {first.got.type_name:.40}"
-        return Quoting(f"The function returns {kind}, not the plain values asked for.")
+        return QuotingOfTheFunction(f"The function returns {kind}, not the plain values asked for.")
     if isinstance(first.expected, Raised):
-        is_quiet = not any(isinstance(seen.got, Raised) for seen in wrong)
-        return "The function returns a value where it should `raise`." if is_quiet else None
+        if any(isinstance(seen.got, Raised) for seen in wrong):
+            return None
+        return OfTheFunction("The function returns a value where it should `raise`.")
     if isinstance(first.got, str) and not isinstance(first.expected, str):
-        return "The function returns text. Return the value itself, not a printed form of it."
+        return OfTheFunction(
+            "The function returns text. Return the value itself, not a printed form of it."
+        )
     if isinstance(first.got, frozenset) and is_sequence(first.expected):
         return "The result is a set, which has no order, where a sequence is asked for."
     if first.wanted_parts:
-        return f"The function must return exactly {first.wanted_form}."
+        return OfTheFunction(f"The function must return exactly {first.wanted_form}.")
     if isinstance(first.expected, dict):
         return _of_dicts(wrong)
     if isinstance(first.expected, Table):
@@ -133,7 +136,7 @@ def _is_crossed(got: np.ndarray, want: np.ndarray, arguments: tuple[Any, ...]) -
 def _of_dicts(wrong: list[Observation]) -> str | None:
     dicts = [(seen.got, seen.expected) for seen in wrong if isinstance(seen.got, dict)]
     if not dicts:
-        return "The function must return a dict."
+        return OfTheFunction("The function must return a dict.")
     if all(got.keys() > want.keys() for got, want in dicts):
         return "The dict has keys beyond those asked for."
     if all(got.keys() < want.keys() for got, want in dicts):

@@ -12,7 +12,7 @@ from grader.checks.comparing import items
 from grader.checks.diagnosis.forms import diagnose_form
 from grader.checks.diagnosis.relations import diagnose_values
 from grader.checks.diagnosis.samples import Sample
-from grader.checks.diagnosis.sentences import Symptom, within
+from grader.checks.diagnosis.sentences import OfTheFunction, Symptom, within
 from grader.checks.diagnosis.sequences import diagnose_sequences, diagnose_text
 from grader.runtime.values import Table
 
@@ -58,12 +58,12 @@ def _misplaced(wrong: list[Observation]) -> str | None:
         is_there = all(seen.claim.accepts(part, seen.expected) for seen, part in pairs)
         fits_there = all(_shape(p) == _shape(s.expected) != _shape(s.got) for s, p in pairs)
         if is_there and len(wrong) > 1:
-            return (
+            return OfTheFunction(
                 f"The function returns the right {side.label} as item {other + 1}, where the "
                 f"docstring's order makes it item {place + 1}."
             )
         if fits_there and _axes(wrong[0].got) != _axes(wrong[0].expected):
-            return (
+            return OfTheFunction(
                 f"The function returns an item {place + 1} of the wrong shape for {side.label}, "
                 f"and item {other + 1} has that shape. Check the order in the docstring."
             )
@@ -119,13 +119,13 @@ def _missing(wrong: list[Observation], count: int) -> str | None:
     due = f"The function must return {count} things, in the order that the docstring gives."
     for index in range(count if count > 1 else 0):
         if all(seen.claim.accepts(seen.got, seen.expected[index]) for seen in wrong):
-            return f"{due} It returns only item {index + 1}."
+            return OfTheFunction(f"{due} It returns only item {index + 1}.")
         rest = [(seen, seen.expected[:index] + seen.expected[index + 1 :]) for seen in wrong]
         if all(seen.claim.accepts(seen.got, others) for seen, others in rest):
-            return f"{due} Item {index + 1} is missing."
+            return OfTheFunction(f"{due} Item {index + 1} is missing.")
     is_always_off = all(len(items(seen.got)) != count for seen in wrong)
     is_mixed = len({_shape(part) for part in wrong[0].expected}) > 1  # so it is no list of items
-    return due if is_always_off and (is_mixed or len(wrong) > 3) else None
+    return OfTheFunction(due) if is_always_off and (is_mixed or len(wrong) > 3) else None
 
 
 def _parts(alike: list[Observation], pick: Callable[..., Any]) -> list[Observation]:

@@ -8,9 +8,10 @@ from typing import Any
 import numpy as np
 
 from grader.checks.batch import Observation
-from grader.checks.claims import as_expected, near
+from grader.checks.comparing import near
 from grader.checks.exercise import Mistake
 from grader.checks.loading import describe_slip
+from grader.checks.results import as_expected
 from grader.checks.sheet import Sheet
 
 

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from grader.checks.batch import Observation
-from grader.checks.claims import near
+from grader.checks.comparing import near
 
 FEWEST = 4  # failing cases, below which a relation may be a coincidence
 
