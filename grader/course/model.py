@@ -14,7 +14,7 @@ from grader.course.definitions import Kind, definitions, imported, parse
 from grader.course.limits import Limits
 from grader.errors import UserError
 from grader.files import files_in
-from grader.records import ExerciseResult
+from grader.records import ExerciseResult, Exercises
 
 T = TypeVar("T")
 KATA_FOLDER = re.compile(r"\d+_([a-zA-Z]\w*)")
@@ -131,7 +131,7 @@ class Kata(Struct, forbid_unknown_fields=True):
         return files_in(self.folder, is_given)
 
 
-def keyed(katas: Iterable[Kata]) -> dict[str, ExerciseSpec]:
+def exercises_by_key(katas: Iterable[Kata]) -> dict[str, ExerciseSpec]:
     """The exercises of katas that are graded together, under their keys in the record.
 
     A key is the exercise's name or, if another of these katas has that name too, `kata/name`.
@@ -139,6 +139,11 @@ def keyed(katas: Iterable[Kata]) -> dict[str, ExerciseSpec]:
     specs = [spec for kata in katas for spec in kata.exercises.values()]
     count = Counter(spec.name for spec in specs)
     return {s.name if count[s.name] == 1 else f"{s.kata}/{s.name}": s for s in specs}
+
+
+def results_by_key(katas: Iterable[Kata], by_kata: dict[str, Exercises]) -> Exercises:
+    """Several katas' results as one, under the keys that the record uses."""
+    return {key: by_kata[spec.kata][spec.name] for key, spec in exercises_by_key(katas).items()}
 
 
 class Course(Struct, forbid_unknown_fields=True):
@@ -150,7 +155,7 @@ class Course(Struct, forbid_unknown_fields=True):
 
     @property
     def exercises(self) -> dict[str, ExerciseSpec]:
-        return keyed(self.katas)
+        return exercises_by_key(self.katas)
 
     def kata(self, name: str) -> Kata:
         for kata in self.katas:

@@ -170,17 +170,17 @@ def _answered(tried: Try) -> int:
     return len(failed.observations) if failed else 0
 
 
-def _explain_discreetly(result: ExerciseResult, second: Scored, lead: str) -> None:
+def _explain_discreetly(result: ExerciseResult, second: Scored, opening: str) -> None:
     """The rule, the call and the likely cause, none of which quotes the second try's namespace."""
     attempt = second.tried.attempt
     result.checks, result.behaviour = second.result.checks, attempt.behaviour()
     if failure := attempt.first_failure():
-        failure.detail = f"{lead} this."
+        failure.detail = f"{opening} this."
         result.failure, result.message = failure, str(failure)
         result.diagnosis = discreet_cause(attempt)
     else:
         titles = [check.title for check in second.result.hidden if not check.passed]
-        result.message = f"{lead} the instructor's check: {', '.join(titles)}"
+        result.message = f"{opening} the instructor's check: {', '.join(titles)}"
     if second.tried.accident and second.tried.accident.blocked:
         result.flag = "It uses a file, a process or a package that the grader's sandbox denied."
 

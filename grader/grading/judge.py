@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING, Any
 import msgspec
 
 from grader.checks.suite import Cases, Suite
-from grader.course.model import Course, Kata, keyed
+from grader.course.model import Course, Kata, results_by_key
 from grader.errors import GraderFault
-from grader.grading.reading import unpack
+from grader.grading.reading import decode_work
 from grader.grading.shortcuts import QuickScoring
 from grader.grading.solutions import Solutions
 from grader.notebooks.work import Submitted, own_work
@@ -68,7 +68,7 @@ class Scheme:
                     scoring.find_mistake(name)
         for marker in self.markers:
             by_kata[marker.kata.name] = marker.grade(work, host)
-        return {key: by_kata[spec.kata][spec.name] for key, spec in keyed(self.katas).items()}
+        return results_by_key(self.katas, by_kata)
 
 
 def _marker(kata: Kata, course: Course, seed: int) -> "Marker":
@@ -112,4 +112,4 @@ def mark_packed(scheme: Scheme, sandboxes: Sandboxes, work: list[bytes]) -> byte
     """What a pool's process or a cluster's worker runs. No work stands for the solutions' own."""
     if not work:
         return msgspec.msgpack.encode(check_solutions(scheme, sandboxes, scheme.katas))
-    return msgspec.msgpack.encode(mark(scheme, sandboxes, unpack(work)))
+    return msgspec.msgpack.encode(mark(scheme, sandboxes, decode_work(work)))

@@ -59,8 +59,11 @@ class Outline:
         kata, definitions = self._suite.kata, self.answers(spec.name).definitions
         if not definitions:
             return []
-        called = set(self._suite.sheets[spec.name].uses)
-        called.update(*(candidate.calls for moments in definitions for candidate in moments))
+        names, attributes = set(self._suite.sheets[spec.name].uses), set[str]()
+        for moments in definitions:
+            for candidate in moments:
+                names |= candidate.own_needs.names
+                attributes |= candidate.attributes
         earlier = [
             Helper(used, each)
             for used in kata.uses
@@ -69,12 +72,15 @@ class Outline:
         ]
         before = takewhile(lambda each: each is not spec, kata.exercises.values())
         earlier += [Helper(kata, each) for each in before if not each.manual]
-        return [helper for helper in earlier if _is_called(helper.spec, called, spec)]
+        return [helper for helper in earlier if _is_called(helper.spec, spec, names, attributes)]
 
 
-def _is_called(helper: ExerciseSpec, called: set[str], caller: ExerciseSpec) -> bool:
+def _is_called(
+    helper: ExerciseSpec, caller: ExerciseSpec, names: set[str], attributes: set[str]
+) -> bool:
+    """Whether code that mentions those globals and attributes may run the helper."""
     if helper.kind is not Kind.METHOD:
-        return helper.name != caller.global_name and not called.isdisjoint(helper.names)
+        return helper.name != caller.global_name and not names.isdisjoint(helper.names)
     owner, _, method = helper.name.partition(".")
-    is_implied = method.startswith("__") or f".{method}" in called
-    return helper.name in called or (owner in called and is_implied)
+    is_implied = method.startswith("__") or method in attributes
+    return helper.name in names or (owner in names and is_implied)

@@ -1,6 +1,5 @@
 """Reads a submission into `Work`, kept compressed until its turn comes to be graded."""
 
-import hashlib
 import zlib
 from collections.abc import Iterable
 from dataclasses import dataclass, field
@@ -9,6 +8,7 @@ import msgspec
 
 from grader.course.model import Course, Kata, total
 from grader.errors import NeedsAttention
+from grader.files import digest
 from grader.intake import Files, Submission, read_files
 from grader.notebooks.work import Submitted, progress_in, with_copies
 from grader.records import Exercises, StudentResult
@@ -83,7 +83,7 @@ class Reading:
 
     def _leads(self, katas: list[Kata]) -> list[str]:
         """Where the answers may be, in work that could not be graded."""
-        work = unpack([self.packed]) if self.packed else Work([])
+        work = decode_work([self.packed]) if self.packed else Work([])
         wanted = [name for kata in katas for name in kata.exercises]
         strays = [str(stray) for stray in work.strays if stray.name in wanted]
         absent = [k for k in katas if k.name not in self.progress and not k.notebook]
@@ -126,9 +126,8 @@ def _read(submission: Submission, found: Files, course: Course, katas: list[Kata
 
 
 def _digest(contents: Iterable[bytes]) -> str:
-    parts = (hashlib.sha256(content).digest() for content in sorted(contents))
-    return hashlib.sha256(b"".join(parts)).hexdigest()[:16]
+    return digest(sorted(contents)).hex()[:16]
 
 
-def unpack(work: list[bytes]) -> Work:
+def decode_work(work: list[bytes]) -> Work:
     return WORK.decode(zlib.decompress(work[0]))

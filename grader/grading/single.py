@@ -3,7 +3,7 @@
 from contextlib import closing
 from pathlib import Path
 
-from grader.grading.reading import read, unpack
+from grader.grading.reading import decode_work, read
 from grader.grading.settings import Settings
 from grader.intake import one_submission
 from grader.records import Results
@@ -19,7 +19,7 @@ def grade_one(path: Path, settings: Settings) -> Results:
     if not settings.named and reading.progress:
         katas = [kata for kata in katas if kata.name in reading.progress]
     obstacle = reading.obstacle(katas)
-    work = Work([]) if obstacle else unpack(reading.work(katas))
+    work = Work([]) if obstacle else decode_work(reading.work(katas))
     with closing(settings.sandboxes()) as sandboxes:
         # Imported here so that the sandbox warms up meanwhile.
         from grader.grading.judge import Scheme, check_solutions, mark

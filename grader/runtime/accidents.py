@@ -8,6 +8,7 @@ from types import ModuleType
 
 from grader.runtime.imports import NotAllowed
 from grader.runtime.loader import Loader, Unfinished
+from grader.runtime.program import ANY_NAME
 from grader.runtime.replies import Accident, OutOfTime
 
 ELSEWHERE = re.compile(r"""(^|['" ])(/\w|~|\.\.[/\\]|[A-Za-z]:[/\\])""")
@@ -18,6 +19,7 @@ QUOTAS = (errno.EFBIG, errno.EMFILE, errno.ENOSPC)
 
 
 def explain(error: BaseException, loader: Loader) -> Accident:
+    missing = _missing_global(error)
     error, context = _first_cause(error, loader)
     location = loader.locate(error)
     match error:
@@ -44,6 +46,7 @@ def explain(error: BaseException, loader: Loader) -> Accident:
         location,
         error=builtin.__name__,
         blocked=_why_blocked(error),
+        unset_global=missing if context else "",
     )
 
 
@@ -67,7 +70,7 @@ def _first_cause(error: BaseException, loader: Loader) -> tuple[BaseException, s
         if loader.failed[missing] is not error:
             error, context = loader.failed[missing], f" (while setting up `{missing}`)"
     if isinstance(error, NameError):
-        error = loader.failed.get("*", error)
+        error = loader.failed.get(ANY_NAME, error)
     return error, context
 
 

@@ -19,7 +19,7 @@ from typing import Any, NoReturn
 
 from grader.records import Location
 from grader.runtime import imports
-from grader.runtime.program import BLANK, UNREADABLE, Program, Statement
+from grader.runtime.program import ANY_NAME, BLANK, UNREADABLE, Program, Statement
 from grader.runtime.stand_ins import StandIns
 
 MAIN = "__main__"
@@ -190,7 +190,7 @@ class Loader:
                     raise ModuleNotFoundError(f"No module named {package!r}", name=package)
         if isinstance(module, imports.Placeholder):
             if "*" in fromlist:
-                self.failed["*"] = imports.refusal(name, allowed)
+                self.failed[ANY_NAME] = imports.refusal(name, allowed)
         elif module is sys.modules.get(name):
             builtins.__import__(name, fromlist=fromlist)  # A member may be a submodule.
         return module if fromlist or name == package else self._imported(package, (), 0)

@@ -11,6 +11,8 @@ BLANK = "__blank__"
 """A `???` is run as a call to this, which raises `Unfinished`."""
 UNREADABLE = "__unreadable__"
 """Code that does not parse is run as `__unreadable__(text, line)`, which raises its SyntaxError."""
+ANY_NAME = "*"
+"""A statement that binds this, such as a star import, may bind any name."""
 SECONDS_TO_IMPORT = 60
 
 

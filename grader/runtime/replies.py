@@ -21,6 +21,8 @@ class Accident(Struct):
     """The name of the nearest builtin class of what was raised."""
     blocked: str = ""
     """Why the sandbox, and not the answer, may be the cause."""
+    unset_global: str = ""
+    """A global that the code read, if this was raised by the top-level code that should set it."""
 
 
 GARBLED = Accident("crashed", "It sent the grader a reply that makes no sense.")

@@ -6,7 +6,7 @@ from typing import Any, get_args
 
 from msgspec import Struct
 
-from grader.checks.suite import course_modules, run_course_file
+from grader.checks.loading import course_modules, run_course_file
 from grader.reports.text import is_mistake
 from grader.runtime.interpreter import surroundings
 from grader.runtime.loader import Unfinished

@@ -124,10 +124,9 @@ class Candidate:
         return [name for position, name in unread if position < len(self.spec.parameters)]
 
     @property
-    def calls(self) -> set[str]:
-        """The global names that its code reaches, and `.name` for each attribute."""
-        attributes = {f".{name}" for statement in self.reached for name in statement.attributes}
-        return self.own_needs.names | attributes
+    def attributes(self) -> set[str]:
+        """The names that follow a dot in the code that it reaches."""
+        return {name for statement in self.reached for name in statement.attributes}
 
     @property
     def seems_an_answer(self) -> bool:

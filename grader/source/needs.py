@@ -10,11 +10,10 @@ from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 
 from grader.runtime.imports import DRAWING, package_of
+from grader.runtime.program import ANY_NAME
 from grader.source.statement import Parsed
 from grader.source.work import Script
 
-ANY_NAME = "*"
-"""A statement that binds this, such as a star import, may bind any name."""
 REFLECTION = {"eval", "exec", "globals", "locals", "setattr", "vars"}
 OUTSIDE = {"__import__", "open"}
 STATELESS = {

@@ -3,7 +3,7 @@
 from datetime import datetime
 from pathlib import Path
 
-from grader.course.model import Course, Kata, keyed
+from grader.course.model import Course, Kata, exercises_by_key, results_by_key
 from grader.errors import UserError
 from grader.files import write
 from grader.records import ExerciseResult, Exercises
@@ -14,16 +14,11 @@ from grader.student.tutor import Tutor
 def progress(course: Course, katas: list[Kata]) -> Exercises:
     """Every result. The mistake that the student should mend next is also searched for."""
     tutors = {kata.name: Tutor(course, kata) for kata in katas}
-    results = by_key(katas, {name: tutor.results() for name, tutor in tutors.items()})
+    results = results_by_key(katas, {name: tutor.results() for name, tutor in tutors.items()})
     if key := current_exercise(results):
-        spec = keyed(katas)[key]
+        spec = exercises_by_key(katas)[key]
         tutors[spec.kata].find_mistake(spec.name)
     return results
-
-
-def by_key(katas: list[Kata], results: dict[str, Exercises]) -> Exercises:
-    """Several katas' results as one, under the keys that the record uses."""
-    return {key: results[spec.kata][spec.name] for key, spec in keyed(katas).items()}
 
 
 def latest_first(course: Course) -> list[Kata]:

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 import matplotlib.style
 from matplotlib.figure import Figure
 
-from grader.checks.suite import course_modules, run_course_file
+from grader.checks.loading import course_modules, run_course_file
 from grader.runtime.interpreter import surroundings
 from grader.runtime.loader import Unfinished
 from grader.runtime.replies import OutOfTime

@@ -8,7 +8,7 @@ from importlib import import_module
 from importlib.util import find_spec
 from typing import Any
 
-from grader.checks.suite import course_modules, run_course_file
+from grader.checks.loading import course_modules, run_course_file
 from grader.course.model import Course, Kata
 from grader.errors import NeedsAttention, UserError
 from grader.reports.text import say

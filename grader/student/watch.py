@@ -5,7 +5,7 @@ from pathlib import Path
 
 import watchfiles
 
-from grader.course.model import Course, Kata, total
+from grader.course.model import Course, Kata, results_by_key, total
 from grader.records import Exercises
 from grader.reports.terminal import current_exercise, failure_text, student_text
 from grader.reports.text import number
@@ -34,7 +34,7 @@ def watch(course: Course, keys: Keys) -> Iterator[str]:
                 yield board.screen(f"{board.task()}\n\n{board.hint()}")
             case "l":
                 yield board.screen(
-                    student_text(loop.by_key(course.katas, board.results), every=True)
+                    student_text(results_by_key(course.katas, board.results), every=True)
                 )
             case "q":
                 return

@@ -86,5 +86,6 @@ def test_a_global_in_place_of_an_argument_is_named(tmp_path):
         "s001.py": solution_with(f"X = np.load('mine.npy')\nN, d = X.shape\n{loss}"),
         "s002.py": solution_with(f"N = 3\n{loss}"),
     }
-    for student in grade(tmp_path, files).values():
-        assert "global" in student["exercises"]["loss"]["diagnosis"]
+    students = grade(tmp_path, files)
+    assert "reads the global `N`" in students["s001"]["exercises"]["loss"]["diagnosis"]
+    assert "global" in students["s002"]["exercises"]["loss"]["diagnosis"]

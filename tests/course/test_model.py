@@ -7,7 +7,7 @@ from support import write_files
 
 from grader.course.bans import first_banned_use
 from grader.course.definitions import Kind
-from grader.course.model import keyed, load_course
+from grader.course.model import exercises_by_key, load_course
 from grader.course.stubs import make_stub, write_stubs
 from grader.course.variants import with_answer
 from grader.errors import UserError
@@ -82,7 +82,7 @@ def test_kinds_parameters_and_earlier_katas_come_from_the_solution(course):
 
 def test_a_name_is_qualified_only_among_katas_that_share_it(course):
     assert [*course.exercises] == ["first/low", "Model", "Model.fit", "second/low", "high"]
-    assert "low" in keyed(course.select(["second"]))
+    assert "low" in exercises_by_key(course.select(["second"]))
 
 
 def test_a_stub_keeps_the_names_of_methods_and_variables(course):

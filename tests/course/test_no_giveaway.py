@@ -11,7 +11,7 @@ from checks.trial_course import kit_of
 
 from grader.checks.attempt import Attempt
 from grader.checks.exercise import Check
-from grader.checks.suite import run_course_file
+from grader.checks.loading import run_course_file
 from grader.course.model import load_course
 from grader.runtime.replies import Reply
 from grader.runtime.steps import Stepper

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 from support import ROOT
 
-from grader.checks.suite import course_modules, run_course_file
+from grader.checks.loading import course_modules, run_course_file
 from grader.course.model import load_course
 
 KATAS = [kata for kata in load_course(ROOT).katas if kata.support("live").exists()]

@@ -9,6 +9,7 @@ from grader.checks.diagnosis.inputs import with_empty_argument
 from grader.checks.diagnosis.sentences import Quoting
 from grader.runtime.replies import Accident
 
+UNDEFINED = r"NameError: name '(\w+)'"
 MEANINGS = {
     r"only (?:length-1|size-1|0-dimensional) arrays can be converted": (
         "A whole array reached something that takes one number, such as `math.exp` or `float`. "
@@ -70,11 +71,7 @@ MEANINGS = {
     r"NameError: name '(true|false|none|null)'": (
         "`\\1` is not defined. Python writes True, False and None with a capital letter."
     ),
-    r"NameError.*while setting up `(\w+)`": (
-        "It reads the global `\\1`, and the line that sets that fails. Can it be worked out from "
-        "the arguments instead?"
-    ),
-    r"NameError: name '(\w+)'": "`\\1` is not defined. Is it misspelt, or from a notebook cell?",
+    UNDEFINED: "`\\1` is not defined. Is it misspelt, or from a notebook cell?",
     r"UnboundLocalError: .*variable '(\w+)'": "`\\1` is read before the function has set it.",
     r"'(?:int|float|numpy\.\w+|tuple|list)' object is not callable": (
         "A value is being called like a function. Is a `*` missing before a bracket, `()` used "
@@ -190,18 +187,30 @@ def diagnose_accident(
         return Quoting(_unreadable(text))
     if accident.kind != "raised":
         return None
-    if unused and "while setting up" in text:
+    if unused and accident.unset_global:
         return never_used(unused)
     if found := _misspelt_argument(text, unused) or _wrong_arguments(accident):
         return found
     for pattern, meaning in MEANINGS.items():
         if match := re.search(pattern, text):
+            if pattern == UNDEFINED and accident.unset_global:
+                return _reads_unset_global(accident)
             sentence = match.expand(meaning)
             is_fixed = sentence == meaning
             if arguments and WANTS_AN_ITEM.search(text):
                 sentence = with_empty_argument(sentence, arguments)
             return sentence if is_fixed else Quoting(sentence)
+    is_import = accident.error in ("ImportError", "ModuleNotFoundError")
+    if accident.unset_global and arguments and not is_import:
+        return _reads_unset_global(accident)
     return None
+
+
+def _reads_unset_global(accident: Accident) -> str:
+    return Quoting(
+        f"It reads the global `{accident.unset_global:.80}`, and the line that sets that fails. "
+        "Can it be worked out from the arguments instead?"
+    )
 
 
 def _unreadable(text: str) -> str:
