@@ -34,11 +34,18 @@ if verb == "run":
     os.chdir(home / rest[-1])
     os.execv(sys.executable, [sys.executable, "-m", "grader.sandbox.containers.server"])
 """
+READS_A_FILE_OF_OURS = f"""
+def accuracy(X, w, y):
+    try:
+        return len(open({__file__!r}).read())
+    except OSError:
+        raise ValueError("it is hidden")
+"""
 CLASS = {
     "s001.py": SOLUTION,
     "s002.py": solution_with("def sigmoid(x): return np.tanh(x)"),
     "s003.py": solution_with("def accuracy(X, w, y):\n    while True: pass"),
-    "s004.py": solution_with(f"def accuracy(X, w, y): return len(open({__file__!r}).read())"),
+    "s004.py": solution_with(READS_A_FILE_OF_OURS),
     "s005/classifier.py": solution_with("def accuracy(X, w, y): return int(open('n.txt').read())"),
     "s005/n.txt": "42",
     "s006.py": solution_with("def accuracy(X, w, y): return np.sum(np.sign(X @ w) == y)"),
