@@ -40,7 +40,15 @@ def student():
 
 
 @pytest.mark.parametrize(
-    "code", ["left = 1", "np.random.seed(0)", "np.seterr(all='raise')", "np.save('left', 1)"]
+    "code",
+    [
+        "left = 1",
+        "np.random.seed(0)",
+        "np.seterr(all='raise')",
+        "np.save('left', 1)",
+        "np.polynomial.Polynomial([1, 2])(np.unique([1, 1]))",
+        "import math; math._cache = {}",
+    ],
 )
 def test_the_process_stays_when_what_is_left_can_be_cleared_away(student, code):
     process, accident = student(f"import numpy as np\n{code}")

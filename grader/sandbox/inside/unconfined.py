@@ -62,12 +62,11 @@ class Snapshot:
         return _settings() == self._settings and all(map(self._is_unchanged, self._members))
 
     def _is_unchanged(self, module: str) -> bool:
-        """Importing a part of a package adds it to the package, which is no change."""
+        """A library may set its own private names, and a package gains each part on its import."""
         before, now = self._members[module], getattr(sys.modules.get(module), "__dict__", {})
-        added = [name for name in now.keys() - before.keys() if not name.startswith("__")]
-        return all(now.get(name, ABSENT) is value for name, value in before.items()) and all(
-            f"{module}.{name}" in sys.modules for name in added
-        )
+        changed = [name for name, value in before.items() if now.get(name, ABSENT) is not value]
+        added = [n for n in now.keys() - before.keys() if f"{module}.{n}" not in sys.modules]
+        return all(name.startswith("_") for name in changed + added)
 
 
 def _settings() -> list[object]:
