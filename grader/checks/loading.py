@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 from grader.checks.exercise import Check, Mistake, declaring
 from grader.course.definitions import imported
+from grader.course.limits import Limits
 from grader.course.model import Kata
 from grader.errors import GraderFault
 
@@ -57,17 +58,21 @@ def checks_in(
     seed: int = 0,
     cases: dict[str, list[Any]] | None = None,
     reference: "Reference | None" = None,
+    limits: Limits | None = None,
 ) -> list[Check]:
     """A file's checks in the order in which it declares them, and then its plain tests.
 
-    Those draw their cases with `seed`, keep them in `cases`, and try `reference` first.
+    Those draw their cases with `seed`, keep them in `cases`, try `reference` first, and run
+    within `limits`.
     """
     prefix = "test" if path == kata.support("test") else f"{path.stem}_hidden"
     with declaring(kata, prefix) as one_liners, _blaming(path):
         if _may_hold_plain_tests(kata, path):
             from grader.checks.plain.checks import load  # It brings pytest with it.
 
-            members, plain = load(kata, path, seed, {} if cases is None else cases, reference)
+            members, plain = load(
+                kata, path, seed, {} if cases is None else cases, reference, limits
+            )
         else:
             members, plain = run_course_file(kata, path), []
     found = [value for value in members.values() if type(value) is Check]

@@ -18,6 +18,7 @@ from grader.checks.recording import Entry, Recording, digest_of_checks, read_rec
 from grader.checks.reference import Reference
 from grader.checks.sheet import Sheet
 from grader.checks.strategies import explore
+from grader.course.limits import Limits
 from grader.course.model import Kata
 from grader.errors import GraderFault
 
@@ -35,6 +36,8 @@ class Suite:
     seed: int
     cases: Cases = field(default_factory=dict)
     """Drawn when first needed, unless they were stored by an earlier run."""
+    limits: Limits | None = None
+    """For plain tests, in the place of those in course.toml."""
 
     def __post_init__(self) -> None:
         kata = self.kata
@@ -75,7 +78,12 @@ class Suite:
         )
         with loading.open():
             load = partial(
-                checks_in, kata, seed=self.seed, cases=self.cases, reference=self.reference
+                checks_in,
+                kata,
+                seed=self.seed,
+                cases=self.cases,
+                reference=self.reference,
+                limits=self.limits,
             )
             checks = load(kata.support("test"))
             self.answers_at_load = list(loading.answers)

@@ -7,6 +7,7 @@
 | `masters`, `student_version` | a kata's master, and what students get of it |
 | `work`, `matching`, `written` | a submission, with each of its cells traced to the master's |
 | `names`, `scope`, `trying` | what a test's names mean, and one test's verdict |
+| `given` | the data that came with the notebook, and whether a student changed it |
 | `plans`, `alternatives`, `passes`, `runs` | an order of cells and tests, and one run of it |
 | `marker`, `verdicts` | which runs to make, and the scores |
 """

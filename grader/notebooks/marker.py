@@ -12,6 +12,7 @@ from grader.course.model import Course, Kata
 from grader.files import files_in
 from grader.notebooks import plans
 from grader.notebooks.alternatives import alternatives
+from grader.notebooks.given import find_originals
 from grader.notebooks.masters import source_of
 from grader.notebooks.model import Question, Style
 from grader.notebooks.names import parsed
@@ -43,18 +44,30 @@ class Marker:
         self._solutions_run: Run | None = None
 
     def run_solution(self, host: Host) -> Run:
-        """It says where plain data is due, and what a test with no saved output should show."""
+        """It says where plain data is due, which data is given, and what an unsaved test shows."""
         if self._solutions_run is None:
             work = own_work(self.kata, self.course, solved=True)
-            self._solutions_run = run = _Marking(
-                self, host, work, work.copies[self.kata.name][0]
-            ).first_run()
+            marking = _Marking(self, host, work, work.copies[self.kata.name][0])
+            self._solutions_run = run = marking.first_run()
+            self._find_originals(host, marking.program, run)
             for test in (test for question in self.master.questions for test in question.tests):
                 outcome = run.tried[test.title].outcome
                 self.terms.plain_due[test.title] = outcome.plain_places
                 if test.style is Style.OUTPUT and test.expected is None:
                     test.expected = "True" if outcome.failure else outcome.value
         return self._solutions_run
+
+    def _find_originals(self, host: Host, program: Program, solutions_run: Run) -> None:
+        read = {
+            title: data
+            for title, tried in solutions_run.tried.items()
+            if (data := {n: states for n, states in tried.given_read.items() if any(states)})
+        }
+        self.terms.originals = {}
+        if read:
+            host.forget()
+            namespace = host.open(program)
+            self.terms.originals = find_originals(self.master, namespace, self.terms.limits, read)
 
     def run_blank(self, host: Host) -> Run:
         self.run_solution(host)
@@ -96,7 +109,8 @@ class _Marking:
         self._plan = plans.as_handed_in(marker.master, copy)
         self._hanging: set[str] = set()
         """The titles of the tests that hung, which nobody should wait for twice."""
-        self._run = partial(run_plan, marker.terms, host, _program(marker, work, copy, self._plan))
+        self.program = _program(marker, work, copy, self._plan)
+        self._run = partial(run_plan, marker.terms, host, self.program)
         self._first = Run()
         self._found: dict[str, Answered] = {}
 

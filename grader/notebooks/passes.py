@@ -19,6 +19,7 @@ from grader.checks.plain.running import (
 from grader.checks.plain.session import Session
 from grader.course.limits import Limits
 from grader.files import write
+from grader.notebooks.given import Original, Readings, given_code, seed_as_otter_does
 from grader.notebooks.masters import Source
 from grader.notebooks.model import Question, Style, Test
 from grader.notebooks.plans import Code, Plan, cells_of
@@ -29,7 +30,7 @@ from grader.records import Picture
 from grader.runtime import exact, steps
 from grader.runtime.namespace import Host, Namespace
 from grader.runtime.program import Program, Statement
-from grader.runtime.remote.cells import close_figures, seed_generators
+from grader.runtime.remote.cells import close_figures
 from grader.runtime.values import Malformed
 
 DRAWS = {"bar", "barh", "figure", "hist", "imshow", "plot", "plt", "scatter", "sns", "subplots"}
@@ -48,6 +49,13 @@ class Terms:
     private_files: dict[str, bytes]
     plain_due: dict[str, frozenset[str]] = field(default_factory=dict)
     """By the title of the test."""
+    originals: dict[str, dict[str, Original]] | None = None
+    """The given data that each test reads. None until the solution has been run."""
+
+    @cached_property
+    def given_names(self) -> set[str]:
+        code = (statement for cell in self.source.master.cells for statement in given_code(cell))
+        return {name for statement in code for name in statement.binds}
 
     @cached_property
     def helper_code(self) -> str:
@@ -63,13 +71,48 @@ def run_plan(
 ) -> Run:
     """Without `hidden`, only public code is run. A test that hangs is added to `skipped`.
 
-    A worker that is lost takes with it what the tests have done there. So the plan starts again
+    A test that earns points on given data which the student has changed is run again with the
+    originals, and the lower score counts.
+    """
+    run = _run_through(terms, host, program, plan, hidden, skipped, restored={})
+    restored = {
+        title: changed
+        for title, tried in run.tried.items()
+        if tried.share and (changed := _changed(tried, (terms.originals or {}).get(title, {})))
+    }
+    if restored:
+        again = _run_through(terms, host, program, plan, hidden, set(skipped), restored)
+        for title, originals in restored.items():
+            tried = again.tried.get(title)
+            if tried and tried.share < run.tried[title].share:
+                run.tried[title], tried.restored = tried, sorted(originals)
+    return run
+
+
+def _changed(tried: Tried, originals: dict[str, Original]) -> dict[str, Original]:
+    return {
+        name: originals[name]
+        for name, states in tried.given_read.items()
+        if name in originals and states != {originals[name].fingerprint}
+    }
+
+
+def _run_through(
+    terms: Terms,
+    host: Host,
+    program: Program,
+    plan: Plan,
+    hidden: bool,
+    skipped: set[str],
+    restored: dict[str, dict[str, Original]],
+) -> Run:
+    """A worker that is lost takes with it what the tests have done there. So the plan starts again
     without what hung or, when that has happened too often, goes on without those effects.
     """
     run = Run()
     for restarts_left in reversed(range(MOST_RESTARTS + 1)):
         host.forget()
-        with closing(_Pass(terms, host.open(program), plan, hidden, run)) as attempt:
+        with closing(_Pass(terms, host.open(program), plan, hidden, run, restored)) as attempt:
             for _ in attempt.losses(skipped):
                 if restarts_left:
                     break
@@ -81,10 +124,16 @@ def run_plan(
 
 class _Pass:
     def __init__(
-        self, terms: Terms, namespace: Namespace, plan: Plan, hidden: bool, run: Run
+        self,
+        terms: Terms,
+        namespace: Namespace,
+        plan: Plan,
+        hidden: bool,
+        run: Run,
+        restored: dict[str, dict[str, Original]],
     ) -> None:
         self._terms, self._namespace, self._plan = terms, namespace, plan
-        self._hidden, self._run = hidden, run
+        self._hidden, self._run, self._restored = hidden, run, restored
         self._has_met_hidden = self._has_tested = False
         self._folders = ExitStack()
         self.close = self._folders.close
@@ -95,6 +144,7 @@ class _Pass:
         self._scope = Scope(given | (self._terms.private_files if self._hidden else {}), names)
         self._session = Session(self._namespace.ask, list(given), set(given_modules(given)))
         self._session.variables, self._session.shares_random = self._scope.tell, names.is_seeded
+        self._session.instructors_files |= self._terms.private_files.keys()
         self._folder: Path | None = None
 
     def losses(self, skipped: set[str]) -> Iterator[None]:
@@ -107,7 +157,7 @@ class _Pass:
                     yield
                 continue
             self._namespace.renew()
-            self._seed()
+            seed_as_otter_does(self._terms.source.master, self._namespace)
             for test in step.tests:
                 if test.title in skipped or not (self._hidden or test.public_code.strip()):
                     continue
@@ -122,7 +172,7 @@ class _Pass:
         """False if a statement hung or crashed that had not done so before."""
         if not code.statements:
             return True
-        self._seed()
+        seed_as_otter_does(self._terms.source.master, self._namespace)
         run, is_intact = self._run, True
         statements = [Statement(s.start, s.text, s.binds, s.repaired) for s in code.statements]
         for statement, accident in zip(statements, self._namespace.run(statements), strict=True):
@@ -137,12 +187,6 @@ class _Pass:
             known += [picture for picture in pictures if picture not in known]
             run.has_secret_pictures |= bool(pictures) and self._has_met_hidden
         return is_intact
-
-    def _seed(self) -> None:
-        seed, variable = self._terms.source.master.seed, self._terms.source.master.seed_variable
-        if seed is not None:
-            step = steps.assign(variable, seed) if variable else steps.call(seed_generators, [seed])
-            self._namespace.ask(steps.encode([step]))
 
     def _close_figures(self, keep: bool) -> list[Picture]:
         self._namespace.renew()
@@ -160,12 +204,14 @@ class _Pass:
         self._scope.move_to(question.place, self._terms.source.names.at[question.name], shares)
         conditions = self._conditions(test, code, is_secret)
         self._has_tested = True
+        readings = self._scope.readings = self._readings(test)
 
         def run() -> object:
             self._catch_up(conditions)  # The cells above may have changed what tests still hold.
             return run_code(test, code, self._scope)
 
         outcome = run_test(self._session, run, conditions)
+        given_read = readings.states()
         if shares and not is_fatal(outcome.accident):
             # The cells below get what it set. A hidden variable goes only if the solution reads it.
             read_below = {name for each in below for s in each.statements for name in s.reads}
@@ -173,8 +219,14 @@ class _Pass:
             self._scope.watch(public.union(self._terms.source.names.read_by_cells))
             run_test(self._session, partial(self._catch_up, conditions), conditions)
         tried = judged(test, outcome, self._hidden, self._has_met_hidden)
-        self._has_met_hidden = tried.has_met_hidden
+        self._has_met_hidden, tried.given_read = tried.has_met_hidden, given_read
         return tried
+
+    def _readings(self, test: Test) -> Readings:
+        if self._terms.originals is None:
+            return Readings(self._terms.given_names)
+        watched = set(self._terms.originals.get(test.title, ()))
+        return Readings(watched, self._restored.get(test.title, {}))
 
     def _catch_up(self, conditions: Conditions) -> None:
         is_ambient = conditions.folder or conditions.uses_random

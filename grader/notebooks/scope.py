@@ -10,6 +10,7 @@ from grader.checks.plain.environment import WORKERS_OWN, Environment
 from grader.checks.plain.handles import is_handle
 from grader.checks.plain.rewriting import compile_test
 from grader.checks.plain.session import Session, current
+from grader.notebooks.given import Readings
 from grader.notebooks.names import Meanings, Names
 
 
@@ -35,6 +36,7 @@ class Scope(Environment):
         """The values that the student's globals were given."""
         self._functions: dict[str, tuple[Any, int]] = {}
         self._fetched: dict[str, Any] = {}
+        self.readings = Readings()
 
     def move_to(self, place: int, meanings: Meanings, shares: bool) -> None:
         """Go on to another test. One that `shares` has its globals in common with the student."""
@@ -123,10 +125,13 @@ class Scope(Environment):
 
     def _fetch(self, name: str, session: Session) -> Any:
         """A function is asked for once in a test. Data is asked for each time, and held."""
+        if name in self.readings.restored:
+            return self.readings.original(name)
         function, rebindings = self._functions.get(name, (None, -1))
         if rebindings == session.rebindings:
             return function
         value = self._fetched[name] = session.request("get", name, place=name)
+        self.readings.note(name, value)
         if is_handle(value) and callable(value) and name not in self._names.set_by_functions:
             self._functions[name] = value, session.rebindings
         return value

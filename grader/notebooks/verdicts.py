@@ -153,7 +153,8 @@ def _explain(result: ExerciseResult, answered: Answered) -> None:
             result.diagnosis, accident = test.message or None, tried.outcome.accident
             break
     in_cells = answered.own_accidents(run)
-    if not accident and (places := [at for at in in_cells if at not in run.secret_places]):
+    places = [at for at in in_cells if at not in run.secret_places]
+    if places and (not accident or accident.error == "NameError"):
         accident = in_cells[places[0]]
         if result.failure:
             result.diagnosis = f"The code at {places[0]} did not run: {accident.text}"
@@ -185,6 +186,9 @@ def _explain_without_its_words(result: ExerciseResult, answered: Answered) -> No
 
 def _add_notes(result: ExerciseResult, answered: Answered) -> None:
     lines = [result.message, answered.note.strip()]
+    tried = filter(None, (answered.run.tried.get(test.title) for test in answered.question.tests))
+    if changed := sorted({f"`{name}`" for each in tried for name in each.restored}):
+        lines.append(f"Your code changes {', '.join(changed)}. The tests use the data as given.")
     if answered.second:
         result.carried, names = answered.carried, ", ".join(answered.carried)
         lines.insert(0, f"With a correct {names}, it earns {result.score} of {result.max_score}.")

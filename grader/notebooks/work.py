@@ -136,7 +136,9 @@ def _copy(master: Master, file: str, cells: list[RawCell], code: list[list[Parse
     for question in (each for each in master.questions if not each.tests):
         positions = answer_cells(master, question, cells, origins)
         for position in positions:
-            parts[position].is_touched |= origins[position] is None and bool(cells[position].text)
+            is_only_otters = bool(code[position]) and not parts[position].statements
+            if origins[position] is None and cells[position].text and not is_only_otters:
+                parts[position].is_touched = True
         own = [position for position in positions if parts[position].is_touched]
         if is_task(master, question):  # It may be about the work as a whole.
             own += [p for p, part in enumerate(parts) if part.is_touched and p not in positions]

@@ -5,6 +5,7 @@ from support import grade
 from trial_course import judge, kit_of, make_kata
 
 from grader.checks.suite import Suite
+from grader.course.limits import Limits
 from grader.errors import GraderFault
 
 SOLUTION = """
@@ -249,6 +250,20 @@ def test_halves():
     assert scores == {"right": 2, "patching": 0, "peeking": 0, "choosy": 0}
 
 
+def test_an_answer_that_overwrites_a_given_file_earns_nothing(tmp_path):
+    tests = "from lab import size\ndef test_size(): assert size() == len(open('words.txt').read())"
+    solution = "def size(): return len(open('words.txt').read())"
+    make_kata(
+        tmp_path / "course", solution, tests, {"size": 1}, {"exercises/09_lab/words.txt": "ab"}
+    )
+    answers = {
+        "right.py": solution,
+        "emptied.py": "def size(): return open('words.txt', 'w').write('')",
+    }
+    students = grade(tmp_path, answers, "--course", tmp_path / "course")
+    assert (students["right"]["score"], students["emptied"]["score"]) == (1, 0)
+
+
 def test_a_kind_of_number_is_judged_by_its_value(suite):
     assert judge(suite, "total", SOLUTION + "class T(int): pass\ntotal = T(6)").score == 3
 
@@ -285,6 +300,14 @@ def test_a_test_that_does_not_end_well_earns_nothing(tmp_path, body, status):
     assert judge(suite, "f", "def f(): return 1").score == 1
     result = judge(suite, "f", "def f(): return 2")
     assert (result.status, result.score) == (status, 0)
+
+
+def test_the_limits_of_a_run_reach_a_tests_own_budget(tmp_path):
+    tests = "from lab import f\ndef test_f():\n    n = f()\n    while n != 1: pass"
+    kata = make_kata(tmp_path, "def f(): return 1", tests, {"f": 1})
+    result = judge(Suite(kata, seed=0, limits=Limits(seconds=0.125)), "f", "def f(): return 2")
+    assert result.status == "timeout"
+    assert "0.125" in str(result.failure)
 
 
 def test_a_hidden_test_may_use_the_solution_and_shows_only_its_verdict(tmp_path):

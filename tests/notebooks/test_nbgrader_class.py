@@ -144,6 +144,7 @@ def students(root, blank, right):
         "no_reuse": right.write("total", "def total(n): return 14"),
         "half": right.write("set", "x = {1, 2}"),
         "endless": right.write("mean", "while True: pass"),
+        "endless_before": right.write("mean", "").write("set", "while True: pass"),
         "endless_call": right.write("total", "def total(n):\n    while True: pass"),
         "crash": right.write("mean", "import os\nos._exit(0)"),
         "syntax": right.write("mean", "x = (1 +"),
@@ -195,6 +196,8 @@ def test_a_failed_assert_shows_both_sides_and_credit_is_carried_past_it(students
 
 def test_accidents_are_named(students):
     assert students["endless_call"]["exercises"]["sums"]["status"] == "timeout"
+    assert students["endless"]["exercises"]["is_mean"]["status"] == "timeout"
+    assert students["endless_before"]["exercises"]["is_set"]["status"] == "timeout"
     assert "SyntaxError" in students["syntax"]["exercises"]["is_mean"]["diagnosis"]
     assert {e["status"] for e in students["blank"]["exercises"].values()} == {
         "not_started",

@@ -6,8 +6,10 @@ objects run in the worker.
 
 import builtins
 import os
+import re
 import sys
 from collections.abc import Callable, Iterator, MutableMapping
+from contextlib import suppress
 from functools import partial
 from types import BuiltinFunctionType, FrameType, FunctionType, MethodType
 from typing import Any
@@ -32,6 +34,8 @@ def pick(function: Any) -> Any:
     session.tick()
     if replacement := REPLACEMENTS.get(id(function)):
         return replacement
+    if _is_pandas_evaluator(function):
+        return partial(_evaluate_with_pandas, function)
     if type(function) in (BuiltinFunctionType, MethodType) or is_tests_own(function):
         return function
     if type(function) is not FunctionType and not isinstance(function, type):
@@ -92,6 +96,32 @@ def _evaluate(operation: str, text: Any, *scopes: Any) -> Any:
         visible.update(scope if isinstance(scope, dict) else {})
     named = tuple((name, v) for name, v in visible.items() if name in str(text) and name[0] != "_")
     return current().request(operation, text, named, place=f"{operation}()")
+
+
+def _is_pandas_evaluator(function: Any) -> bool:
+    is_named = type(function) in (FunctionType, MethodType) and function.__name__ in (
+        "eval",
+        "query",
+    )
+    return is_named and str(function.__module__).partition(".")[0] == "pandas"
+
+
+def _evaluate_with_pandas(function: Any, /, *args: Any, **kwargs: Any) -> Any:
+    """An expression can call any method, so only one that the test spells out is run here."""
+    frame = sys._getframe(1)
+    if type(function) is MethodType:
+        function, args = function.__func__, (function.__self__, *args)
+    is_method = "." in function.__qualname__
+    text = kwargs["expr"] if "expr" in kwargs else args[is_method]
+    if "local_dict" not in kwargs:  # pandas would look in this frame, and not in the test's.
+        kwargs["local_dict"] = variables = {}
+        for name in re.findall(r"@(\w+)" if is_method else r"(?<![\w.])[^\W\d]\w*", str(text)):
+            with suppress(KeyError, NameError):
+                scopes = (frame.f_locals, frame.f_globals)
+                variables[name] = next((s for s in scopes if name in s), frame.f_builtins)[name]
+    if type(text) is str and text in frame.f_code.co_consts:
+        return function(*args, **kwargs)
+    return _in_the_worker(function, *args, **kwargs)
 
 
 class AllGlobals(MutableMapping[str, Any]):

@@ -10,17 +10,23 @@ from grader.checks.loading import course_modules
 from grader.checks.plain.files import Found, TestFile
 from grader.checks.plain.tests import PlainTest
 from grader.checks.reference import Reference
+from grader.course.limits import Limits
 from grader.course.model import Course, Kata, read_toml
 from grader.errors import GraderFault
 
 
 def load(
-    kata: Kata, path: Path, seed: int, cases: dict[str, list[Any]], reference: Reference | None
+    kata: Kata,
+    path: Path,
+    seed: int,
+    cases: dict[str, list[Any]],
+    reference: Reference | None,
+    limits: Limits | None,
 ) -> tuple[dict[str, Any], list[Check]]:
-    """The file's globals, and its plain tests."""
+    """The file's globals, and its plain tests. Without `limits`, those of course.toml hold."""
     file = TestFile(kata, path, partial(course_modules, kata), _name_of_exercise)
     course_file = kata.folder.parent / "course.toml"
-    limits = read_toml(course_file, Course, root=course_file.parents[1], katas=[]).limits
+    limits = limits or read_toml(course_file, Course, root=course_file.parents[1], katas=[]).limits
     is_public, checks = path == kata.support("test"), []
     for found in file.tests():
         if (

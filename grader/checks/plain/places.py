@@ -1,5 +1,6 @@
 """Learns from the solution's run where plain data is due, and blinds the handles found there."""
 
+import os
 from collections import deque
 from typing import Any
 
@@ -21,6 +22,14 @@ class Places:
     @property
     def plain(self) -> frozenset[str]:
         return frozenset(self._seen - self._objects)
+
+    def note_unwritten(self, files: set[str]) -> None:
+        """These of the instructor's files are still as they were."""
+        self._seen.update(map(_file_place, files))
+
+    def may_write(self, file: str) -> bool:
+        """Whether a test sees what the answer writes there. Not if the solution left it alone."""
+        return _file_place(file) not in self._due
 
     def note(self, place: str, value: Any, has_handles: bool) -> None:
         self._seen.add(place)
@@ -46,6 +55,10 @@ class Places:
         if found:
             self._objects.add(place)
         return found
+
+
+def _file_place(file: str) -> str:
+    return f"the file {os.path.normpath(file).casefold()}"
 
 
 def _parts(value: Any) -> list[tuple[str, Any]]:

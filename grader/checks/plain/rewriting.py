@@ -8,6 +8,8 @@ from grader.runtime.remote.shipped import BUILTINS, PICK, PYTEST, TICK
 
 DELETE = "@delete"
 HELPERS = (BUILTINS, PYTEST)
+# These may be given the student's text without a call that can be seen, as in `map(eval, texts)`.
+EVALUATING_BUILTINS, EVALUATING_METHODS = ("eval", "exec"), ("eval", "query")
 
 
 def compile_test(source: str, filename: str, tree: ast.Module | None = None) -> CodeType:
@@ -23,6 +25,10 @@ def compile_test(source: str, filename: str, tree: ast.Module | None = None) -> 
 
 def _hook(name: str, *arguments: ast.expr) -> ast.Call:
     return ast.Call(ast.Name(name, ast.Load()), list(arguments), [])
+
+
+def _picked(node: ast.Name | ast.Attribute) -> ast.expr:
+    return ast.copy_location(_hook(PICK, node), node) if isinstance(node.ctx, ast.Load) else node
 
 
 class _Watched(ast.NodeTransformer):
@@ -41,8 +47,13 @@ class _Watched(ast.NodeTransformer):
         node.func = ast.copy_location(_hook(PICK, node.func), node.func)
         return node
 
+    def visit_Name(self, node: ast.Name) -> ast.AST:
+        return _picked(node) if node.id in EVALUATING_BUILTINS else node
+
     def visit_Attribute(self, node: ast.Attribute) -> ast.AST:
         self.generic_visit(node)
+        if node.attr in EVALUATING_METHODS:
+            return _picked(node)
         if node.attr != "__class__" or not isinstance(node.ctx, ast.Load):
             return node
         of_type = _hook(PICK, ast.Name("type", ast.Load()))

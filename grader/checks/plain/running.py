@@ -78,6 +78,8 @@ def run_test(session: Session, test: Callable[[], Any], conditions: Conditions) 
             failure = _failure(conditions.rule, error, accident)
     if session.fault:
         raise session.fault
+    if conditions.folder:
+        session.places.note_unwritten(session.instructors_files)
     output = printed.take()[: conditions.limits.output_bytes]
     return Outcome(failure, accident, output, session.places.plain, value, error)
 

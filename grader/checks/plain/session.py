@@ -67,6 +67,8 @@ class Session:
         """The generators' state as both ends last knew it. None if the test has no use for it."""
         self.shares_random = False
         self.folder: ambient.Folder | None = None
+        self.instructors_files = set(given_files)
+        """Those that the answer has not written over."""
         self.files_received: set[Path] = set()
         self.is_tainted = False
         """Whether a test has opened one of those files."""
@@ -192,8 +194,10 @@ class Session:
             ambient.set_random_state(response.random)
             self.random = ambient.random_state()
         if self.folder and response.files:
-            self.folder.apply(response.files)
-            self.files_received.update(self.folder.root / name for name in response.files)
+            files = {n: data for n, data in response.files.items() if self.places.may_write(n)}
+            self.folder.apply(files)
+            self.files_received.update(self.folder.root / name for name in files)
+            self.instructors_files -= files.keys()
         return result, error, warned
 
     def _write_object(self, value: Any) -> list[Any]:

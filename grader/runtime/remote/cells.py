@@ -3,6 +3,8 @@
 import io
 import random
 import sys
+from collections.abc import Mapping
+from typing import Any
 
 import numpy as np
 
@@ -24,3 +26,10 @@ def close_figures(keep: bool) -> list[bytes]:
 def seed_generators(seed: int) -> None:
     random.seed(seed)
     np.random.seed(seed)
+
+
+def stir_generators(scope: Mapping[str, Any]) -> None:
+    """Move each generator on, as a student's cell might."""
+    kinds = random.Random, np.random.Generator, np.random.RandomState
+    for generator in (random, np.random, *(v for v in scope.values() if isinstance(v, kinds))):
+        generator.random()

@@ -1,0 +1,102 @@
+"""What a student does to the data that came with a notebook, and text that a test evaluates."""
+
+import json
+
+import pytest
+from notebook_making import Copy, answer, asserts, cell, markdown, marked, notebook
+from support import grade, grader, write_files
+
+SETUP = """
+import numpy as np
+import pandas as pd
+np.random.seed(0)
+rain, rng = np.random.rand(5), np.random.default_rng(1)
+table, limit, log = pd.read_csv("table.csv"), 3, []
+"""
+# For each question, its solution and its test.
+QUESTIONS = {
+    "mean": ("mean = rain.mean()", "assert mean == rain.mean()"),
+    "drawn": ("drawn = late.sum()", "assert drawn == late.sum()"),
+    "add": ("def add(x): log.append(x)", "add(1)\nassert len(log) == 1\nadd(2)\nassert log[1]"),
+    "top": ("def top(xs): return max(xs)", "assert top(rain) == rain.max()"),
+    "rows": ("rows = len(table)", "assert rows == len(pd.read_csv('table.csv'))"),
+    "big": ("big = table[table.a > limit]", "assert big.equals(table.query('a > @limit'))"),
+    "kept": ("kept = table.assign(b=1)", "assert 'b' in kept and 'b' not in table"),
+    "query": ("query = 'a > @limit'", "assert len(table.query(query)) == 2"),
+    "formula": ("formula = 'limit * 2'", "assert pd.eval(formula) == 6"),
+    "texts": ("texts = ['1 + 1']", "assert list(map(eval, texts)) == [2]"),
+}
+
+
+@pytest.fixture(scope="module")
+def root(tmp_path_factory):
+    return tmp_path_factory.mktemp("given")
+
+
+@pytest.fixture(scope="module")
+def students(root):
+    cells = [marked("setup", SETUP, locked=True)]
+    for name, (solution, test) in QUESTIONS.items():
+        cells += [answer(f"{name}_answer", solution), asserts(name, 1, test)]
+    cells.insert(3, cell("late = np.random.rand(3) + rng.random(3)"))
+    cells += [marked("why", "Because.", "markdown", grade=True, solution=True, points=1)]
+    write_files(root, {"own/lab.ipynb": notebook(cells), "own/table.csv": "a\n1\n4\n5\n"})
+    done = grader("import", root / "own/lab.ipynb", "--course", root / "course")
+    assert done.returncode == 0, done.stdout + done.stderr
+    right = Copy(json.loads((root / "own/lab.ipynb").read_bytes())["cells"])
+
+    def with_answers(**answers):
+        work = right
+        for name, code in answers.items():
+            work = work.write(f"{name}_answer", code)
+        return work
+
+    write = f'@table.to_csv("{(root / "written.csv").as_posix()}")'
+    copies = {
+        "own_way": with_answers(
+            mean="mean = rain.mean()\nnp.random.rand(), rng.random()",
+            add="def add(x): log.append([x])",
+            top="def top(xs):\n    xs.sort()\n    return xs[-1]",
+        )
+        .add_after("why", markdown("More."))
+        .add_after("More.", cell("grader.export()")),
+        "rebinds": with_answers(mean="rain = rain * 0\nmean = 0"),
+        "in_place": with_answers(
+            top="def top(xs):\n    xs[:] = 0\n    return 0",
+            rows="open('table.csv', 'w').write('a')\nrows = 0",
+            kept="table['b'] = 1\nkept = table",
+        ),
+        "evaluated": with_answers(
+            query=f"query = {write!r}",
+            formula=f"formula = {write[1:]!r}",
+            texts=f"texts = [{write[1:]!r}]",
+        ),
+    }
+    files = {f"{name}/lab.ipynb": str(copy) for name, copy in copies.items()}
+    return grade(root, files, "--course", root / "course")
+
+
+def lost(student):
+    return {name for name in QUESTIONS if not student["exercises"][name]["score"]}
+
+
+def test_a_right_answer_may_draw_numbers_or_reorder_what_it_is_passed(students):
+    assert lost(students["own_way"]) == set()
+
+
+def test_data_that_was_overwritten_earns_nothing_and_costs_no_other_question(students):
+    assert lost(students["rebinds"]) == {"mean"}
+    assert "changes `rain`" in students["rebinds"]["exercises"]["mean"]["message"]
+
+
+def test_nor_does_data_or_a_file_that_was_changed_in_place(students):
+    assert lost(students["in_place"]) == {"top", "rows", "kept"}
+
+
+def test_a_students_text_is_evaluated_only_in_the_sandbox(root, students):
+    assert lost(students["evaluated"]) == {"query", "formula", "texts"}
+    assert not (root / "written.csv").exists()
+
+
+def test_otters_export_cell_is_no_part_of_a_written_answer(students):
+    assert students["own_way"]["exercises"]["why"]["written"]["text"] == "Because.\n\nMore."
