@@ -29,9 +29,11 @@ def advice_on(suite: Suite, stored: Stored) -> Iterator[str]:
         if names:
             yield f"{', '.join(names)} {'has' if len(names) == 1 else 'have'} {lack}"
     for check in (check for sheet in sheets.values() for check in sheet.checks):
-        if not check.of_inputs and any(map(_expects_nan, suite.batch(check).claims)):
+        if not check.guards_arguments and any(map(_expects_nan, suite.batch(check).claims)):
             yield f"the solution gives NaN in {check.name}, so a right answer must too"
-        if not check.of_inputs and any(map(_expects_ties_in_order, suite.batch(check).claims)):
+        if not check.guards_arguments and any(
+            map(_expects_ties_in_order, suite.batch(check).claims)
+        ):
             yield (
                 f"{check.name} expects a sorted Series with ties, which a right answer may order "
                 "otherwise; expect it with ordered=False, and its .to_numpy() as it is"
@@ -71,7 +73,7 @@ def _expects_ties_in_order(claim: Claim) -> bool:
 
 def _expects_one_value(sheet: Sheet) -> bool:
     """As when a classifier with one seed gives the same class to every row that is drawn."""
-    if any(check.live for check in sheet.checks) or not sheet.witness.is_drawn:
+    if any(check.live for check in sheet.checks) or not sheet.main_check.is_drawn:
         return False
     claims = [claim for check in sheet.checks for claim in sheet.suite.batch(check).claims]
     if not all(claim.is_direct and not claim.got.worked_out for claim in claims):

@@ -91,7 +91,7 @@ def _with_sentence(stored: Stored, exercise: str) -> list[Wrong]:
 
 
 def _basis(sheet: Sheet, stored: Stored) -> str:
-    parts = [sheet.suite.kata.solution.read_text("utf-8-sig"), sheet.witness.name]
+    parts = [sheet.suite.kata.solution.read_text("utf-8-sig"), sheet.main_check.name]
     parts += map(repr, [_with_sentence(stored, sheet.spec.name), stored.right])
     for check in sheet.checks:
         if batch := sheet.suite.recorded_batch(check):
@@ -161,7 +161,7 @@ def _ask(stepper: Stepper, steps: bytes) -> Reply:
 
 def _steps_claim(sheet: Sheet) -> tuple[int, Batch] | None:
     """One small claim of the main check: its position, and a batch of it alone."""
-    batch = sheet.suite.recorded_batch(sheet.witness)
+    batch = sheet.suite.recorded_batch(sheet.main_check)
     if not batch or not batch.claims:
         return None
     index = int(len(batch.claims) * STEPS_CASE)
@@ -181,7 +181,7 @@ def _steps(sheet: Sheet, sources: list[str], solution: dict[str, Any]) -> Steps 
                 tried = Editor(scope).run(edit, partial(_ask, Stepper(scope), batch.payload))
                 values += (note for _, note in steps_of(function, tried.notes))
     rounded = {Note(n.kind, n.shape, float(f"{n.checksum:.7g}")): None for n in values}
-    return Steps(sheet.witness.name, index, list(rounded))
+    return Steps(sheet.main_check.name, index, list(rounded))
 
 
 def _with_definitions(solution: dict[str, Any], source: str) -> dict[str, Any]:

@@ -84,9 +84,11 @@ class Attempt:
         """Run a check on its drawn cases, unless its outcome is known for good."""
         if check.live and check not in self.findings:
             self.findings[check] = _finding_of(check.live.run(self._answerer))
-        elif check not in self.findings or check.of_inputs:  # Any later call may change its input.
+        elif (
+            check not in self.findings or check.guards_arguments
+        ):  # Any later call may change its input.
             finding = self.run(self.sheet.suite.batch(check))
-            self.findings[check] = self._change if check.of_inputs else finding
+            self.findings[check] = self._change if check.guards_arguments else finding
         return self.findings[check]
 
     def fails_quickly(self, check: Check) -> bool:

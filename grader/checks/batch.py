@@ -23,10 +23,12 @@ from grader.errors import GraderFault
 from grader.runtime.packing import ExpectedPacker, Numbers, Packer, pack
 from grader.runtime.replies import Reply
 from grader.runtime.steps import Stepper
-from grader.runtime.values import Table, Value, unpack
+from grader.runtime.values import Table, Value, read_values
 
 LONGEST_CACHED_LAYOUT = 500_000
-_unpack = lru_cache(maxsize=1)(unpack)  # Checks in a row often judge parts of the same reply.
+_read_cached = lru_cache(maxsize=1)(
+    read_values
+)  # Checks in a row often judge parts of the same reply.
 
 
 @dataclass
@@ -85,7 +87,7 @@ class Batch:
                 f"the solution fails on {call}, with {raised}. Narrow the cases or, if that is "
                 "due, write expect(..., raises=...)"
             ) from raised
-        results = dict(zip(self._sent, unpack(layouts, numbers), strict=True))
+        results = dict(zip(self._sent, read_values(layouts, numbers), strict=True))
         kind_of = dict(zip(self._sent, map(Numbers, kinds), strict=True))
 
         def filled(claim: Claim) -> Claim:
@@ -113,7 +115,7 @@ class Batch:
 
     def observe(self, reply: Reply) -> tuple[list[Observation], Call | None]:
         """The claims whose calls all returned, and the first call that did not."""
-        results = dict(zip(self._sent, _unpack(reply.layouts, reply.numbers), strict=False))
+        results = dict(zip(self._sent, _read_cached(reply.layouts, reply.numbers), strict=False))
         answered = [c for c in self.claims if all(side.source in results for side in c.sides)]
         with _authors_code(self.check), np.errstate(all="ignore"):
             observations = [_observe(claim, results) for claim in answered]
@@ -209,7 +211,7 @@ class _Shortcut:
         The layout is read with 0, 1, 2... as its numbers, so each one picked is its own place.
         """
         with suppress(ValueError, WrongForm):
-            values = unpack(layouts, np.arange(count, dtype=float).tobytes())
+            values = read_values(layouts, np.arange(count, dtype=float).tobytes())
             results = dict(zip(self._sent, values, strict=True))
             found, places = pack(claim.got.among(results) for claim in self._claims)
             may_be_cut_short = b"other" in found  # Any two values that are too large look alike.

@@ -35,7 +35,7 @@ class Check:
     points: float = 0
     """0 for an ordinary check, which gates all of the exercise's points."""
     hidden: bool = False
-    of_inputs: bool = False
+    guards_arguments: bool = False
     """Whether this is the engine's own check that arguments are left unchanged."""
     is_extreme: bool = False
     recorded: bool = False
@@ -53,7 +53,7 @@ class Check:
     @property
     def is_drawn(self) -> bool:
         """Whether it has drawn cases of its own."""
-        return self.strategy is not None and not self.of_inputs
+        return self.strategy is not None and not self.guards_arguments
 
     def claims(self, case: Any) -> list[Claim]:
         count = self.body.__code__.co_argcount

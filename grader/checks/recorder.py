@@ -152,4 +152,4 @@ def _needs_solution(check: Check, suite: Suite) -> bool:
 
 def _public(suite: Suite) -> list[Check]:
     checks = (check for sheet in suite.sheets.values() for check in sheet.checks)
-    return [check for check in checks if not (check.hidden or check.of_inputs or check.live)]
+    return [check for check in checks if not (check.hidden or check.guards_arguments or check.live)]

@@ -13,7 +13,7 @@ from grader.checks.calls import Action, Call, current_case, replace_within
 from grader.checks.comparing import has_shape, items, unlabelled
 from grader.runtime import helpers
 from grader.runtime.packing import ExpectedPacker, Numbers
-from grader.runtime.values import Value, unpack
+from grader.runtime.values import Value, read_values
 
 
 class WrongForm(Exception):
@@ -184,7 +184,7 @@ def as_expected_with_kind(value: Any) -> tuple[Value, Numbers]:
         return np.array(value), Numbers.ANY
     packer = ExpectedPacker()
     packer.add(value)
-    return unpack(*packer.packed())[0], packer.kinds[0]
+    return read_values(*packer.packed())[0], packer.kinds[0]
 
 
 def _operand(result: Result) -> Call:

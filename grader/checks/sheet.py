@@ -27,8 +27,10 @@ class Sheet:
         spec = self.spec
         if unchanged := self._unchanged_points():
             name, title = f"test_{spec.name}_keeps_its_inputs", "leaves its arguments unchanged"
-            own = replace(self.witness, name=name, title=title, points=unchanged, is_extreme=False)
-            self.checks.append(replace(own, of_inputs=True))
+            own = replace(
+                self.main_check, name=name, title=title, points=unchanged, is_extreme=False
+            )
+            self.checks.append(replace(own, guards_arguments=True))
         self.checks.sort(key=lambda check: (check.hidden, check.points > 0))
         self._check_points()
         asked = {name for mistake in self.mistakes for name in mistake.parameters}
@@ -36,7 +38,7 @@ class Sheet:
             raise GraderFault(f"A known mistake of {spec.name} takes an unknown {unknown.pop()}.")
 
     @property
-    def witness(self) -> Check:
+    def main_check(self) -> Check:
         """The check that gives a diagnosis its evidence: the first gate with drawn cases."""
         public = [check for check in self.checks if not check.hidden]
 
@@ -75,8 +77,8 @@ class Sheet:
             )
         if spec.unchanged_points is None:
             has_room = spec.points >= 4 and self._parts() + 1 < spec.points
-            return int(spec.kind is Kind.FUNCTION and has_room and not self.witness.live)
-        if spec.unchanged_points and self.witness.live:
+            return int(spec.kind is Kind.FUNCTION and has_room and not self.main_check.live)
+        if spec.unchanged_points and self.main_check.live:
             raise GraderFault(f"The unchanged_points of {spec.name} need a check with expect(...).")
         return spec.unchanged_points
 

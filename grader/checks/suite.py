@@ -9,10 +9,8 @@ from grader.checks.consulting import Consultation
 from grader.checks.exercise import Check, Strategy
 from grader.checks.loading import (
     checks_in,
-    course_modules,
     describe_slip,
     mistakes_of,
-    run_course_file,
 )
 from grader.checks.recording import Entry, Recording, digest_of_checks, read_recording
 from grader.checks.reference import Reference
@@ -21,8 +19,6 @@ from grader.checks.strategies import explore
 from grader.course.limits import Limits
 from grader.course.model import Kata
 from grader.errors import GraderFault
-
-__all__ = ["Cases", "Sheet", "Suite", "course_modules", "run_course_file"]
 
 Cases = dict[str, list[Any]]
 SAMPLE = 4
@@ -100,15 +96,15 @@ class Suite:
         return [replace(c, recorded=True) if c.name in fixed else c for c in checks]
 
     def batch(self, check: Check) -> Batch:
-        if check.of_inputs:
-            return self.batch(self.sheets[check.exercise].witness)
+        if check.guards_arguments:
+            return self.batch(self.sheets[check.exercise].main_check)
         if check not in self._batches:
             self._batches[check] = self._replay(check) if check.recorded else self._fresh(check)
         return self._batches[check]
 
     def recorded_batch(self, check: Check) -> Batch | None:
         """A check on the kit's cases, which no seed changes. None if it was not recorded."""
-        if check.of_inputs or not self.recording or check.name not in self.recording.checks:
+        if check.guards_arguments or not self.recording or check.name not in self.recording.checks:
             return None
         return self._replay(check)
 

@@ -37,7 +37,7 @@ class Scheme:
         """
         self.course, self.katas, self.seed, self.cases = course, katas, seed, cases or {}
         self.suites = [
-            Suite(kata, seed, self.cases.setdefault(kata.name, {}))
+            Suite(kata, seed, self.cases.setdefault(kata.name, {}), course.limits)
             for kata in katas
             if not kata.notebook
         ]

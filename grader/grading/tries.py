@@ -18,7 +18,7 @@ from grader.runtime.imports import package_of
 from grader.runtime.namespace import Host
 from grader.runtime.program import Program, StandIn
 from grader.runtime.replies import Accident, Reply
-from grader.runtime.values import Malformed, unpack
+from grader.runtime.values import Malformed, read_values
 from grader.source.candidates import Answers, Candidate
 from grader.source.statement import Parsed
 
@@ -100,7 +100,7 @@ class Try:
         ]
         reply = self.namespace.ask(steps.encode(question))
         with suppress(Malformed, ValueError):
-            [is_callable] = unpack(reply.layouts, reply.numbers)
+            [is_callable] = read_values(reply.layouts, reply.numbers)
             return not is_callable
         return not definition.imports and len(definition.binds) > 1
 

@@ -1,7 +1,7 @@
 """Turns results into a block of numbers and a layout, beside the student's code.
 
 A layout is an array's shape, a string, None, or a dict whose one key says what it holds.
-`values.unpack` reads it in the judge.
+`values.read_values` reads it in the judge.
 """
 
 import numbers

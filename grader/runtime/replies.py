@@ -37,7 +37,7 @@ class Reply(Struct):
 
     layouts: bytes = b"\x90"
     numbers: bytes = b""
-    """With `layouts`, the results sent as values. `values.unpack` reads them."""
+    """With `layouts`, the results sent as values. `values.read_values` reads them."""
     accident: Accident | None = None
     changed: tuple[int, int] | None = None
     """The first step that left an argument changed, and that argument's position."""

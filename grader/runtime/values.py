@@ -1,4 +1,4 @@
-"""Results as the judge sees them. Unpacking trusts nothing.
+"""Results as the judge sees them. Reading them trusts nothing.
 
 A list, a tuple and an array of the same numbers are the same value, and an object's own idea of
 equality never reaches the judge.
@@ -22,7 +22,7 @@ from grader.runtime.packing import (
 )
 
 __all__ = ["Atom", "Key", "Malformed", "Other", "Raised", "Stream", "Table", "Value"]
-__all__ += ["as_key", "plain", "unpack"]
+__all__ += ["as_key", "plain", "read_values"]
 
 
 @dataclass(frozen=True)
@@ -65,7 +65,8 @@ class Malformed(ValueError):
     """No honest worker sends this."""
 
 
-def unpack(layouts: bytes, block: bytes) -> list[Value]:
+def read_values(layouts: bytes, block: bytes) -> list[Value]:
+    """The values that `packing.pack` wrote. Raises `Malformed` for anything else."""
     if len(layouts) > MAX_LAYOUT:
         raise Malformed("the layout is too long")
     try:
@@ -77,7 +78,7 @@ def unpack(layouts: bytes, block: bytes) -> list[Value]:
 
 def plain(value: Any) -> Value:
     """`value` as the judge would see it."""
-    return unpack(*pack([value]))[0]
+    return read_values(*pack([value]))[0]
 
 
 def as_key(value: Value) -> Key:

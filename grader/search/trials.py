@@ -56,7 +56,7 @@ class Probe:
         if self.batch is None:
             return attempt.settle(self.check)
         finding = attempt.run(self.batch)
-        if not finding and self.check.of_inputs and attempt.changes_inputs:
+        if not finding and self.check.guards_arguments and attempt.changes_inputs:
             return Finding()
         return finding
 
@@ -127,7 +127,7 @@ class Trials:
         attempt = self._attempt_with(
             function, function.source_with(change), LINES_OF_A_PROOF, Run()
         )
-        return known_mistake(attempt, attempt.sheet.witness)
+        return known_mistake(attempt, attempt.sheet.main_check)
 
     def judge(self, function: Function, changes: list[Change]) -> Iterator[Outcome]:
         """How far each change gets. It is run on more cases only when its outcome is asked for."""
@@ -193,7 +193,7 @@ class Trials:
         cases = len(probe.batch.claims) if probe.batch else 3
         probe.most_lines = 300 * cases + (4 * lines if lines <= LINES_OF_A_FIRST_RUN else 0)
         self._probes.append(probe)
-        if len(self._probes) == 1 and probe.batch and not probe.check.of_inputs:
+        if len(self._probes) == 1 and probe.batch and not probe.check.guards_arguments:
             batch = self._attempt.sheet.suite.batch(probe.check)
             if len(batch.claims) > 4 * SAMPLE:
                 sample = batch.only(_spread(batch.claims[:-SAMPLE], SAMPLE))

@@ -201,7 +201,7 @@ def test_the_failing_call_can_be_pasted(suite, name, right, wrong, said):
 
 def test_the_class_grader_draws_other_cases_than_the_kits(kata):
     def inputs(suite):
-        claims = suite.batch(suite.sheets["dot_grad"].witness).claims
+        claims = suite.batch(suite.sheets["dot_grad"].main_check).claims
         return {claim.got.call.args[0].tobytes() for claim in claims}
 
     assert len(inputs(Suite(kata, seed=5)) - inputs(kit_of(kata))) >= 5
@@ -212,7 +212,9 @@ def test_recording_again_changes_nothing(kata):
 
 
 def test_only_checks_that_need_the_solution_are_confined_to_the_recording(kata):
-    recorded = {c.name: c.recorded for c in kit_of(kata).sheets["dot"].checks if not c.of_inputs}
+    recorded = {
+        c.name: c.recorded for c in kit_of(kata).sheets["dot"].checks if not c.guards_arguments
+    }
     assert recorded == {"test_dot_1_given": True, "test_symmetric": False}
 
 
@@ -228,7 +230,7 @@ def test_a_changed_argument_costs_its_point(suite):
 
 def test_some_claims_can_be_run_alone(suite):
     sheet = suite.sheets["Mean.fit"]
-    batch = suite.batch(sheet.witness)
+    batch = suite.batch(sheet.main_check)
     attempt = Attempt(sheet, answering(SOLUTION.replace("+= sum", "= sum")))
     assert [bool(attempt.run(batch.only([claim]))) for claim in batch.claims] == [False, True]
 

@@ -14,7 +14,7 @@ import pytest
 from grader.runtime import exact, steps
 from grader.runtime.replies import Reply
 from grader.runtime.steps import Kept, Send, Stepper
-from grader.runtime.values import Malformed, unpack
+from grader.runtime.values import Malformed, read_values
 
 SOURCE = """
 class Tally:
@@ -48,7 +48,7 @@ def test_a_kept_result_serves_later_requests(ask):
         steps.get("totals", keep=method),
         steps.call(method, [{"all": [tally, tally]}], send=Send.VALUE),
     )
-    assert unpack(reply.layouts, reply.numbers)[0].tolist() == [7, 7]
+    assert read_values(reply.layouts, reply.numbers)[0].tolist() == [7, 7]
 
 
 def test_globals_are_set_listed_and_deleted(ask):

@@ -92,8 +92,8 @@ def reordered(function, order):
 
 
 def giveaways(sheet, functions, solutions):
-    """Those that pass the exercise's witness. One case is enough to clear most."""
-    batch, count = sheet.suite.recorded_batch(sheet.witness), len(sheet.spec.parameters)
+    """Those that pass the exercise's main check. One case is enough to clear most."""
+    batch, count = sheet.suite.recorded_batch(sheet.main_check), len(sheet.spec.parameters)
     batches = [batch.only(batch.claims[-1:]), batch]
     orders = list(permutations(range(count))) if count < 6 else [range(count)]
     for function in (f for f in functions if takes(f, count)):

@@ -15,7 +15,7 @@ from grader.checks.attempt import Attempt
 from grader.checks.suite import Suite
 from grader.course.model import load_course
 from grader.runtime.replies import Reply
-from grader.runtime.values import Malformed, Other, plain, unpack
+from grader.runtime.values import Malformed, Other, plain, read_values
 
 pack = msgspec.msgpack.encode
 SHAPES = st.lists(st.integers(-1, 3) | st.sampled_from([31, 10**6, 2**62]), max_size=3)
@@ -36,7 +36,7 @@ NUMBERS = st.lists(st.floats(), max_size=9).map(lambda floats: np.array(floats *
 @given(st.binary(max_size=40) | st.lists(LAYOUTS, max_size=4).map(pack), st.binary() | NUMBERS)
 def test_any_bytes_unpack_or_are_malformed(layouts, numbers):
     with suppress(Malformed):
-        assert isinstance(unpack(layouts, numbers), list)
+        assert isinstance(read_values(layouts, numbers), list)
 
 
 @pytest.fixture(scope="module")

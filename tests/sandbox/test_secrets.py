@@ -14,7 +14,7 @@ from grader.grading.judge import Scheme, mark
 from grader.records import Location
 from grader.runtime.program import Program, StandIn, Statement
 from grader.runtime.steps import encode_calls
-from grader.runtime.values import unpack
+from grader.runtime.values import read_values
 from grader.sandbox.sandboxes import Sandboxes
 from grader.source.work import read_work
 
@@ -48,14 +48,14 @@ def test_a_worker_holds_no_secret_though_the_judge_holds_them_all():
         assert mark(scheme, sandboxes, work(earlier)).exercises["train"].carried == ["sigmoid"]
         sandbox = stack.enter_context(sandboxes.lend())  # the same one
         sheet = scheme.suites[0].sheets["loss_grad"]
-        batch = sheet.suite.batch(sheet.witness)
+        batch = sheet.suite.batch(sheet.main_check)
         scoring = scheme.scoring(kata, work("def loss_grad(X, w, y): return w"), sandbox)
         assert scoring.first_try("loss_grad").namespace.ask(batch.payload).accident is None
         secrets = {
             "seed": str(SEED).encode(),
             "expected value": batch.claims[-1].expected.tobytes(),
             "solution": b"np.tanh(x / 2)",
-            "check": sheet.witness.title.encode(),
+            "check": sheet.main_check.title.encode(),
             "earlier student": b"EARLIER-WORK",
         }
         assert found_in(sandbox.connection.watch.worker.pid, secrets | {"own": b"return w"}) == {
@@ -81,4 +81,4 @@ def test_a_worker_with_solutions_runs_nothing_that_is_not_given_them_too():
     tries = [holding(), holding("a"), holding("a", "b"), holding("b"), holding(), holding()]
     with closing(Sandboxes(Limits(), confined=True)) as sandboxes, sandboxes.lend() as sandbox:
         replies = [sandbox.open(program).ask(encode_calls("f", [()])) for program in tries]
-    assert [unpack(reply.layouts, reply.numbers)[0] for reply in replies] == [1, 2, 3, 1, 1, 2]
+    assert [read_values(reply.layouts, reply.numbers)[0] for reply in replies] == [1, 2, 3, 1, 1, 2]

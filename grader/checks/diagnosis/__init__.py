@@ -92,11 +92,11 @@ def _nothing_returned(shown: Observation) -> str:
 
 def _evidence(attempt: "Attempt", failed: Check, shown: Observation) -> list[list[Observation]]:
     """For each part of the result that is ever wrong, every case of it."""
-    finding, witness = attempt.findings[failed], attempt.sheet.witness
+    finding, main_check = attempt.findings[failed], attempt.sheet.main_check
     evidence = [*finding.observations, *finding.evidence] if finding else []
-    if not failed.points and failed is not witness and not witness.live:
-        # A few worked examples fit too many explanations, so add the witness's many cases.
-        evidence += attempt.observe(attempt.sheet.suite.batch(witness))
+    if not failed.points and failed is not main_check and not main_check.live:
+        # A few worked examples fit too many explanations, so add the main check's many cases.
+        evidence += attempt.observe(attempt.sheet.suite.batch(main_check))
     direct = {id(seen.claim): seen for seen in evidence if seen.claim.is_direct}.values()
     parts = dict.fromkeys(_part(seen) for seen in [shown, *direct] if not seen.holds)
     groups = ([seen for seen in direct if _part(seen) == part] for part in parts)

@@ -16,7 +16,7 @@ from grader.checks.diagnosis.sentences import within
 from grader.checks.results import WrongForm
 from grader.runtime import steps
 from grader.runtime.steps import Kept, Send
-from grader.runtime.values import unpack
+from grader.runtime.values import read_values
 
 if TYPE_CHECKING:
     from grader.checks.attempt import Attempt
@@ -110,7 +110,7 @@ def _is_right_with(
     look_up = steps.get(attempt.sheet.spec.name, keep=function)
     reply = attempt.ask(steps.encode([look_up, *calls.values()]))
     try:
-        for index, result in zip(calls, unpack(reply.layouts, reply.numbers), strict=True):
+        for index, result in zip(calls, read_values(reply.layouts, reply.numbers), strict=True):
             claim = cases[index].claim
             got, expected = claim.got.among({claim.got.source: result}), claim.expected
             if part is not None:

@@ -128,8 +128,8 @@ def known_mistake(attempt: "Attempt", failed: Check) -> str | None:
     recorded = sheet.suite.recording.checks if mistakes and sheet.suite.recording else {}
     gates = [check for check in sheet.checks if not check.points and check.name in recorded]
     gates.sort(key=lambda check: not check.is_drawn)
-    witnesses = gates[:1] if failed.name in recorded else gates
-    decisive = [failed] if failed.points else [failed, *witnesses]
+    confirming = gates[:1] if failed.name in recorded else gates
+    decisive = [failed] if failed.points else [failed, *confirming]
     candidates = [
         known
         for known in mistakes

@@ -77,9 +77,11 @@ class UnprivilegedUser:
     def show(self, paths: set[Path]) -> None:
         for path in paths - self._shown:
             if path.is_dir():
-                shutil.copytree(path, self._inside(path), copy_function=_lend, dirs_exist_ok=True)
+                shutil.copytree(
+                    path, self._inside(path), copy_function=_link_or_copy, dirs_exist_ok=True
+                )
             else:
-                _lend(path, self._inside(path))
+                _link_or_copy(path, self._inside(path))
         self._shown |= paths
 
     def enter(self) -> None:
@@ -90,7 +92,7 @@ class UnprivilegedUser:
         os.setuid(self._uid)
 
 
-def _lend(source: str | Path, target: str | Path) -> None:
+def _link_or_copy(source: str | Path, target: str | Path) -> None:
     """A hard link where that is possible and safe, since a copy of SciPy takes a second."""
     found = Path(source).stat()
     if found.st_mode & 0o006 == 0o004 and found.st_dev == Path(target).parent.stat().st_dev:
