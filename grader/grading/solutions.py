@@ -7,6 +7,7 @@ from functools import cache
 from grader.checks.reference import Reference
 from grader.course.definitions import Kind
 from grader.course.model import Course, ExerciseSpec, Kata
+from grader.course.stubs import regions
 from grader.records import Location
 from grader.runtime.program import Program, StandIn, Statement
 from grader.source.candidates import answers_to, runs_of
@@ -36,7 +37,7 @@ class Solutions:
 
     def _code(self, kata: Kata, spec: ExerciseSpec) -> Program | None:
         names = list(kata.exercises)
-        source = _without(kata.solution.read_bytes(), names[names.index(spec.name) + 1 :])
+        source = _without(kata.solution.read_text("utf-8-sig"), names[names.index(spec.name) + 1 :])
         work = read_work(_files(kata.uses) | {kata.stub.name: source.encode()}, self._course)
         runs = runs_of(Project(work, self._course, kata))
         own = [run for run in runs if run.file == kata.stub.name]
@@ -61,8 +62,8 @@ def _files(katas: list[Kata]) -> dict[str, bytes]:
     return {kata.stub.name: kata.solution.read_bytes() for kata in every if kata.solutions}
 
 
-def _without(source: bytes, exercises: list[str]) -> str:
-    """The source, less the statements and methods that set these names."""
+def _without(source: str, exercises: list[str]) -> str:
+    """The source, less the statements and methods that set these names or lead up to them."""
 
     def kept(body: list[ast.stmt], prefix: str) -> list[ast.stmt]:
         return [
@@ -72,6 +73,13 @@ def _without(source: bytes, exercises: list[str]) -> str:
         ]
 
     module = ast.parse(source)
+    for region in regions(source):
+        steps = [node for node in module.body if node.lineno in region]
+        sets_one = any(name in exercises for node in steps for name in names_bound_by(node))
+        # A function that shares the markers may need what is set beside it.
+        if sets_one and not any(isinstance(node, ast.FunctionDef | ast.ClassDef) for node in steps):
+            working = [node for node in steps if not isinstance(node, ast.Import | ast.ImportFrom)]
+            module.body = [node for node in module.body if node not in working]
     module.body = kept(module.body, "")
     for node in module.body:
         if isinstance(node, ast.ClassDef):

@@ -51,7 +51,7 @@ def _findings(result: ExerciseResult) -> list[str]:
         lines.append(result.message)
     if result.diagnosis:
         lines.append(result.diagnosis)
-    lines += [f"A small change at {place} makes every check pass." for place in result.suspects]
+    lines += [f"A small change at {place} passes every public check." for place in result.suspects]
     lines += [f"Instructor's check not passed: {c.title}" for c in result.hidden if not c.passed]
     return lines
 

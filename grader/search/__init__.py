@@ -77,7 +77,7 @@ def find_mistake(
 
 def _one_of_several(found: Found) -> str:
     places = (
-        f"`{place.function.quote(place.span)}` on line {place.function.locate(place.span).line}"
+        f"`{place.function.quote(place.span)}` at {place.function.locate(place.span)}"
         for place in found.places
         if place.function.quote(place.span)
     )

@@ -171,7 +171,7 @@ def test_a_change_that_leaves_a_known_mistake_leads_to_both(course):
     """
     result = checked(course, code, search=True)
     assert not result.suspects
-    assert "two mistakes. Look at `+` on line 4" in result.diagnosis
+    assert re.search(r"two mistakes\. Look at `\+` at \w+\.py:4\.", result.diagnosis)
     assert result.diagnosis.endswith("left: The scores are used as if they were probabilities.")
 
 

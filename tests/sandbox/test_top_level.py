@@ -18,8 +18,8 @@ RIGHT = {
     "draws": "import matplotlib.pyplot as plt\nline, = plt.plot([2])\nplt.savefig('a.png')\n"
     f"plt.show()\nTWO = int(line.get_ydata()[0])\n{USES_TWO}",
     "a notebook's bar": f"from tqdm.notebook import tqdm\nTWO = sum(tqdm([1, 1]))\n{USES_TWO}",
-    "a database": "import sqlite3\nTWO, = sqlite3.connect(':memory:').execute('select 2').fetchone()"
-    f"\n{USES_TWO}",
+    "a database": "import sqlite3\nbase = sqlite3.connect(':memory:')\n"
+    f"TWO, = base.execute('select 2').fetchone()\n{USES_TWO}",
 }
 FLAGGED = {
     "absolute path": ("np.save('/Users/s001/w.npy', w)", "path outside"),

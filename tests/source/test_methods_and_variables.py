@@ -28,7 +28,10 @@ class Box:
     def made(cls):
         return 4
 
-total = 6 * 7
+# BEGIN SOLUTION
+half = 3 * 7
+total = 2 * half
+# END SOLUTION
 """
 CHECKS = """
 from grader.checks import Exercise, expect
@@ -91,7 +94,7 @@ def test_a_method_may_be_filled_in_further_down(course):
 @pytest.mark.parametrize("stub", ["", "total = ???", "total = ..."])
 def test_a_function_may_set_a_variable(course, stub):
     code = f"{stub}\ndef main():\n    global total\n    total = 42\nmain()"
-    assert lost(course, SOLUTION.replace("total = 6 * 7", code)) == {}
+    assert lost(course, SOLUTION.replace("total = 2 * half", code)) == {}
 
 
 def test_a_stand_in_holds_no_later_answer(course):
@@ -99,4 +102,4 @@ def test_a_stand_in_holds_no_later_answer(course):
     program = Solutions(course).stand_in(kata, kata.exercises["Box.twice"]).solution
     code = "\n".join(statement.text for statement in program.statements)
     assert "return SCALE" in code
-    assert not any(later in code for later in ("return 3", "return 4", "6 * 7"))
+    assert not any(later in code for later in ("return 3", "return 4", "3 * 7", "2 * half"))
