@@ -50,7 +50,7 @@ def test_github_gets_our_annotations_and_none_of_the_students(tmp_path):
     answer = WRONG.replace("return max(", "print('::error::mine'); return max(")
     done = check(tmp_path, answer, "--format", "github", GITHUB_STEP_SUMMARY="summary.md")
     (command,) = (line for line in done.stdout.splitlines() if line.lstrip().startswith("::"))
-    assert done.returncode == 1 and "file=work/runs.py,line=11::" in command
+    assert done.returncode == 1 and "file=work/runs.py,line=14,endLine=14," in command
     assert (tmp_path / "summary.md").read_text("utf-8").startswith("An earlier step\n## 6 of 10")
 
 
