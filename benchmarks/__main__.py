@@ -42,7 +42,7 @@ def main() -> None:
     """Time the grader. A missed target is shown in the table; a wrong grade stops the run."""
     parser = ArgumentParser(description=main.__doc__)
     parser.add_argument(
-        "sections", nargs="*", help=f"{', '.join(SECTIONS)}; default: all but browser, desk and scale"
+        "sections", nargs="*", help=f"{', '.join(SECTIONS)}; default: the first six"
     )
     parser.add_argument(
         "--students", type=int, default=200, help="scale grades 5 and 50 times that"
