@@ -41,7 +41,7 @@ def rows(bench: Bench) -> Iterator[Row]:
 def _verify(bench: Bench) -> Iterator[Row]:
     course = bench.folder({})
     for side in ("exercises", "solutions"):
-        shutil.copytree(ROOT / side, course / side)
+        shutil.copytree(ROOT / side, course / side, ignore=shutil.ignore_patterns("__pycache__"))
     command = GRADER, "verify", "--kata", KATA.name
     yield Row(f"`grader verify --kata {KATA.name}`, cold", timed(*command, cwd=course).wall)
     checks = course / KATA.support("test").relative_to(COURSE.root)
