@@ -15,12 +15,14 @@ import pickle
 from collections.abc import Callable, Iterable, Iterator, Mapping, MutableMapping, Sequence
 from dataclasses import dataclass, field
 from enum import IntEnum
+from functools import partial
 from typing import Any, NoReturn
 
 from grader.runtime import exact, helpers
 from grader.runtime.arguments import Arguments, encode_arguments
 from grader.runtime.packing import MAX_PARTS, Packer, Raised
 from grader.runtime.replies import Reply
+from grader.runtime.scopes import delete_name, get_name
 
 
 @dataclass(frozen=True)
@@ -179,26 +181,16 @@ class Stepper:
     def _own(self, target: OnGlobals | Callable[..., Any]) -> Callable[..., Any]:
         match target:
             case OnGlobals.GET:
-                return self._get
+                return partial(get_name, self.scope)
             case OnGlobals.SET:
                 return self.scope.__setitem__
             case OnGlobals.DELETE:
-                return self._delete
+                return partial(delete_name, self.scope)
             case OnGlobals.NAMES:
                 return lambda: list(self.scope)
             case OnGlobals.ALL:
                 return lambda: self.scope
         return target
-
-    def _get(self, name: str) -> Any:
-        try:
-            return self.scope[name]
-        except KeyError:
-            raise NameError(f"name {name!r} is not defined", name=name) from None
-
-    def _delete(self, name: str) -> None:
-        self._get(name)
-        del self.scope[name]
 
     def _resolve(self, value: Any) -> Any:
         """`value` with each `Kept` in it replaced by what was kept."""

@@ -6,7 +6,7 @@ import sys
 import warnings
 from collections.abc import Callable, Iterator, MutableMapping
 from contextlib import contextmanager
-from functools import lru_cache, reduce
+from functools import lru_cache, partial, reduce
 from pathlib import Path
 from types import ModuleType
 from typing import Any
@@ -18,6 +18,7 @@ from grader.runtime.remote import ambient, shipped
 from grader.runtime.remote.messages import Request, Response, TypeInfo
 from grader.runtime.remote.operations import OPERATIONS, SPECIAL_METHODS
 from grader.runtime.remote.shared import Shared, SharingReader, SharingWriter
+from grader.runtime.scopes import delete_name, get_name
 
 MOST_PRINTED = 1_000_000
 MOST_WARNINGS = 20
@@ -93,8 +94,8 @@ class Agent:
         self._folder = ambient.Folder(Path.cwd(), given_files) if given_files else None
         self._random = b""
         self.operations: dict[str, Callable[..., Any]] = OPERATIONS | {
-            "get": self._get,
-            "delete": self._delete,
+            "get": partial(get_name, scope),
+            "delete": partial(delete_name, scope),
             "names": lambda: tuple(scope),
             "module": lambda: ModuleView(scope),
             "import": self._import,
@@ -166,16 +167,6 @@ class Agent:
 
     def _globals(self) -> dict[str, Any]:
         return self._scope if isinstance(self._scope, dict) else dict(self._scope)
-
-    def _get(self, name: str) -> Any:
-        try:
-            return self._scope[name]
-        except KeyError:
-            raise NameError(f"name {name!r} is not defined", name=name) from None
-
-    def _delete(self, name: str) -> None:
-        self._get(name)
-        del self._scope[name]
 
     def _import(self, name: str, members: tuple[str, ...]) -> Any:
         """Import as the student's code does, which finds their modules and the given ones."""
