@@ -42,8 +42,9 @@ class Scheme:
             if not kata.notebook
         ]
         self.markers = [_marker(kata, course, seed) for kata in katas if kata.notebook]
-        for suite in self.suites if prepare else ():
-            suite.prepare()
+        if prepare:
+            for suite in self.suites:
+                suite.prepare()
         self.solutions = Solutions(course)
 
     def __reduce__(self) -> tuple[Any, ...]:

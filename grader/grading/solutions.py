@@ -75,13 +75,19 @@ def _without(source: str, exercises: list[str]) -> str:
     module = ast.parse(source)
     for region in regions(source):
         steps = [node for node in module.body if node.lineno in region]
-        sets_one = any(name in exercises for node in steps for name in names_bound_by(node))
-        # A function that shares the markers may need what is set beside it.
-        if sets_one and not any(isinstance(node, ast.FunctionDef | ast.ClassDef) for node in steps):
-            working = [node for node in steps if not isinstance(node, ast.Import | ast.ImportFrom)]
-            module.body = [node for node in module.body if node not in working]
+        working = _working(steps, exercises)
+        module.body = [node for node in module.body if node not in working]
     module.body = kept(module.body, "")
     for node in module.body:
         if isinstance(node, ast.ClassDef):
             node.body = kept(node.body, f"{node.name}.") or [ast.Pass()]
     return ast.unparse(module)
+
+
+def _working(steps: list[ast.stmt], exercises: list[str]) -> list[ast.stmt]:
+    """Of the statements between one pair of markers, those that work out one of these variables."""
+    if not any(name in exercises for node in steps for name in names_bound_by(node)):
+        return []
+    if any(isinstance(node, ast.FunctionDef | ast.ClassDef) for node in steps):
+        return []  # A function that shares the markers may need what is set beside it.
+    return [node for node in steps if not isinstance(node, ast.Import | ast.ImportFrom)]
