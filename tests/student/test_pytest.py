@@ -138,6 +138,14 @@ def test_a_breakpoint_works(attempt):
     assert "(Pdb) 42" in attempt(source, "-k", "accuracy", input="p secret\nq\n").stdout
 
 
+def test_time_at_a_breakpoint_is_no_endless_loop(attempt):
+    source = solution_with("def accuracy(X, w, y):\n    breakpoint()\n    return 42")
+    commands = "import time; time.sleep(1.5)\nimport sys; sys.breakpointhook = int\nc\n"
+    done = attempt(source, "-k", "test_accuracy_counts_rows", input=commands)
+    assert "got       42" in done.stdout
+    assert "in time" not in done.stdout
+
+
 def test_a_students_own_run_agrees_on_a_sample_of_the_stored_answers():
     course = load_course(ROOT)
     kata = course.kata("classifier")
