@@ -158,6 +158,7 @@ def test_report():
     assert stream.getvalue() == "abcABC"
 
 @pytest.mark.points(1)
+@pytest.mark.extreme
 @patch("lab.mean", return_value=1)
 def test_spread_uses_mean(mocked):
     assert lab.spread([5]) == 4
@@ -272,6 +273,7 @@ def test_a_marked_test_is_a_part_beside_the_expect_checks(suite):
     result = judge(suite, "spread", SOLUTION + "def spread(xs): return max(xs) - sum(xs) / len(xs)")
     assert result.score == 2
     assert [check.passed for check in result.checks] == [True, True, False]
+    assert [check.title[0] == "†" for check in result.checks] == [False, False, True]
 
 
 def test_a_kit_shrinks_a_failing_case(tmp_path):

@@ -4,7 +4,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from grader.checks.exercise import Check, Exercise
+from grader.checks.exercise import DAGGER, Check, Exercise
 from grader.checks.live import Answerer, Live, Verdict
 from grader.checks.loading import course_modules
 from grader.checks.plain.files import Found, TestFile
@@ -68,12 +68,13 @@ def _check(kata: Kata, exercise: str, found: Found, test: PlainTest) -> Check:
         raise GraderFault(f"{found.name} has {points!r} points. Give a number from 0 up.")
     uses = [name for name in kata.exercises if set(name.split(".")) <= found.words]
     uses += sorted(found.students_names - set(uses))
+    is_extreme = any(mark.name == "extreme" for mark in found.marks)
     return Check(
         exercise=exercise,
         name=found.name,
-        title=found.title,
+        title=f"{DAGGER} {found.title}" if is_extreme else found.title,
         body=found.function,
         points=points,
-        is_extreme=found.title.startswith("†"),
+        is_extreme=is_extreme,
         live=Live(run, tuple(uses), test.prepare),
     )

@@ -50,7 +50,7 @@ class Session:
         self._objects: dict[int, Any] = {}
         """For each slot in the worker, its handle or its exception class."""
         self._error_slots: dict[type, int] = {}
-        self._raised: dict[int, tuple[BaseException, int]] = {}
+        self._raised: list[tuple[BaseException, Accident | None]] = []
         self._handles_read = 0
         self._originals: dict[int, tuple[Any, Any]] = {}
         """Each of the test's own values that the answer changed, and a copy from before that."""
@@ -94,8 +94,8 @@ class Session:
         self.tick()
         request = self._request(operation, arguments)
         payload = msgspec.msgpack.encode(request)
-        reply = self._take(steps.call(Agent.serve, [AGENT, payload], send=steps.Send.EXACT))
-        if reply.accident:
+        reply = self._send(payload)
+        if reply.accident and not reply.exact:
             was_lost = reply.accident.error == "KeyError" and str(AGENT.slot) in reply.accident.text
             self.stop(LOST if was_lost else reply.accident)
         try:
@@ -110,6 +110,7 @@ class Session:
         for category, message in warned:
             warnings.warn(message, category, stacklevel=3)
         if error is not None:
+            self._raised.append((error, reply.accident))
             raise error
         return result
 
@@ -119,9 +120,7 @@ class Session:
 
     def explain(self, error: BaseException | None) -> Accident | None:
         """If the answer raised `error`, where it did."""
-        if id(error) not in self._raised:
-            return None
-        return self._take(steps.call(Agent.reraise, [AGENT, self._raised[id(error)][1]])).accident
+        return next((accident for raised, accident in self._raised if raised is error), None)
 
     def undo_changes(self) -> None:
         """What the answer changed in place may be a constant that the next answer will be given."""
@@ -138,12 +137,16 @@ class Session:
         found = (classes.library_class(*name) for name in ancestry[:-1])
         return next(filter(None, found), None)
 
-    def _take(self, step: steps.Step) -> Reply:
+    def _send(self, payload: bytes) -> Reply:
         opening = [
             steps.scope(keep=SCOPE),
             steps.call(Agent, [SCOPE, self._given_files], keep=AGENT),
         ]
-        request = steps.encode([step] if self._is_open else [*opening, step])
+        serving = [
+            steps.call(Agent.serve, [AGENT, payload], send=steps.Send.EXACT),
+            steps.call(Agent.reraise, [AGENT]),
+        ]
+        request = steps.encode(serving if self._is_open else opening + serving)
         self._is_open = self.is_asking = True
         try:
             return self._ask(request)
@@ -181,9 +184,7 @@ class Session:
         result = self._reader.read(response.result)
         error = None
         if response.raised is not None:
-            number, *described = self._reader.read(response.raised)
-            error = classes.make_error(*described)
-            self._raised[id(error)] = error, int(number)
+            error = classes.make_error(*self._reader.read(response.raised))
             self.places.note("an exception", [*error.args, vars(error)], True)
         elif place:
             self.places.note(place, result, self._handles_read > handles)

@@ -85,7 +85,7 @@ class Agent:
         self._slots: dict[int, int] = {}
         self._shipped: dict[int, Any] = {}
         self._shipped_numbers: dict[int, int] = {}
-        self._errors: list[BaseException] = []
+        self._error: BaseException | None = None
         self._shared = Shared(direction=-1)
         self._writer = SharingWriter(self._shared, self._write_object)
         self._reader = SharingReader(self._shared, self._read_object)
@@ -124,10 +124,9 @@ class Agent:
         if error is None:
             response.result = write(result)
         else:
-            self._errors.append(error)
             attributes = tuple(vars(error).items())
-            number = len(self._errors) - 1
-            response.raised = write((number, type(error), error.args, attributes, _text(error)))
+            response.raised = write((type(error), error.args, attributes, _text(error)))
+        self._error = error
         response.warnings = [write((w.category, str(w.message))) for w in warned[:MOST_WARNINGS]]
         response.out, response.err = self._out.take(), self._err.take()
         response.read = self._typed.tell()
@@ -137,9 +136,10 @@ class Agent:
             response.files = self._folder.changes()
         return msgspec.msgpack.encode(response)
 
-    def reraise(self, number: int) -> None:
-        """Raise an earlier exception again, so that it comes back as an accident with its line."""
-        raise self._errors[number]
+    def reraise(self) -> None:
+        """If the last operation raised, raise that again, so that the reply says at which line."""
+        if self._error is not None:
+            raise self._error
 
     def _catch_up(self, request: Request) -> None:
         """Bring about what the test has done on its own side since its last request."""
