@@ -82,13 +82,13 @@ class Attempt:
 
     def settle(self, check: Check) -> Finding | None:
         """Run a check on its drawn cases, unless its outcome is known for good."""
-        if check.live and check not in self.findings:
+        if check.guards_arguments:
+            self.settle(self.sheet.main_check)
+            self.findings[check] = self._change  # A call of any later check may yet change one.
+        elif check.live and check not in self.findings:
             self.findings[check] = _finding_of(check.live.run(self._answerer))
-        elif (
-            check not in self.findings or check.guards_arguments
-        ):  # Any later call may change its input.
-            finding = self.run(self.sheet.suite.batch(check))
-            self.findings[check] = self._change if check.guards_arguments else finding
+        elif check not in self.findings:
+            self.findings[check] = self.run(self.sheet.suite.batch(check))
         return self.findings[check]
 
     def fails_quickly(self, check: Check) -> bool:
