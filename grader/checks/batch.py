@@ -2,7 +2,7 @@
 
 import copy
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property, lru_cache, partial
 from pickle import PicklingError
@@ -14,21 +14,20 @@ import numpy as np
 from grader.checks import consulting
 from grader.checks.calls import Action, Call, as_request, with_operands
 from grader.checks.claims import Claim, Expected
-from grader.checks.comparing import near, parts_of, unlabelled
+from grader.checks.comparing import unlabelled
 from grader.checks.exercise import Check
 from grader.checks.loading import describe_slip
 from grader.checks.pasting import as_python
 from grader.checks.results import Side, WrongForm
+from grader.checks.shortcut import Shortcut, is_simple
 from grader.errors import GraderFault
-from grader.runtime.packing import ExpectedPacker, Numbers, Packer, pack
+from grader.runtime.packing import ExpectedPacker, Numbers
 from grader.runtime.replies import Reply
 from grader.runtime.steps import Stepper
 from grader.runtime.values import Table, Value, read_values
 
-LONGEST_CACHED_LAYOUT = 500_000
-_read_cached = lru_cache(maxsize=1)(
-    read_values
-)  # Checks in a row often judge parts of the same reply.
+# Checks in a row often judge parts of the same reply.
+_read_cached = lru_cache(maxsize=1)(read_values)
 
 
 @dataclass
@@ -101,15 +100,14 @@ class Batch:
         self.claims = [claim for case in self._cases for claim in case]
 
     @cached_property
-    def _shortcut(self) -> "_Shortcut | None":
-        return _Shortcut(self.claims, self._sent) if all(map(_is_simple, self.claims)) else None
+    def _shortcut(self) -> Shortcut | None:
+        return Shortcut(self.claims, self._sent) if all(map(is_simple, self.claims)) else None
 
     def prepare(self) -> None:
         """Do now what the first answer would otherwise wait for."""
         _ = self._shortcut
 
     def passes_outright(self, reply: Reply) -> bool:
-        """A short cut for the usual reply. If it says no, `observe` decides."""
         with np.errstate(all="ignore"):
             return self._shortcut is not None and self._shortcut.fits(reply)
 
@@ -172,52 +170,6 @@ def _authors_code(check: Check) -> Iterator[None]:
         ) from wrong
     except (Exception, SystemExit) as error:
         raise GraderFault(f"The check {check.name} has a bug: {describe_slip(error)}") from error
-
-
-def _is_simple(claim: Claim) -> bool:
-    """Whether its expected value is known, and is only numbers and strings in lists and dicts."""
-    simple = np.ndarray, list, dict, str, type(None)
-    parts = parts_of(claim.expected)
-    return not claim.got.worked_out and all(isinstance(part, simple) for part in parts)
-
-
-class _Shortcut:
-    """The expected values of a batch in packed form, to compare with a reply in one operation."""
-
-    def __init__(self, claims: list[Claim], sent: list[Call]) -> None:
-        self._claims, self._sent = claims, sent
-        packer, ends = Packer(), [0]
-        for claim in claims:
-            packer.add(claim.expected)
-            ends.append(packer.count)
-        self._layouts, numbers = packer.packed()
-        self._numbers = np.frombuffer(numbers)
-        self._atol = np.repeat([claim.atol for claim in claims], np.diff(ends))
-        self._rtol = np.repeat([claim.rtol for claim in claims], np.diff(ends))
-        self._places = lru_cache(maxsize=4)(self._find_places)
-
-    def fits(self, reply: Reply) -> bool:
-        count, odd = divmod(len(reply.numbers), 8)
-        if odd or len(reply.layouts) > LONGEST_CACHED_LAYOUT:
-            return False
-        if (places := self._places(reply.layouts, count)) is None:
-            return False
-        got = np.frombuffer(reply.numbers)[places]
-        return bool(near(got, self._numbers, self._atol, self._rtol).all())
-
-    def _find_places(self, layouts: bytes, count: int) -> np.ndarray | None:
-        """Where in a reply's block the numbers to compare lie. None if its layout is wrong.
-
-        The layout is read with 0, 1, 2... as its numbers, so each one picked is its own place.
-        """
-        with suppress(ValueError, WrongForm):
-            values = read_values(layouts, np.arange(count, dtype=float).tobytes())
-            results = dict(zip(self._sent, values, strict=True))
-            found, places = pack(claim.got.among(results) for claim in self._claims)
-            may_be_cut_short = b"other" in found  # Any two values that are too large look alike.
-            if found == self._layouts and not may_be_cut_short:
-                return np.frombuffer(places).astype(int)
-        return None
 
 
 def _observe(claim: Claim, results: dict[Call, Value]) -> Observation:

@@ -56,14 +56,14 @@ class Delivery(WorkerPlugin):
             self._folder.cleanup()
 
 
-def _mark(plugin: str, work: list[bytes]) -> bytes:
+def _mark(plugin: str, packed: bytes | None) -> bytes:
     delivery = get_worker().plugins[plugin]
     assert isinstance(delivery, Delivery)
-    return mark_packed(delivery.scheme, delivery.sandboxes, work)
+    return mark_packed(delivery.scheme, delivery.sandboxes, packed)
 
 
 def run_on_cluster(
-    address: str, delivery: Delivery, tasks: Mapping[str, list[bytes]]
+    address: str, delivery: Delivery, tasks: Mapping[str, bytes | None]
 ) -> Outcomes[bytes]:
     logging.disable(logging.ERROR)  # Dask logs a traceback for what it also raises.
     try:
@@ -91,7 +91,7 @@ def run_on_cluster(
                     client.unregister_worker_plugin(delivery.name)
 
 
-def _outcomes(client: Client, plugin: str, tasks: Mapping[str, list[bytes]]) -> Outcomes[bytes]:
+def _outcomes(client: Client, plugin: str, tasks: Mapping[str, bytes | None]) -> Outcomes[bytes]:
     waiting = iter(tasks)
     finished: SimpleQueue[Future[bytes]] = SimpleQueue()
     keys: dict[Future[bytes], str] = {}

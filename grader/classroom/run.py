@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable
 from contextlib import closing
 from dataclasses import dataclass
 from functools import partial
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import msgspec
 from tqdm import tqdm
@@ -21,10 +21,13 @@ from grader.grading.reading import Reading, read
 from grader.grading.settings import Settings
 from grader.intake import Download
 from grader.records import TIERS, Exercises, Marks, Results, StudentResult
-from grader.sandbox.sandboxes import Sandboxes
+
+if TYPE_CHECKING:
+    from grader.grading.judge import Scheme
 
 T = TypeVar("T")
-Work = dict[str, list[bytes]]
+Tasks = dict[str, bytes | None]
+"""Each submission's packed work, by its key in the journal. None stands for the solutions."""
 MARKS = msgspec.msgpack.Decoder(Marks)
 SOLUTIONS = "solutions"
 STUDENT = "student "  # with an id, a key in the journal
@@ -90,42 +93,45 @@ class Run:
         """The results of these submissions alone."""
         self.store.keep_seed(self.seed)
         scheme = self.scheme(katas)
-        work: Work = {SOLUTIONS: []}
+        tasks: Tasks = {SOLUTIONS: None}
         for arrival in arrivals:
             if not arrival.reading.obstacle(katas):
-                work[STUDENT + arrival.id] = arrival.reading.work(katas)
-        marks = self._marks(katas, self._course_digests(katas), scheme, work)
-        students = []
-        for arrival in arrivals:
-            problem = arrival.reading.obstacle(katas) or self.faults.get(arrival.id)
-            students.append(arrival.record(katas, problem or marks[STUDENT + arrival.id].exercises))
-            if problem and arrival.id not in self.faults:
-                students[-1].texts = arrival.reading.texts(self.course)
+                tasks[STUDENT + arrival.id] = arrival.reading.packed
+        marks = self._marks(katas, scheme, tasks)
+        students = [self._student(arrival, katas, marks) for arrival in arrivals]
         tier = max((mark.tier for mark in marks.values()), key=TIERS.index)
         results = self.settings.record(katas, self.seed, tier, students)
         results.scheme = scheme.hex()
         return results
 
-    def _marks(
-        self, katas: list[Kata], files: dict[str, bytes], scheme: bytes, work: Work
-    ) -> dict[str, Marks]:
-        seed, engine = str(self.seed).encode(), engine_digest()
-        of_kata = {name: digest([seed, found]) for name, found in files.items()}
-        prints = {key: digest([engine, scheme, seed, *packed]) for key, packed in work.items()}
-        if todo := {key: work[key] for key in work if not self.store.get(key, prints[key])}:
-            self._record(self._run(katas, of_kata, todo), {key: prints[key] for key in todo})
+    def _student(
+        self, arrival: Arrival, katas: list[Kata], marks: dict[str, Marks]
+    ) -> StudentResult:
+        problem = arrival.reading.obstacle(katas) or self.faults.get(arrival.id)
+        student = arrival.record(katas, problem or marks[STUDENT + arrival.id].exercises)
+        if problem and arrival.id not in self.faults:
+            student.texts = arrival.reading.texts(self.course)
+        return student
+
+    def _marks(self, katas: list[Kata], scheme: bytes, tasks: Tasks) -> dict[str, Marks]:
+        """From the journal, once all that it lacks has been graded into it."""
+        conditions = [engine_digest(), scheme, str(self.seed).encode()]
+        digests = {key: digest([*conditions, packed or b""]) for key, packed in tasks.items()}
+        todo = {key: tasks[key] for key in tasks if not self.store.get(key, digests[key])}
+        if todo:
+            self._record(self._run(katas, todo), {key: digests[key] for key in todo})
         marks = {}
-        for key in work:
-            if kept := self.store.get(key, prints[key]):
+        for key in tasks:
+            if kept := self.store.get(key, digests[key]):
                 marks[key] = MARKS.decode(kept)
                 marks[key].exercises = share_repeats(marks[key].exercises)
         return marks
 
-    def _record(self, outcomes: Outcomes[bytes], prints: dict[str, bytes]) -> None:
+    def _record(self, outcomes: Outcomes[bytes], digests: dict[str, bytes]) -> None:
         with closing(outcomes):
-            for key, outcome in _shown(outcomes, len(prints), "Grading"):
+            for key, outcome in _shown(outcomes, len(digests), "Grading"):
                 if isinstance(outcome, bytes):
-                    self.store.put(key, outcome, prints[key])
+                    self.store.put(key, outcome, digests[key])
                     self.graded += key != SOLUTIONS
                 elif isinstance(outcome, UserError | OSError):
                     raise outcome
@@ -134,31 +140,40 @@ class Run:
                 else:
                     self.faults[key.removeprefix(STUDENT)] = _fault("grade", outcome)
 
-    def _run(self, katas: list[Kata], of_kata: dict[str, bytes], todo: Work) -> Outcomes[bytes]:
-        if self.scheduler:  # A cluster has its own sandboxes, so these are never used.
-            sandboxes = Sandboxes(self.course.limits, confined=False)
-        else:
-            sandboxes = self.settings.sandboxes()
-        with closing(sandboxes):
-            # Imported here so that a rerun with nothing to do never loads NumPy or Hypothesis.
-            from grader.grading.judge import Scheme, mark_packed
+    def _run(self, katas: list[Kata], todo: Tasks) -> Outcomes[bytes]:
+        if self.scheduler:
+            return self._run_on_cluster(self.scheduler, katas, todo)
+        return self._run_here(katas, todo)
 
-            cases = {kata.name: self.store.cases(kata, of_kata[kata.name]) for kata in katas}
-            scheme = Scheme(self.course, katas, self.seed, cases)
-            for suite in scheme.suites:
-                self.store.keep_cases(suite.kata, of_kata[suite.kata.name], suite.cases)
-            if not self.scheduler:
-                count = sum(len(kata.exercises) for kata in katas)
-                seconds = SECONDS_TO_READ + 3 * count * self.course.limits.seconds
-                marker = partial(mark_packed, scheme, sandboxes)
-                yield from run_in_pool(partial(_in_time, seconds, marker), todo, self.jobs)
-                return
+    def _run_here(self, katas: list[Kata], todo: Tasks) -> Outcomes[bytes]:
+        with closing(self.settings.sandboxes()) as sandboxes:  # They warm up meanwhile.
+            from grader.grading.judge import mark_packed
+
+            exercises = sum(len(kata.exercises) for kata in katas)
+            seconds = SECONDS_TO_READ + 3 * exercises * self.course.limits.seconds
+            marker = partial(mark_packed, self._drawn(katas), sandboxes)
+            yield from run_in_pool(partial(_in_time, seconds, marker), todo, self.jobs)
+
+    def _run_on_cluster(self, address: str, katas: list[Kata], todo: Tasks) -> Outcomes[bytes]:
         try:
             from grader.classroom.cluster import Delivery, run_on_cluster
         except ModuleNotFoundError as error:
             raise UserError("--scheduler needs Dask: install the `cluster` extra.") from error
-        delivery = Delivery(scheme, self.settings.confined, self.store.folder)
-        yield from run_on_cluster(self.scheduler, delivery, todo)
+        delivery = Delivery(self._drawn(katas), self.settings.confined, self.store.folder)
+        return run_on_cluster(address, delivery, todo)
+
+    def _drawn(self, katas: list[Kata]) -> "Scheme":
+        """The katas with their cases: those in the journal, or else new ones that it then keeps."""
+        # Imported here so that a rerun with nothing to do never loads NumPy or Hypothesis.
+        from grader.grading.judge import Scheme
+
+        seed = str(self.seed).encode()
+        digests = {name: digest([seed, of]) for name, of in self._course_digests(katas).items()}
+        cases = {kata.name: self.store.cases(kata, digests[kata.name]) for kata in katas}
+        scheme = Scheme(self.course, katas, self.seed, cases)
+        for suite in scheme.suites:
+            self.store.keep_cases(suite.kata, digests[suite.kata.name], suite.cases)
+        return scheme
 
 
 def _in_time(seconds: float, function: Callable[[Any], T], task: Any) -> T:

@@ -90,15 +90,9 @@ def mark(scheme: Scheme, sandboxes: Sandboxes, work: Work, search: bool = True) 
 
 
 def check_solutions(scheme: Scheme, sandboxes: Sandboxes, katas: list[Kata]) -> Marks:
-    """A check that fails the solution would fail a right answer too."""
+    """Grade the solutions as a submission. A check that fails them would fail a right answer."""
     solved = [kata for kata in katas if kata.solutions]
-    scripts = scheme.solutions.work([kata for kata in solved if not kata.notebook])
-    work = Submitted(scripts.scripts, scripts.data)
-    for own in (own_work(kata, scheme.course, solved=True) for kata in solved if kata.notebook):
-        work = Submitted(
-            work.scripts + own.scripts, work.data | own.data, copies=work.copies | own.copies
-        )
-    marks = mark(scheme, sandboxes, work, search=False)
+    marks = mark(scheme, sandboxes, _solutions_as_work(scheme, solved), search=False)
     for name, result in marks.exercises.items():
         has_solution = any(kata.name == result.kata for kata in solved)
         if has_solution and result.status not in ("passed", "unmarked"):
@@ -109,8 +103,22 @@ def check_solutions(scheme: Scheme, sandboxes: Sandboxes, katas: list[Kata]) -> 
     return marks
 
 
-def mark_packed(scheme: Scheme, sandboxes: Sandboxes, work: list[bytes]) -> bytes:
-    """What a pool's process or a cluster's worker runs. No work stands for the solutions' own."""
-    if not work:
-        return msgspec.msgpack.encode(check_solutions(scheme, sandboxes, scheme.katas))
-    return msgspec.msgpack.encode(mark(scheme, sandboxes, decode_work(work)))
+def _solutions_as_work(scheme: Scheme, katas: list[Kata]) -> Work:
+    scripts = scheme.solutions.work([kata for kata in katas if not kata.notebook])
+    work = Submitted(scripts.scripts, scripts.data)
+    for kata in katas:
+        if kata.notebook:
+            notebook = own_work(kata, scheme.course, solved=True)
+            work.scripts += notebook.scripts
+            work.data |= notebook.data
+            work.copies |= notebook.copies
+    return work
+
+
+def mark_packed(scheme: Scheme, sandboxes: Sandboxes, packed: bytes | None) -> bytes:
+    """What a pool's process or a cluster's worker runs. Given None, it checks the solutions."""
+    if packed is None:
+        marks = check_solutions(scheme, sandboxes, scheme.katas)
+    else:
+        marks = mark(scheme, sandboxes, decode_work(packed))
+    return msgspec.msgpack.encode(marks)

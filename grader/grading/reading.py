@@ -35,6 +35,7 @@ class Reading:
     progress: dict[str, Progress] = field(default_factory=dict)
     """For each kata of which anything was found, even a stub, how much is written."""
     packed: bytes = b""
+    """The work itself, for `decode_work`."""
 
     @property
     def started(self) -> set[str]:
@@ -53,9 +54,6 @@ class Reading:
                 return f"No file is a copy of the assigned notebook ({names})."
             return f"None of the assigned functions ({names}) was found."
         return ""
-
-    def work(self, _katas: list[Kata]) -> list[bytes]:
-        return [self.packed]
 
     def record(self, katas: list[Kata], outcome: Exercises | str) -> StudentResult:
         """The student's entry, given their verdicts or the reason why there are none."""
@@ -83,7 +81,7 @@ class Reading:
 
     def _leads(self, katas: list[Kata]) -> list[str]:
         """Where the answers may be, in work that could not be graded."""
-        work = decode_work([self.packed]) if self.packed else Work([])
+        work = decode_work(self.packed) if self.packed else Work([])
         wanted = [name for kata in katas for name in kata.exercises]
         strays = [str(stray) for stray in work.strays if stray.name in wanted]
         absent = [k for k in katas if k.name not in self.progress and not k.notebook]
@@ -129,5 +127,5 @@ def _digest(contents: Iterable[bytes]) -> str:
     return digest(sorted(contents)).hex()[:16]
 
 
-def decode_work(work: list[bytes]) -> Work:
-    return WORK.decode(zlib.decompress(work[0]))
+def decode_work(packed: bytes) -> Work:
+    return WORK.decode(zlib.decompress(packed))

@@ -61,14 +61,6 @@ class Scoring:
     def answers(self, name: str) -> Answers:
         return self.outline.answers(name)
 
-    def _with_earlier_exercises(self, tried: Try) -> Program:
-        """The mistake may be that one of them is not called, so define them if that is cheap."""
-        names, candidate = list(self.kata.exercises), tried.candidate
-        earlier = names[: names.index(candidate.spec.name)]
-        wider = replace(candidate, roots=[*candidate.roots, *earlier])
-        is_cheap = tried.program.self_contained and wider.needs.is_enough
-        return wider.program if is_cheap and not tried.program.stand_ins else tried.program
-
     def _score(self, name: str) -> ExerciseResult:
         if not (first := self._scored(self.first_try(name))):
             return explaining.not_started(self.kata, name, self.answers(name), self.work)
@@ -175,6 +167,14 @@ class Scoring:
             find_mistake(result, tried.attempt, code, self._host.open(program).try_edit)
             if not program.self_contained:
                 self._host.forget()
+
+    def _with_earlier_exercises(self, tried: Try) -> Program:
+        """The mistake may be that one of them is not called, so define them if that is cheap."""
+        names, candidate = list(self.kata.exercises), tried.candidate
+        earlier = names[: names.index(candidate.spec.name)]
+        wider = replace(candidate, roots=[*candidate.roots, *earlier])
+        is_cheap = tried.program.self_contained and wider.needs.is_enough
+        return wider.program if is_cheap and not tried.program.stand_ins else tried.program
 
     def _blockers(self, name: str) -> list[str]:
         """Those of the helpers that lost points whose mistakes may be why this one fails."""

@@ -1,7 +1,7 @@
 """The scoring rule, at less cost. The tests hold its scores to those of the plain rule."""
 
 from collections.abc import Collection
-from functools import cached_property
+from typing import Any
 
 from grader.grading.scoring import Scoring
 from grader.grading.tries import Try
@@ -9,6 +9,10 @@ from grader.records import ExerciseResult, Exercises
 
 
 class QuickScoring(Scoring):
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self._put_off: dict[str, bool] = {}
+
     def results(self, only: Collection[str] | None = None) -> Exercises:
         """Makes the first tries first, so that they can share a worker that has no solutions."""
         for name in self._sheets:
@@ -17,8 +21,11 @@ class QuickScoring(Scoring):
         return super().results(only)
 
     def _score(self, name: str) -> ExerciseResult:
-        second = self._scored(self.second_try(name)) if self.is_put_off(name) else None
-        return self._carried(name, second) if second and second.passed else super()._score(name)
+        if self.is_put_off(name):
+            second = self._scored(self.second_try(name))
+            if second and second.passed:
+                return self._carried(name, second)
+        return super()._score(name)
 
     def is_put_off(self, name: str) -> bool:
         """Whether a wrong helper has doomed the first try, so that the second can go before it."""
@@ -28,11 +35,8 @@ class QuickScoring(Scoring):
             self._put_off[name] = self._is_doomed(name, tries)
         return self._put_off[name]
 
-    @cached_property
-    def _put_off(self) -> dict[str, bool]:
-        return {}
-
     def _is_doomed(self, name: str, helpers: list[Try | None]) -> bool:
+        """Whether a helper never ends, or is wrong and this answer fails a few small cases."""
         if not (self._solutions and self.kata.solutions):
             return False
         if any(helper and helper.timed_out for helper in helpers):

@@ -19,7 +19,7 @@ def grade_one(path: Path, settings: Settings) -> Results:
     if not settings.named and reading.progress:
         katas = [kata for kata in katas if kata.name in reading.progress]
     obstacle = reading.obstacle(katas)
-    work = Work([]) if obstacle else decode_work(reading.work(katas))
+    work = Work([]) if obstacle else decode_work(reading.packed)
     with closing(settings.sandboxes()) as sandboxes:
         # Imported here so that the sandbox warms up meanwhile.
         from grader.grading.judge import Scheme, check_solutions, mark

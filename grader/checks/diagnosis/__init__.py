@@ -30,7 +30,13 @@ def diagnose(
     attempt: "Attempt", failed: Check, shown: Observation, unused: Sequence[str]
 ) -> str | None:
     """Why a check got wrong values. `unused` are the parameters that the answer never reads."""
-    return _first_cause(attempt, failed, shown, unused)
+    # A result so odd that it upsets the arithmetic gets no diagnosis, and keeps its grade.
+    with (
+        warnings.catch_warnings(action="ignore"),
+        suppress(ArithmeticError, LookupError, TypeError, ValueError),
+    ):
+        return next(filter(None, _causes(attempt, failed, shown, unused)), None)
+    return None
 
 
 def discreet_cause(attempt: "Attempt") -> str | None:
@@ -43,20 +49,8 @@ def discreet_cause(attempt: "Attempt") -> str | None:
     if finding.accident:
         cause = diagnose_accident(finding.accident, ())
     elif wrong:
-        cause = wrong[0].claim.otherwise or _first_cause(attempt, check, wrong[0], ())
+        cause = wrong[0].claim.otherwise or diagnose(attempt, check, wrong[0], ())
     return None if not cause or isinstance(cause, Quoting) else str(cause)
-
-
-def _first_cause(
-    attempt: "Attempt", failed: Check, shown: Observation, unused: Sequence[str]
-) -> str | None:
-    # A result so odd that it upsets the arithmetic gets no diagnosis, and keeps its grade.
-    with (
-        warnings.catch_warnings(action="ignore"),
-        suppress(ArithmeticError, LookupError, TypeError, ValueError),
-    ):
-        return next(filter(None, _causes(attempt, failed, shown, unused)), None)
-    return None
 
 
 def _causes(
