@@ -41,7 +41,8 @@ class Finding:
     output: str = ""
     evidence: list[Observation] = field(default_factory=list)
     failure: Failure | None = None
-    """What a live check has to say."""
+    diagnosis: str = ""
+    """With `failure`, what a live check has to say."""
 
     @property
     def call(self) -> Call | None:
@@ -86,7 +87,9 @@ class Attempt:
             self.settle(self.sheet.main_check)
             self.findings[check] = self._change  # A call of any later check may yet change one.
         elif check.live and check not in self.findings:
-            self.findings[check] = _finding_of(check.live.run(self._answerer))
+            self.findings[check] = _finding_of(
+                check.live.run(self._answerer, self.sheet.suite.seed)
+            )
         elif check not in self.findings:
             self.findings[check] = self.run(self.sheet.suite.batch(check))
         return self.findings[check]
@@ -169,6 +172,7 @@ class Attempt:
             result.diagnosis = diagnose_change(name)
         elif not finding.observations:
             result.failure = finding.failure or Failure(rule)
+            result.diagnosis = finding.diagnosis if blame and finding.diagnosis else None
         else:
             seen = self._shortest(finding)
             result.failure = describe(seen, rule, kata)
@@ -224,7 +228,12 @@ class Attempt:
 def _finding_of(verdict: Verdict | None) -> Finding | None:
     if verdict is None:
         return None
-    return Finding(failure=verdict.failure, accident=verdict.accident, output=verdict.output)
+    return Finding(
+        accident=verdict.accident,
+        output=verdict.output,
+        failure=verdict.failure,
+        diagnosis=verdict.diagnosis,
+    )
 
 
 def _change_in(batch: Batch, step: int, position: int) -> Finding | None:

@@ -16,13 +16,16 @@ class Verdict:
     failure: Failure | None = None
     accident: Accident | None = None
     output: str = ""
+    diagnosis: str = ""
 
 
 @dataclass(frozen=True)
 class Live:
-    run: Callable[[Answerer], Verdict | None]
-    """Gives None if the answer passes."""
+    run: Callable[[Answerer, int], Verdict | None]
+    """Takes the answer and the seed. Gives None if the answer passes."""
     uses: tuple[str, ...] = ()
     """The names that it asks for."""
     prepare: Callable[[], None] = lambda: None
     """Draws its cases, unless they were stored."""
+    is_searched: bool = True
+    """Whether a small change that passes it shows where a mistake is."""

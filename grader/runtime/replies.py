@@ -46,3 +46,5 @@ class Reply(Struct):
     """The results sent with their types. `exact.decode` reads each."""
     done: int = 0
     """How many steps returned."""
+    question: bytes = b""
+    """If not empty, the steps have not ended: they wait for the next request, which answers it."""

@@ -39,6 +39,8 @@ def find_mistake(
     sheet = attempt.sheet
     if not (first := attempt.first_failed()):
         return
+    if any(check.live and not check.live.is_searched for check in sheet.checks):
+        return
     failed, finding = first
     if finding.accident and finding.accident.kind not in ("raised", "timeout"):
         return

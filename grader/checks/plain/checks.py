@@ -58,7 +58,7 @@ def _is_the_solution(value: Any) -> bool:
 
 
 def _check(kata: Kata, exercise: str, found: Found, test: PlainTest) -> Check:
-    def run(ask: Answerer) -> Verdict | None:
+    def run(ask: Answerer, _seed: int) -> Verdict | None:
         outcome = test.run(ask)
         verdict = Verdict(outcome.failure, outcome.accident, outcome.output)
         return verdict if outcome.failure else None
