@@ -34,7 +34,7 @@ from grader.course.variants import with_answer
 from grader.errors import UserError
 from grader.files import write
 from grader.records import Excerpt, Location
-from grader.runtime.edits import Edit, Editor, Note, OutOfWork, metered
+from grader.runtime.edits import Edit, Note, OutOfWork, metered, try_edit
 from grader.runtime.replies import Accident, Reply
 from grader.runtime.steps import Stepper
 from grader.search.functions import functions_in
@@ -177,8 +177,10 @@ def _steps(sheet: Sheet, sources: list[str], solution: dict[str, Any]) -> Steps 
         scope = solution if source is sources[0] else _with_definitions(solution, source)
         for function in functions_in([Excerpt(Location("", 1), source)]):
             if function.name == sheet.spec.name:
-                edit = Edit(function.name, function.source_with_notes(), MOST_LINES)
-                tried = Editor(scope).run(edit, partial(_ask, Stepper(scope), batch.payload))
+                edit = Edit(
+                    function.name, [function.source_with_notes()], [batch.payload], MOST_LINES
+                )
+                [tried] = try_edit(scope, edit, partial(_ask, Stepper(scope)))
                 values += (note for _, note in steps_of(function, tried.notes))
     rounded = {Note(n.kind, n.shape, float(f"{n.checksum:.7g}")): None for n in values}
     return Steps(sheet.main_check.name, index, list(rounded))

@@ -1,4 +1,4 @@
-"""Runs a request while one of the student's functions has another body. It judges nothing.
+"""Makes requests while one of the student's functions has another body. It judges nothing.
 
 Work is counted in lines and calls, not in time, so an edit that never ends is stopped at the same
 place on any machine.
@@ -8,7 +8,7 @@ import inspect
 import io
 import sys
 import warnings
-from collections.abc import Callable, Iterator, MutableMapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import lru_cache
 from types import CodeType, FrameType, FunctionType, ModuleType
@@ -16,6 +16,7 @@ from typing import Any, Literal
 
 import numpy as np
 from msgspec import Struct
+from msgspec.structs import replace
 
 from grader.runtime.replies import Accident, Reply
 
@@ -28,6 +29,7 @@ MOST_BYTES = 4_000_000
 MOST_INTEGER_BYTES = 4_000
 WRAPPED = ("__func__", "__wrapped__", "fget", "pyfunc")
 
+Scope = Mapping[str, Any]
 Kind = Literal[
     "truth", "integer", "number", "array", "list", "tuple", "text", "dict", "code", "other"
 ]
@@ -49,13 +51,15 @@ class OutOfWork(BaseException):
 
 
 class Edit(Struct, frozen=True):
+    """Other bodies to try for one function. Sending many at once saves a round trip for each."""
+
     name: str
     """Such as `loss`, or `Layer.forward`."""
-    source: str
-    """A definition of that function. A method's stands inside its class."""
+    sources: list[str]
+    """Definitions of that function. A method's stands inside its class."""
+    requests: list[bytes]
+    """These are made with each definition in place, up to the first accident."""
     most_lines: int
-    others: tuple[str, ...] = ()
-    """More definitions to try in turn on the same request, which saves a round trip for each."""
 
 
 class Note(Struct, frozen=True):
@@ -67,56 +71,54 @@ class Note(Struct, frozen=True):
 
 
 class Tried(Struct):
-    reply: Reply
+    """What came of one of an edit's definitions."""
+
+    replies: list[Reply]
     lines: int = 0
     """How many lines of the student's code ran."""
     calls: int = 0
     """How many calls they made to Python code, libraries included."""
     notes: dict[int, Note] = {}
-    others: list["Tried"] = []
 
 
-class Editor:
-    def __init__(self, scope: MutableMapping[str, Any]) -> None:
-        self._scope = scope
+def try_edit(scope: Scope, edit: Edit, ask: Callable[[bytes], Reply]) -> list[Tried]:
+    """The function among `scope` has its own body again afterwards."""
+    with _unattended():
+        return [_try_source(scope, edit, source, ask) for source in edit.sources]
 
-    def run(self, edit: Edit, request: Callable[[], Reply]) -> Tried:
-        """Make the request with the edit in place, and then take the edit out again."""
-        with _unattended():
-            tried, *others = (
-                self._run(edit, source, request) for source in (edit.source, *edit.others)
-            )
-        tried.others = others
-        return tried
 
-    def _run(self, edit: Edit, source: str, request: Callable[[], Reply]) -> Tried:
-        try:
-            function = self._function(edit.name)
-            original = function.__code__
-            function.__code__ = _compile(source, edit.name)
-        except (LookupError, SyntaxError, ValueError) as error:
-            return Tried(Reply(accident=Accident("syntax", f"The edit does not fit: {error}")))
-        try:
-            with metered(function.__globals__, edit.most_lines) as meter:
-                function.__globals__.update({NUMPY: np, NOTE: meter.note})
-                reply = request()
-        finally:
-            function.__code__ = original
-        reply.output = ""
-        return Tried(reply, meter.lines, meter.calls, meter.notes)
+def _try_source(scope: Scope, edit: Edit, source: str, ask: Callable[[bytes], Reply]) -> Tried:
+    try:
+        function = _own_function(scope, edit.name)
+        original = function.__code__
+        function.__code__ = _compile(source, edit.name)
+    except (LookupError, SyntaxError, ValueError) as error:
+        return Tried([Reply(accident=Accident("syntax", f"The edit does not fit: {error}"))])
+    replies: list[Reply] = []
+    try:
+        with metered(function.__globals__, edit.most_lines) as meter:
+            function.__globals__.update({NUMPY: np, NOTE: meter.note})
+            for request in edit.requests:
+                replies.append(replace(ask(request), output=""))
+                if replies[-1].accident:
+                    break
+    finally:
+        function.__code__ = original
+    return Tried(replies, meter.lines, meter.calls, meter.notes)
 
-    def _function(self, name: str) -> FunctionType:
-        """The student's own function of this name, from inside any decorators."""
-        owner, _, method = name.partition(".")
-        found = self._scope[owner]
-        if method:
-            found = inspect.getattr_static(found, method, None)
-        for layer in _layers(found):
-            if hasattr(layer, "cache_clear"):  # It would answer with an earlier edit's results.
-                layer.cache_clear()
-            if isinstance(layer, FunctionType) and layer.__code__.co_qualname in (name, "<lambda>"):
-                return layer
-        raise LookupError(name)
+
+def _own_function(scope: Scope, name: str) -> FunctionType:
+    """The student's own function of this name, from inside any decorators."""
+    owner, _, method = name.partition(".")
+    found = scope[owner]
+    if method:
+        found = inspect.getattr_static(found, method, None)
+    for layer in _layers(found):
+        if hasattr(layer, "cache_clear"):  # It would answer with an earlier edit's results.
+            layer.cache_clear()
+        if isinstance(layer, FunctionType) and layer.__code__.co_qualname in (name, "<lambda>"):
+            return layer
+    raise LookupError(name)
 
 
 @contextmanager

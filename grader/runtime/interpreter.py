@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from grader.runtime.accidents import explain
-from grader.runtime.edits import Edit, Editor, Tried
+from grader.runtime.edits import Edit, Tried, try_edit
 from grader.runtime.loader import MAIN, Guard, Loader
 from grader.runtime.program import Program, Statement
 from grader.runtime.replies import Accident, Reply
@@ -53,8 +53,8 @@ class Interpreter:
         reply.output = printed.getvalue().decode(errors="replace")
         return reply
 
-    def try_edit(self, edit: Edit, steps: bytes) -> Tried:
-        return Editor(self.globals).run(edit, lambda: self.ask(steps))
+    def try_edit(self, edit: Edit) -> list[Tried]:
+        return try_edit(self.globals, edit, self.ask)
 
     def scope(self) -> MutableMapping[str, Any]:
         """The globals, in which each function also has its exercise's name and order."""

@@ -24,8 +24,8 @@ class Namespace(Protocol):
     def run(self, statements: Sequence[Statement]) -> list[Accident | None]:
         """Run more statements, and say what became of each. One that fails is skipped."""
 
-    def try_edit(self, edit: Edit, steps: bytes) -> Tried:
-        """Take some steps while one function has another body."""
+    def try_edit(self, edit: Edit) -> list[Tried]:
+        """Make some requests while one function has another body, for each of several bodies."""
 
     def renew(self) -> None:
         """Start a new allowance of time for `ask`, as for the next question."""

@@ -194,11 +194,11 @@ class SandboxedNamespace:
         reply.accident = _trimmed(reply.accident)
         return reply
 
-    def try_edit(self, edit: Edit, steps: bytes) -> Tried:
+    def try_edit(self, edit: Edit) -> list[Tried]:
         try:
-            return self._request(wire.TryEdit(edit, steps), wire.Edited).tried
+            return self._request(wire.TryEdit(edit), wire.Edited).tried
         except Lost as lost:
-            return Tried(Reply(accident=lost.accident))
+            return [Tried([Reply(accident=lost.accident)]) for _ in edit.sources]
 
     def _request(self, request: wire.Request, expected: type[Expected]) -> Expected:
         self._sandbox.load(self._program)

@@ -38,7 +38,6 @@ class Ask(Struct, tag=True):
 
 class TryEdit(Struct, tag=True):
     edit: Edit
-    steps: bytes
 
 
 Request = Open | Run | Ask | TryEdit
@@ -58,7 +57,7 @@ class Answered(Struct, tag=True):
 
 
 class Edited(Struct, tag=True):
-    tried: Tried
+    tried: list[Tried]
 
 
 class Starting(Struct, tag=True):

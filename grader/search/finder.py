@@ -7,12 +7,13 @@ from itertools import groupby, islice
 from grader.checks.attempt import Finding
 from grader.checks.diagnosis.known import catalogue_of, checksum_of, is_same_checksum
 from grader.checks.sheet import Sheet
+from grader.search import budget
 from grader.search.changes import changes
 from grader.search.context import POSSIBLE, Context
 from grader.search.functions import Change, Function, Span
 from grader.search.pairs import distance, is_nearer, likely_pairs
 from grader.search.progress import recorded_case
-from grader.search.trials import WORK_OF_A_PROPOSAL, Outcome, Standing, Trials
+from grader.search.trials import Outcome, Standing, Trials
 
 SHARE_FOR_PROPOSALS = 0.2
 SHARE_FOR_ONE_CHANGE = 0.55
@@ -114,7 +115,7 @@ class Finder:
             return []
         helpers = {name: count for name, count in self._helpers.items() if name != function.name}
         proposed = changes(Context(function, run.notes, helpers))
-        self._trials.work += WORK_OF_A_PROPOSAL * len(proposed)
+        self._trials.work += budget.PROPOSAL * len(proposed)
         return [Candidate(function, change) for change in proposed]
 
     def _first_that_mends(

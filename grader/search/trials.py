@@ -9,29 +9,19 @@ from grader.checks.batch import Batch
 from grader.checks.claims import Claim
 from grader.checks.diagnosis.known import known_mistake
 from grader.checks.exercise import Check
+from grader.checks.live import Answerer
 from grader.runtime.edits import Edit, Note, Tried
 from grader.runtime.replies import GARBLED, Reply
+from grader.search import budget
 from grader.search.functions import Change, Function
 
-TryEdit = Callable[[Edit, bytes], Tried]
-
-# The budget is counted in work, so that the same answer always gets the same advice. A unit of
-# work takes about a microsecond.
-BUDGET = 400_000
-WORK_OF_A_REQUEST = 400
-WORK_OF_A_PLAIN_TEST = 2_000
-WORK_OF_A_RUN = 220
-WORK_OF_A_JUDGEMENT = 150
-WORK_OF_A_RESULT = 25
-WORK_OF_A_PROPOSAL = 14
-WORK_OF_A_CHARACTER = 0.6  # of source to compile
-WORK_OF_A_BYTE = 0.02  # of results
-WORK_OF_A_LINE = 1.5
-WORK_OF_A_CALL = 1.5
+TryEdit = Callable[[Edit], list[Tried]]
 
 LINES_OF_A_FIRST_RUN = 5_000
 LINES_OF_A_PROOF = 150_000
 SAMPLE = 8
+MOST_REPLAYED = 6
+"""How many of a plain test's requests are made with every change, before the test is run."""
 
 
 class Standing(IntEnum):
@@ -71,9 +61,16 @@ class Outcome:
 
 @dataclass
 class Run:
+    """What happened when one version of a function met one probe."""
+
     finding: Finding | None = None
+    requests: list[bytes] = field(default_factory=list)
     lines: int = 0
     notes: dict[int, Note] = field(default_factory=dict)
+
+
+class _NotReplayed(Exception):
+    """A plain test has asked for something that was not among the requests made for it."""
 
 
 class Trials:
@@ -82,13 +79,14 @@ class Trials:
         self._probes: list[Probe] = []
         self._first_probes: dict[Function, Probe] = {}
         """For each function that has been watched, the first probe that it fails."""
+        self._first_requests: dict[Function, list[bytes]] = {}
         self.work = 0.0
         self._verdicts: dict[object, Finding | None] = {}
         self._is_worker_lost = False
 
     @property
     def share_spent(self) -> float:
-        return 1 if self._is_worker_lost else self.work / BUDGET
+        return 1 if self._is_worker_lost else self.work / budget.WHOLE
 
     def begin(self, function: Function, preferred: Batch | None) -> Run | None:
         """Choose a case that the unchanged code fails here too. None if there is no such case."""
@@ -115,6 +113,7 @@ class Trials:
             run = self._run(Probe(probe.check, probe.batch, 3 * probe.most_lines), function, source)
             if run.finding:
                 self._first_probes[function] = probe
+                self._first_requests[function] = run.requests[:MOST_REPLAYED]
                 break
         return run
 
@@ -124,9 +123,8 @@ class Trials:
 
     def known_mistake_left(self, function: Function, change: Change) -> str | None:
         """The sentence of the known mistake, if any, that a function has once it is changed."""
-        attempt = self._attempt_with(
-            function, function.source_with(change), LINES_OF_A_PROOF, Run()
-        )
+        source = function.source_with(change)
+        attempt = self._attempt_with(function, source, LINES_OF_A_PROOF, Run())
         return known_mistake(attempt, attempt.sheet.main_check)
 
     def judge(self, function: Function, changes: list[Change]) -> Iterator[Outcome]:
@@ -136,28 +134,29 @@ class Trials:
             yield Outcome(Standing.FAILS, finding) if finding else self._go_on(function, source)
 
     def _screen(self, function: Function, sources: list[str]) -> Iterator[Finding | None]:
-        """How each fails the first probe, all in one request if that is a batch."""
-        probe = self._first_probes[function]
-        if not probe.batch:
-            for source in sources:
-                if self.share_spent < 1:
-                    yield self._run(probe, function, source).finding
-            return
-        edit = Edit(function.name, sources[0], probe.most_lines, tuple(sources[1:]))
-        self.work += WORK_OF_A_CHARACTER * sum(map(len, sources))
-        first = self._send(edit, probe.batch.payload)
-        for reply in (tried.reply for tried in [first, *first.others]):
+        """How each fails the first probe, as far as one round trip for them all can show."""
+        probe, requests = self._first_probes[function], self._first_requests[function]
+        for tried in self._send(Edit(function.name, sources, requests, probe.most_lines)):
             # Most changes end in an accident, or in a result that another has given already.
-            key = probe, reply.layouts, reply.numbers, reply.changed, reply.accident is None
+            key = probe, *map(_gist, tried.replies)
             if key not in self._verdicts:
-                self.work += WORK_OF_A_JUDGEMENT
-                self._verdicts[key] = probe.run(
-                    Attempt(self._attempt.sheet, {probe.batch.payload: reply}.__getitem__)
-                )
+                self._verdicts[key] = self._judge_replies(probe, requests, tried.replies)
             yield self._verdicts[key]
 
+    def _judge_replies(
+        self, probe: Probe, requests: list[bytes], replies: list[Reply]
+    ) -> Finding | None:
+        self.work += budget.JUDGEMENT if probe.batch else budget.PLAIN_TEST
+        try:
+            return probe.run(Attempt(self._attempt.sheet, _replaying(requests, replies)))
+        except _NotReplayed:
+            return None
+
     def _go_on(self, function: Function, source: str) -> Outcome:
-        others = [probe for probe in self._probes if probe is not self._first_probes[function]]
+        first = self._first_probes[function]
+        if not first.batch and (finding := self._run(first, function, source).finding):
+            return Outcome(Standing.FAILS, finding)  # Only the start of a plain test was screened.
+        others = [probe for probe in self._probes if probe is not first]
         for passed, probe in enumerate(others, 1):
             if self._run(probe, function, source).finding:
                 return Outcome(Standing.PASSES_ONE_CASE, None, passed)
@@ -183,10 +182,8 @@ class Trials:
 
     def _still_fails(self, function: Function) -> bool:
         """A change proves nothing if earlier ones have filled a global table with right answers."""
-        finding = self._run(
-            self._first_probes[function], function, function.source_with(None)
-        ).finding
-        return bool(finding) and not self._is_worker_lost
+        run = self._run(self._first_probes[function], function, function.source_with(None))
+        return run.finding is not None and not self._is_worker_lost
 
     def _add(self, probe: Probe, lines: int) -> None:
         """Allow a changed function a few times the lines of a run that ended by itself."""
@@ -219,34 +216,54 @@ class Trials:
 
     def _run(self, probe: Probe, function: Function, source: str) -> Run:
         run = Run()
-        self.work += 0 if probe.batch else WORK_OF_A_PLAIN_TEST
+        self.work += 0 if probe.batch else budget.PLAIN_TEST
         run.finding = probe.run(self._attempt_with(function, source, probe.most_lines, run))
         return run
 
     def _attempt_with(self, function: Function, source: str, most_lines: int, run: Run) -> Attempt:
-        self.work += WORK_OF_A_CHARACTER * len(source)
+        """An attempt by the function with this source in its place, which fills in `run`."""
 
-        def ask(steps: bytes) -> Reply:
-            tried = self._send(Edit(function.name, source, most_lines - run.lines), steps)
-            self.work += WORK_OF_A_JUDGEMENT + WORK_OF_A_RESULT * max(tried.reply.done, 0)
+        def ask(request: bytes) -> Reply:
+            tried = self._send(Edit(function.name, [source], [request], most_lines - run.lines))[0]
+            reply = tried.replies[0]
+            self.work += budget.JUDGEMENT + budget.RESULT * max(reply.done, 0)
+            run.requests.append(request)
             run.lines += max(tried.lines, 0)
             run.notes = tried.notes | run.notes
-            return tried.reply
+            return reply
 
         return Attempt(self._attempt.sheet, ask)
 
-    def _send(self, edit: Edit, steps: bytes) -> Tried:
-        if self._is_worker_lost:
-            return Tried(Reply(accident=GARBLED))
-        first = self._try_edit(edit, steps)
-        self.work += WORK_OF_A_REQUEST
-        for tried in [first, *first.others]:
-            lines, calls = max(tried.lines, 0), max(tried.calls, 0)  # A worker may lie.
-            self.work += WORK_OF_A_RUN + WORK_OF_A_LINE * lines + WORK_OF_A_CALL * calls
-            self.work += WORK_OF_A_BYTE * (len(tried.reply.layouts) + len(tried.reply.numbers))
-            if tried.reply.accident and tried.reply.accident.kind in ("timeout", "crashed"):
-                self._is_worker_lost = True
-        return first
+    def _send(self, edit: Edit) -> list[Tried]:
+        """Gives at least one reply for each source. Once the worker is lost, it is an accident."""
+        outcomes = [] if self._is_worker_lost else self._try_edit(edit)
+        self.work += budget.work_of(edit, outcomes)
+        if len(outcomes) != len(edit.sources) or not all(tried.replies for tried in outcomes):
+            self._is_worker_lost = True
+            return [Tried([Reply(accident=GARBLED)]) for _ in edit.sources]
+        accidents = (reply.accident for tried in outcomes for reply in tried.replies)
+        if any(accident and accident.kind in ("timeout", "crashed") for accident in accidents):
+            self._is_worker_lost = True
+        return outcomes
+
+
+def _gist(reply: Reply) -> object:
+    """The same for two replies that a probe will judge alike."""
+    ending = reply.accident.error if reply.accident else tuple(reply.exact)
+    return reply.layouts, reply.numbers, reply.changed, ending
+
+
+def _replaying(requests: list[bytes], replies: list[Reply]) -> Answerer:
+    """Gives the replies in order, for as long as it is asked those requests."""
+    exchanges = zip(requests, replies, strict=False)
+
+    def ask(request: bytes) -> Reply:
+        made, reply = next(exchanges, (None, None))
+        if request != made or reply is None:
+            raise _NotReplayed
+        return reply
+
+    return ask
 
 
 def _spread(claims: list[Claim], count: int) -> list[Claim]:

@@ -126,7 +126,7 @@ class OwnNamespace:
         with session.inside(), self._timer.timing():
             return session.interpreter.ask(steps)
 
-    def try_edit(self, edit: Edit, steps: bytes) -> Tried:
+    def try_edit(self, edit: Edit) -> list[Tried]:
         session = self.session
         with session.inside(), self._timer.timing():
-            return session.interpreter.try_edit(edit, steps)
+            return session.interpreter.try_edit(edit)

@@ -111,8 +111,8 @@ def _has_repeats(value: Any) -> bool:
 SINGLE: dict[str, Callable[[Any], Any]] = {
     "is 0.": lambda value: _is_number(value) and value == 0,
     "is negative.": lambda value: _is_number(value) and value < 0,
-    "is more than 1, so one round is right. Is something worked out once that each round needs "
-    "afresh, or kept from one round to the next?": lambda value: type(value) is int and value > 1,
+    "is more than 1. If that counts a loop's rounds, is something worked out once that each round "
+    "needs afresh, or kept from one round to the next?": lambda n: type(n) is int and n > 1,
     "has just one item or row. Is an axis of length 1 lost, or a loop never entered?": (
         lambda value: _length(value) == 1
     ),

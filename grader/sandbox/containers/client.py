@@ -120,5 +120,5 @@ class ContainedNamespace:
     def ask(self, steps: bytes) -> Reply:
         return self._sandbox.ask(messages.Ask(self._number, steps), wire.Answered).reply
 
-    def try_edit(self, edit: Edit, steps: bytes) -> Tried:
-        return self._sandbox.ask(messages.TryEdit(self._number, edit, steps), wire.Edited).tried
+    def try_edit(self, edit: Edit) -> list[Tried]:
+        return self._sandbox.ask(messages.TryEdit(self._number, edit), wire.Edited).tried

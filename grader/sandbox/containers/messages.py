@@ -52,7 +52,6 @@ class Ask(Struct, tag=True):
 class TryEdit(Struct, tag=True):
     namespace: int
     edit: Edit
-    steps: bytes
 
 
 class NextStudent(Struct, tag=True):

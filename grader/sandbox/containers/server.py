@@ -56,7 +56,7 @@ def _serve_one_student(host: Host) -> None:
             case messages.Ask():
                 _answer(wire.Answered(namespaces[request.namespace].ask(request.steps)))
             case messages.TryEdit():
-                tried = namespaces[request.namespace].try_edit(request.edit, request.steps)
+                tried = namespaces[request.namespace].try_edit(request.edit)
                 _answer(wire.Edited(tried))
             case messages.NextStudent():
                 return

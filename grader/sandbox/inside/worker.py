@@ -51,7 +51,7 @@ class Worker:
             case wire.Ask():
                 return wire.Answered(self._interpreter.ask(request.steps))
             case wire.TryEdit():
-                return wire.Edited(self._interpreter.try_edit(request.edit, request.steps))
+                return wire.Edited(self._interpreter.try_edit(request.edit))
 
     def _open(self, request: wire.Open) -> wire.Opened:
         program = request.program
