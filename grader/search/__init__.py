@@ -6,14 +6,16 @@ was made and never what it was. The search needs nothing from a kata's author, a
 
 import re
 from collections.abc import Sequence
+from itertools import takewhile
 from operator import attrgetter
 
 import numpy as np
 
-from grader.checks.attempt import Attempt
-from grader.records import ExerciseResult
+from grader.checks.attempt import Attempt, Finding
+from grader.checks.sheet import Sheet
+from grader.records import ExerciseResult, Suspect
 from grader.search.finder import Finder, Found
-from grader.search.functions import Written, functions_in
+from grader.search.functions import Function, Written, functions_in
 from grader.search.progress import right_steps
 from grader.search.trials import Standing, Trials, TryEdit
 
@@ -36,45 +38,60 @@ def find_mistake(
     `statements` are those that the answer reaches, its own first. `try_edit` must lead to a
     namespace that holds the answer, and that is thrown away afterwards.
     """
-    sheet = attempt.sheet
-    if not (first := attempt.first_failed()):
+    first = attempt.first_failed()
+    if first is None or not _is_worth_a_search(first[1], statements):
         return
-    if any(check.live and not check.live.is_searched for check in sheet.checks):
+    if any(check.live and not check.live.is_searched for check in attempt.sheet.checks):
         return
     failed, finding = first
-    if finding.accident and finding.accident.kind not in ("raised", "timeout"):
-        return
-    if any(seen.claim.otherwise for seen in finding.observations if not seen.holds):
-        return  # The check has its own account of what is wrong.
-    if any(TOUCHES_FILES.search(statement.text) for statement in statements):
-        return
-    exercises = sheet.suite.kata.exercises
-    functions = [
-        function
-        for function in functions_in(statements)
-        if len(function.source) <= LONGEST_FUNCTION
-        and (function.name == sheet.spec.name or function.name not in exercises)
-    ]
+    sheet = attempt.sheet
+    functions = _functions_to_change(sheet, statements)
     if not functions:
         return
-    functions.sort(key=lambda function: function.name != sheet.spec.name)
-    earlier = list(exercises)[: list(exercises).index(sheet.spec.name)]
-    helpers = {name: len(exercises[name].parameters) for name in earlier if "." not in name}
-    helpers |= {each.name: len(each.parameters) for each in functions if "." not in each.name}
     trials = Trials(attempt, failed, try_edit)
     with np.errstate(all="ignore"):
-        found = Finder(trials, functions[:MOST_FUNCTIONS], helpers, sheet).find()
+        found = Finder(trials, functions[:MOST_FUNCTIONS], _helpers(sheet, functions), sheet).find()
     if found and found.standing is Standing.PASSES:
-        located = {place.function.locate(place.span) for place in found.places}
-        # A second change may lie in text that the first one added, which is no place of theirs.
-        suspects = {s for s in located if (s.line, s.column) < (s.end_line, s.end_column)}
-        result.suspects = sorted(
-            suspects, key=attrgetter("line", "column", "end_line", "end_column")
-        )
+        result.suspects = _suspects(found)
     elif found and not (found.mistake_left and result.diagnosis):
         result.diagnosis = " ".join(filter(None, [result.diagnosis, _one_of_several(found)]))
     elif not result.diagnosis and finding.observations and not failed.points:
         result.diagnosis = right_steps(functions[0], trials, sheet)
+
+
+def _is_worth_a_search(finding: Finding, statements: Sequence[Written]) -> bool:
+    if finding.accident and finding.accident.kind not in ("raised", "timeout"):
+        return False
+    if any(seen.claim.otherwise for seen in finding.observations if not seen.holds):
+        return False  # The check has its own account of what is wrong.
+    return not any(TOUCHES_FILES.search(statement.text) for statement in statements)
+
+
+def _functions_to_change(sheet: Sheet, statements: Sequence[Written]) -> list[Function]:
+    """The answer itself, and then its helpers that are not exercises."""
+    name, exercises = sheet.spec.name, sheet.suite.kata.exercises
+    functions = [
+        function
+        for function in functions_in(statements)
+        if len(function.source) <= LONGEST_FUNCTION
+        and (function.name == name or function.name not in exercises)
+    ]
+    return sorted(functions, key=lambda function: function.name != name)
+
+
+def _helpers(sheet: Sheet, functions: list[Function]) -> dict[str, int]:
+    """The functions that a change may call, each with its number of parameters."""
+    earlier = takewhile(lambda spec: spec is not sheet.spec, sheet.suite.kata.exercises.values())
+    counts = {spec.name: len(spec.parameters) for spec in earlier}
+    counts |= {function.name: len(function.parameters) for function in functions}
+    return {name: count for name, count in counts.items() if "." not in name}
+
+
+def _suspects(found: Found) -> list[Suspect]:
+    located = {place.function.locate(place.span) for place in found.places}
+    # A second change may lie in text that the first one added, which is no place of theirs.
+    suspects = [s for s in located if (s.line, s.column) < (s.end_line, s.end_column)]
+    return sorted(suspects, key=attrgetter("line", "column", "end_line", "end_column"))
 
 
 def _one_of_several(found: Found) -> str:

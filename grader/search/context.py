@@ -7,6 +7,7 @@ from grader.runtime.edits import Kind, Note
 from grader.search.functions import Change, Function, Span
 
 LIKELIEST, LIKELY, POSSIBLE, UNLIKELY = range(4)
+"""The ranks of a change."""
 MOST_AXES = 8
 SCALARS: set[Kind | None] = {"integer", "number"}
 NUMERIC: set[Kind | None] = {"integer", "number", "array"}

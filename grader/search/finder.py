@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from itertools import groupby, islice
+from typing import NamedTuple
 
 from grader.checks.attempt import Finding
 from grader.checks.diagnosis.known import catalogue_of, checksum_of, is_same_checksum
@@ -43,6 +44,8 @@ class Found:
 
 @dataclass
 class Candidate:
+    """A change to a function and, once it has been tried, its outcome."""
+
     function: Function
     change: Change
     outcome: Outcome | None = None
@@ -56,6 +59,13 @@ class Candidate:
         return [Place(self.function, span) for span in self.change.places]
 
 
+class Lead(NamedTuple):
+    """A slight change that leaves just a known mistake, with that mistake's sentence."""
+
+    candidate: Candidate
+    mistake_left: str
+
+
 class Finder:
     def __init__(
         self, trials: Trials, functions: list[Function], helpers: Mapping[str, int], sheet: Sheet
@@ -64,49 +74,52 @@ class Finder:
         self._sheet = sheet
 
     def find(self) -> Found | None:
-        if not (start := self._trials.begin(self._functions[0], recorded_case(self._sheet))):
+        start = self._trials.begin(self._functions[0], recorded_case(self._sheet))
+        if start is None:
             return None
+        candidates = self._all_candidates()
+        return (
+            self._one_change(candidates, SHARE_FOR_ONE_CHANGE)
+            or self._likely_pair(start.finding, candidates)
+            or self._one_of_two_mistakes(start.finding, candidates)
+        )
+
+    def _all_candidates(self) -> list[Candidate]:
         candidates = []
         for function in self._functions:
             if self._trials.share_spent < SHARE_FOR_PROPOSALS:
                 candidates += self._candidates(function)
-        candidates.sort(key=lambda candidate: candidate.change.rank)
-        found = self._one_change(candidates, SHARE_FOR_ONE_CHANGE)
-        if found := found or self._likely_pair(start.finding, candidates):
-            return found
-        leads = list(islice(self._leads(start.finding, candidates), MOST_LEADS))
-        firsts = [lead for lead, _ in leads] or _promising(start.finding, candidates)
-        found = self._second_change(firsts) or self._one_change(candidates, 1)
-        # While a likely change is untried, there may well be just one mistake.
-        if (
-            found
-            or not leads
-            or not all(c.outcome for c in candidates if c.change.rank <= POSSIBLE)
-        ):
-            return found
-        lead, mistake_left = leads[0]
-        return Found(lead.places, Standing.FAILS, mistake_left)
+        return sorted(candidates, key=lambda candidate: candidate.change.rank)
 
-    def _leads(
+    def _one_of_two_mistakes(
         self, before: Finding | None, candidates: list[Candidate]
-    ) -> Iterator[tuple[Candidate, str]]:
-        """Slight changes that leave just a known mistake, each with that mistake's sentence."""
+    ) -> Found | None:
+        """Go on from changes that mend something, then spend what is left on untried ones."""
+        leads = list(islice(self._leads(before, candidates), MOST_LEADS))
+        firsts = [lead.candidate for lead in leads] or _promising(before, candidates)
+        if found := self._second_change(firsts) or self._one_change(candidates, share=1):
+            return found
+        # While a likely change is untried, there may well be just one mistake.
+        likely = (each for each in candidates if each.change.rank <= POSSIBLE)
+        if leads and all(each.outcome for each in likely):
+            return Found(leads[0].candidate.places, Standing.FAILS, leads[0].mistake_left)
+        return None
+
+    def _leads(self, before: Finding | None, candidates: list[Candidate]) -> Iterator[Lead]:
         mistakes = catalogue_of(self._sheet.suite).mistakes.get(self._sheet.spec.name, [])
         checksums = [known.checksum for known in mistakes if known.checksum]
-        if any(is_same_checksum(_checksum(before), known) for known in checksums):
-            return  # It is one known mistake already, and a change could only make it another.
-        seen_before, confirmed = set(), 0
-        for candidate in candidates if checksums else ():
-            after = candidate.outcome and candidate.outcome.finding
-            if not after or id(after) in seen_before or not candidate.change.is_slight:
-                continue
-            seen_before.add(id(after))
-            own = _checksum(after)
-            if any(is_same_checksum(own, known) for known in checksums):
-                if left := self._trials.known_mistake_left(candidate.function, candidate.change):
-                    yield candidate, left
-                if (confirmed := confirmed + 1) == MOST_CONFIRMATIONS:
-                    return
+
+        def looks_known(finding: Finding | None) -> bool:
+            own = _checksum(finding)
+            return any(is_same_checksum(own, known) for known in checksums)
+
+        if not checksums or looks_known(before):
+            return  # If it is one known mistake already, a change could only make it another.
+        slight = [candidate for candidate in candidates if candidate.change.is_slight]
+        alike = (each for each, after in _by_result(slight) if looks_known(after))
+        for candidate in islice(alike, MOST_CONFIRMATIONS):
+            if left := self._trials.known_mistake_left(candidate.function, candidate.change):
+                yield Lead(candidate, left)
 
     def _candidates(self, function: Function) -> list[Candidate]:
         """The changes to the lines that a failing case reaches."""
@@ -184,6 +197,16 @@ class Finder:
         except SyntaxError:  # Only a worker that lies can have run it.
             return
         yield from (each for each in self._candidates(changed) if each.change.rank <= POSSIBLE)
+
+
+def _by_result(candidates: list[Candidate]) -> Iterator[tuple[Candidate, Finding]]:
+    """For each way of failing the first probe, the first candidate that fails so."""
+    seen = set()
+    for candidate in candidates:
+        finding = candidate.outcome and candidate.outcome.finding
+        if finding and id(finding) not in seen:  # Changes that give one result share its finding.
+            seen.add(id(finding))
+            yield candidate, finding
 
 
 def _checksum(finding: Finding | None) -> float:

@@ -44,7 +44,8 @@ def operator_changes(node: ast.AST, context: Context) -> Iterator[Change]:
             yield from _other_brackets(node, context)
             if not isinstance(node.op, ast.Mult):
                 is_sum = isinstance(node.op, ast.Add) and context.kind(node) in ("number", "array")
-                yield from () if is_sum else [_swapped(node, context)]
+                if not is_sum:
+                    yield _swapped(node, context)
         case ast.AugAssign(target, _, value):
             yield from _other_operators(target, value, context)
         case ast.BoolOp(_, values):

@@ -18,7 +18,8 @@ def statement_changes(node: ast.AST, context: Context) -> Iterator[Change]:
     if context.is_reached(node):
         yield splice(context.function.span(node), "pass", LIKELY, heading(node, context))
         yield from _other_kinds(node, context)
-        yield from () if isinstance(node, BLOCKS) else _first_values(node, context)
+        if not isinstance(node, BLOCKS):
+            yield from _first_values(node, context)
     if context.function.indent(node) is not None:
         yield from _undoings(node, context)
         yield from _chained(node, context)

@@ -169,9 +169,9 @@ def _earlier_values(node: ast.expr, context: Context) -> Iterator[Change]:
         source = next(own, node)
     for part in list(ast.walk(source))[1:MOST_PARTS]:
         theirs = context.notes.get(part)
-        if theirs and theirs.shape == note.shape and _are_alike(note, theirs):
-            is_plain = isinstance(part, ast.Constant | ast.Name)
-            yield from () if is_plain else [context.replace(node, context.text(part), POSSIBLE)]
+        is_plain = isinstance(part, ast.Constant | ast.Name)
+        if theirs and theirs.shape == note.shape and _are_alike(note, theirs) and not is_plain:
+            yield context.replace(node, context.text(part), POSSIBLE)
 
 
 def _matrix_slips(node: ast.expr, context: Context) -> Iterator[Change]:
