@@ -178,7 +178,7 @@ def _steps(sheet: Sheet, sources: list[str], solution: dict[str, Any]) -> Steps 
         for function in functions_in([Excerpt(Location("", 1), source)]):
             if function.name == sheet.spec.name:
                 edit = Edit(
-                    function.name, [function.source_with_notes()], [batch.payload], MOST_LINES
+                    function.name, [function.source_with_notes()], batch.payload, MOST_LINES
                 )
                 [tried] = try_edit(scope, edit, partial(_ask, Stepper(scope)))
                 values += (note for _, note in steps_of(function, tried.notes))

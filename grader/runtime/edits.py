@@ -1,4 +1,4 @@
-"""Makes requests while one of the student's functions has another body. It judges nothing.
+"""Makes a request while one of the student's functions has another body. It judges nothing.
 
 Work is counted in lines and calls, not in time, so an edit that never ends is stopped at the same
 place on any machine.
@@ -16,7 +16,6 @@ from typing import Any, Literal
 
 import numpy as np
 from msgspec import Struct
-from msgspec.structs import replace
 
 from grader.runtime.replies import Accident, Reply
 
@@ -57,8 +56,8 @@ class Edit(Struct, frozen=True):
     """Such as `loss`, or `Layer.forward`."""
     sources: list[str]
     """Definitions of that function. A method's stands inside its class."""
-    requests: list[bytes]
-    """These are made with each definition in place, up to the first accident."""
+    request: bytes
+    """The steps to take with each definition in place."""
     most_lines: int
 
 
@@ -73,7 +72,7 @@ class Note(Struct, frozen=True):
 class Tried(Struct):
     """What came of one of an edit's definitions."""
 
-    replies: list[Reply]
+    reply: Reply
     lines: int = 0
     """How many lines of the student's code ran."""
     calls: int = 0
@@ -93,18 +92,15 @@ def _try_source(scope: Scope, edit: Edit, source: str, ask: Callable[[bytes], Re
         original = function.__code__
         function.__code__ = _compile(source, edit.name)
     except (LookupError, SyntaxError, ValueError) as error:
-        return Tried([Reply(accident=Accident("syntax", f"The edit does not fit: {error}"))])
-    replies: list[Reply] = []
+        return Tried(Reply(accident=Accident("syntax", f"The edit does not fit: {error}")))
     try:
         with metered(function.__globals__, edit.most_lines) as meter:
             function.__globals__.update({NUMPY: np, NOTE: meter.note})
-            for request in edit.requests:
-                replies.append(replace(ask(request), output=""))
-                if replies[-1].accident:
-                    break
+            reply = ask(edit.request)
     finally:
         function.__code__ = original
-    return Tried(replies, meter.lines, meter.calls, meter.notes)
+    reply.output = ""
+    return Tried(reply, meter.lines, meter.calls, meter.notes)
 
 
 def _own_function(scope: Scope, name: str) -> FunctionType:

@@ -25,7 +25,7 @@ class Namespace(Protocol):
         """Run more statements, and say what became of each. One that fails is skipped."""
 
     def try_edit(self, edit: Edit) -> list[Tried]:
-        """Make some requests while one function has another body, for each of several bodies."""
+        """Take some steps while one function has another body, for each of several bodies."""
 
     def renew(self) -> None:
         """Start a new allowance of time for `ask`, as for the next question."""

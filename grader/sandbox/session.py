@@ -198,7 +198,7 @@ class SandboxedNamespace:
         try:
             return self._request(wire.TryEdit(edit), wire.Edited).tried
         except Lost as lost:
-            return [Tried([Reply(accident=lost.accident)]) for _ in edit.sources]
+            return [Tried(Reply(accident=lost.accident)) for _ in edit.sources]
 
     def _request(self, request: wire.Request, expected: type[Expected]) -> Expected:
         self._sandbox.load(self._program)

@@ -9,8 +9,8 @@ WHOLE = 400_000
 
 # What each thing costs.
 ROUND_TRIP = 400
-REQUEST = 220
-PLAIN_TEST = 900
+RUN = 220
+PLAIN_TEST = 2_000
 JUDGEMENT = 150
 RESULT = 25
 PROPOSAL = 14
@@ -24,7 +24,6 @@ def work_of(edit: Edit, outcomes: list[Tried]) -> float:
     """What it took to try an edit in the worker. Its counts may be lies, but earn no refund."""
     work = ROUND_TRIP + CHARACTER * sum(map(len, edit.sources))
     for tried in outcomes:
-        work += LINE * max(tried.lines, 0) + CALL * max(tried.calls, 0)
-        for reply in tried.replies:
-            work += REQUEST + BYTE * (len(reply.layouts) + len(reply.numbers))
+        work += RUN + LINE * max(tried.lines, 0) + CALL * max(tried.calls, 0)
+        work += BYTE * (len(tried.reply.layouts) + len(tried.reply.numbers))
     return work

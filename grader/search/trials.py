@@ -9,7 +9,6 @@ from grader.checks.batch import Batch
 from grader.checks.claims import Claim
 from grader.checks.diagnosis.known import known_mistake
 from grader.checks.exercise import Check
-from grader.checks.live import Answerer
 from grader.runtime.edits import Edit, Note, Tried
 from grader.runtime.replies import GARBLED, Reply
 from grader.search import budget
@@ -20,8 +19,6 @@ TryEdit = Callable[[Edit], list[Tried]]
 LINES_OF_A_FIRST_RUN = 5_000
 LINES_OF_A_PROOF = 150_000
 SAMPLE = 8
-MOST_REPLAYED = 6
-"""How many of a plain test's requests are made with every change, before the test is run."""
 
 
 class Standing(IntEnum):
@@ -64,13 +61,8 @@ class Run:
     """What happened when one version of a function met one probe."""
 
     finding: Finding | None = None
-    requests: list[bytes] = field(default_factory=list)
     lines: int = 0
     notes: dict[int, Note] = field(default_factory=dict)
-
-
-class _NotReplayed(Exception):
-    """A plain test has asked for something that was not among the requests made for it."""
 
 
 class Trials:
@@ -79,7 +71,6 @@ class Trials:
         self._probes: list[Probe] = []
         self._first_probes: dict[Function, Probe] = {}
         """For each function that has been watched, the first probe that it fails."""
-        self._first_requests: dict[Function, list[bytes]] = {}
         self.work = 0.0
         self._verdicts: dict[object, Finding | None] = {}
         self._is_worker_lost = False
@@ -113,7 +104,6 @@ class Trials:
             run = self._run(Probe(probe.check, probe.batch, 3 * probe.most_lines), function, source)
             if run.finding:
                 self._first_probes[function] = probe
-                self._first_requests[function] = run.requests[:MOST_REPLAYED]
                 break
         return run
 
@@ -134,29 +124,28 @@ class Trials:
             yield Outcome(Standing.FAILS, finding) if finding else self._go_on(function, source)
 
     def _screen(self, function: Function, sources: list[str]) -> Iterator[Finding | None]:
-        """How each fails the first probe, as far as one round trip for them all can show."""
-        probe, requests = self._first_probes[function], self._first_requests[function]
-        for tried in self._send(Edit(function.name, sources, requests, probe.most_lines)):
-            # Most changes end in an accident, or in a result that another has given already.
-            key = probe, *map(_gist, tried.replies)
-            if key not in self._verdicts:
-                self._verdicts[key] = self._judge_replies(probe, requests, tried.replies)
-            yield self._verdicts[key]
+        """How each fails the first probe, all in one round trip if that is a batch."""
+        probe = self._first_probes[function]
+        if probe.batch is None:
+            for source in sources:
+                if self.share_spent < 1:
+                    yield self._run(probe, function, source).finding
+            return
+        for tried in self._send(
+            Edit(function.name, sources, probe.batch.payload, probe.most_lines)
+        ):
+            yield self._judge_once(probe, tried.reply)
 
-    def _judge_replies(
-        self, probe: Probe, requests: list[bytes], replies: list[Reply]
-    ) -> Finding | None:
-        self.work += budget.JUDGEMENT if probe.batch else budget.PLAIN_TEST
-        try:
-            return probe.run(Attempt(self._attempt.sheet, _replaying(requests, replies)))
-        except _NotReplayed:
-            return None
+    def _judge_once(self, probe: Probe, reply: Reply) -> Finding | None:
+        """Most changes end in an accident, or in a result that another has given already."""
+        key = probe, reply.layouts, reply.numbers, reply.changed, reply.accident is None
+        if key not in self._verdicts:
+            self.work += budget.JUDGEMENT
+            self._verdicts[key] = probe.run(Attempt(self._attempt.sheet, lambda _request: reply))
+        return self._verdicts[key]
 
     def _go_on(self, function: Function, source: str) -> Outcome:
-        first = self._first_probes[function]
-        if not first.batch and (finding := self._run(first, function, source).finding):
-            return Outcome(Standing.FAILS, finding)  # Only the start of a plain test was screened.
-        others = [probe for probe in self._probes if probe is not first]
+        others = [probe for probe in self._probes if probe is not self._first_probes[function]]
         for passed, probe in enumerate(others, 1):
             if self._run(probe, function, source).finding:
                 return Outcome(Standing.PASSES_ONE_CASE, None, passed)
@@ -224,46 +213,24 @@ class Trials:
         """An attempt by the function with this source in its place, which fills in `run`."""
 
         def ask(request: bytes) -> Reply:
-            tried = self._send(Edit(function.name, [source], [request], most_lines - run.lines))[0]
-            reply = tried.replies[0]
-            self.work += budget.JUDGEMENT + budget.RESULT * max(reply.done, 0)
-            run.requests.append(request)
+            [tried] = self._send(Edit(function.name, [source], request, most_lines - run.lines))
+            self.work += budget.JUDGEMENT + budget.RESULT * max(tried.reply.done, 0)
             run.lines += max(tried.lines, 0)
             run.notes = tried.notes | run.notes
-            return reply
+            return tried.reply
 
         return Attempt(self._attempt.sheet, ask)
 
     def _send(self, edit: Edit) -> list[Tried]:
-        """Gives at least one reply for each source. Once the worker is lost, it is an accident."""
+        """One outcome for each source. Once the worker is lost, each is an accident."""
         outcomes = [] if self._is_worker_lost else self._try_edit(edit)
         self.work += budget.work_of(edit, outcomes)
-        if len(outcomes) != len(edit.sources) or not all(tried.replies for tried in outcomes):
+        accidents = (tried.reply.accident for tried in outcomes)
+        has_died = any(each and each.kind in ("timeout", "crashed") for each in accidents)
+        if has_died or len(outcomes) != len(edit.sources):
             self._is_worker_lost = True
-            return [Tried([Reply(accident=GARBLED)]) for _ in edit.sources]
-        accidents = (reply.accident for tried in outcomes for reply in tried.replies)
-        if any(accident and accident.kind in ("timeout", "crashed") for accident in accidents):
-            self._is_worker_lost = True
+            return [Tried(Reply(accident=GARBLED)) for _ in edit.sources]
         return outcomes
-
-
-def _gist(reply: Reply) -> object:
-    """The same for two replies that a probe will judge alike."""
-    ending = reply.accident.error if reply.accident else tuple(reply.exact)
-    return reply.layouts, reply.numbers, reply.changed, ending
-
-
-def _replaying(requests: list[bytes], replies: list[Reply]) -> Answerer:
-    """Gives the replies in order, for as long as it is asked those requests."""
-    exchanges = zip(requests, replies, strict=False)
-
-    def ask(request: bytes) -> Reply:
-        made, reply = next(exchanges, (None, None))
-        if request != made or reply is None:
-            raise _NotReplayed
-        return reply
-
-    return ask
 
 
 def _spread(claims: list[Claim], count: int) -> list[Claim]:
