@@ -20,6 +20,7 @@ from grader.checks.loading import describe_slip
 from grader.checks.pasting import as_python
 from grader.checks.results import Side, WrongForm
 from grader.checks.shortcut import Shortcut, is_simple
+from grader.checks.tolerance import refuse_values_lost_in_the_tolerance
 from grader.errors import GraderFault
 from grader.runtime.packing import ExpectedPacker, Numbers
 from grader.runtime.replies import Reply
@@ -53,6 +54,7 @@ class Batch:
             self._plan(sorted((check.claims(case) for case in cases), key=_size))
             if any(claim.expected is Expected.SOLUTIONS for claim in self.claims):
                 self._expect_the_solutions_results()
+                refuse_values_lost_in_the_tolerance(self.claims, is_one_case=len(self._cases) == 1)
 
     def _plan(self, cases: list[list[Claim]]) -> None:
         """Each case's calls stay together and in order, since one may bear on the next."""

@@ -12,8 +12,11 @@ from grader.checks.comparing import Likeness, parts_of, unsupported
 from grader.checks.results import Result, Side, as_expected_with_kind
 from grader.errors import GraderFault
 from grader.runtime import helpers
-from grader.runtime.packing import Numbers
+from grader.runtime.packing import Numbers, kind_of_numbers
 from grader.runtime.values import Raised, Value
+
+SINGLE_PRECISION: dict[str, Any] = {"atol": 1e-5, "rtol": 1e-4}
+"""The tolerances for `float32`, in which right formulas differ from the seventh digit on."""
 
 
 class Expected(Enum):
@@ -54,10 +57,19 @@ class Claim:
 
     @cached_property
     def likeness(self) -> Likeness:
-        likeness = Likeness(nan_is_due=self.is_direct, **dict(self.options))
+        defaults = SINGLE_PRECISION if self._is_single_precision() else {}
+        likeness = Likeness(nan_is_due=self.is_direct, **defaults | dict(self.options))
         if likeness.rtol * self.largest_integer < 0.25:
             return likeness
         return replace(likeness, rtol=0.25 / self.largest_integer)  # Off by one is never close.
+
+    def _is_single_precision(self) -> bool:
+        """Whether the expected value or an argument is `float32`."""
+        arguments = [[*call.args, *call.kwargs.values()] for call in self.calls]
+        arrays = (part for part in parts_of(arguments) if isinstance(part, np.ndarray))
+        return self.numbers is Numbers.SINGLE_PRECISION or any(
+            kind_of_numbers(array.dtype) is Numbers.SINGLE_PRECISION for array in arrays
+        )
 
     @property
     def atol(self) -> float:

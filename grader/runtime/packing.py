@@ -43,12 +43,18 @@ class Raised:
 class Numbers(IntEnum):
     """What all of a value's numbers are. Each kind is a special case of the one before."""
 
+    SINGLE_PRECISION = -1
+    """Some of them are `float32`, and so right to only about 7 digits."""
     ANY = 0
     INTEGERS = 1
     TRUTH_VALUES = 2
 
 
-KINDS = {"b": Numbers.TRUTH_VALUES, "i": Numbers.INTEGERS, "u": Numbers.INTEGERS}
+def kind_of_numbers(dtype: np.dtype[Any]) -> Numbers:
+    if dtype in (np.float32, np.complex64):
+        return Numbers.SINGLE_PRECISION
+    kinds = {"b": Numbers.TRUTH_VALUES, "i": Numbers.INTEGERS, "u": Numbers.INTEGERS}
+    return kinds.get(dtype.kind, Numbers.ANY)
 
 
 class Packer:
@@ -182,11 +188,11 @@ class ExpectedPacker(Packer):
 
     def _numbers(self, array: np.ndarray) -> Any:
         so_far, layout = self.kinds[-1], super()._numbers(array)
-        self.kinds[-1] = min(so_far, KINDS.get(array.dtype.kind, Numbers.ANY))
+        self.kinds[-1] = min(so_far, kind_of_numbers(array.dtype))
         return layout
 
     def _array(self, array: np.ndarray) -> Any:
-        self.kinds[-1] = Numbers.ANY
+        self.kinds[-1] = min(self.kinds[-1], Numbers.ANY)
         return super()._array(array)
 
 
@@ -242,6 +248,8 @@ def _numeric(value: Any) -> np.ndarray | None:
         return None
     if "pandas" in sys.modules and _holds_labels(value, 3):
         return None
+    if "numpy.ma" in sys.modules and np.ma.is_masked(value) and value.dtype.kind in "biuf":
+        value = np.where(value.mask, np.nan, value.data)
     try:
         array = np.asarray(value)
         if array.dtype.hasobject and all(isinstance(v, numbers.Number) for v in array.flat):
