@@ -17,7 +17,7 @@ from grader.runtime.values import Table
 
 def advice_on(suite: Suite, stored: Stored) -> Iterator[str]:
     sheets, answered = suite.sheets, {wrong.exercise for wrong in stored.wrong}
-    if not (suite.kata.folder / "README.md").exists():
+    if not suite.kata.lesson.exists():
         yield "there is no lesson, README.md"
     lacks = {
         "no hints": [name for name, sheet in sheets.items() if not sheet.spec.hints],

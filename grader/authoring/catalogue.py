@@ -10,7 +10,7 @@ from typing import Any
 
 import msgspec
 
-from grader.authoring.stored import Stored, Wrong, stored_answers
+from grader.authoring.stored import Right, Stored, Wrong, stored_answers
 from grader.checks.attempt import Attempt
 from grader.checks.batch import Batch, Observation
 from grader.checks.behaviour import digest
@@ -29,6 +29,7 @@ from grader.checks.loading import describe_slip
 from grader.checks.reference import Reference
 from grader.checks.sheet import Sheet
 from grader.checks.suite import Suite
+from grader.course.definitions import imported_names
 from grader.course.model import Kata
 from grader.course.variants import with_answer
 from grader.errors import UserError
@@ -48,23 +49,22 @@ STEPS_CASE = 0.4
 def write_catalogue(kata: Kata) -> str:
     """The kata's recording must be written first, since its cases are used."""
     suite, stored, path = Suite(kata, seed=0), stored_answers(kata), catalogue_path(kata)
-    catalogue = _blank(suite, stored)
+    catalogue = _empty_catalogue(suite, stored)
     if _is_current(kata, catalogue):
         return f"{path} is up to date"
-    solution = kata.solution.read_text("utf-8-sig")
     old = read_catalogue(kata)
     catalogue.bases = {name: _basis(sheet, stored) for name, sheet in suite.sheets.items()}
+    solution = kata.solution.read_text("utf-8-sig")
     with Reference(kata).running() as module, redirect_stderr(io.StringIO()):
         for name, sheet in suite.sheets.items():
             if catalogue.bases[name] == old.bases.get(name):
                 mistakes, steps = old.mistakes[name], old.steps.get(name)
             else:
-                mistakes = [
-                    _known(wrong, solution, sheet) for wrong in _with_sentence(stored, name)
-                ]
-                steps = _steps(sheet, [solution, *(r.code for r in stored.right)], vars(module))
+                mistakes = [_known(wrong, solution, sheet) for wrong in stored.known_mistakes(name)]
+                steps = _steps(sheet, solution, vars(module), stored.right)
             catalogue.mistakes[name] = mistakes
-            catalogue.steps |= {name: steps} if steps else {}
+            if steps:
+                catalogue.steps[name] = steps
     write(path, catalogue.as_bytes())
     return f"Wrote {path}"
 
@@ -73,7 +73,7 @@ def catalogue_problems(suite: Suite, stored: Stored) -> Iterator[str]:
     """For `verify`: fingerprints that are out of date."""
     path = catalogue_path(suite.kata)
     is_needed = path.exists() or any(wrong.sentence for wrong in stored.wrong)
-    if is_needed and not _is_current(suite.kata, _blank(suite, stored)):
+    if is_needed and not _is_current(suite.kata, _empty_catalogue(suite, stored)):
         yield f"{path.name} does not match the stored answers; `grader stubs` writes it again"
 
 
@@ -86,13 +86,10 @@ def catalogue_advice(suite: Suite) -> Iterator[str]:
         yield from broken_rules(sheet, right)
 
 
-def _with_sentence(stored: Stored, exercise: str) -> list[Wrong]:
-    return [wrong for wrong in stored.wrong if wrong.exercise == exercise and wrong.sentence]
-
-
 def _basis(sheet: Sheet, stored: Stored) -> str:
+    """A digest of all that one exercise's entries are made from. While it holds, they are kept."""
     parts = [sheet.suite.kata.solution.read_text("utf-8-sig"), sheet.main_check.name]
-    parts += map(repr, [_with_sentence(stored, sheet.spec.name), stored.right])
+    parts += map(repr, [stored.known_mistakes(sheet.spec.name), stored.right])
     for check in sheet.checks:
         if batch := sheet.suite.recorded_batch(check):
             claims = [(c.got.label, c.options, c.is_direct and c.expected) for c in batch.claims]
@@ -100,7 +97,7 @@ def _basis(sheet: Sheet, stored: Stored) -> str:
     return digest(parts)
 
 
-def _blank(suite: Suite, stored: Stored) -> Catalogue:
+def _empty_catalogue(suite: Suite, stored: Stored) -> Catalogue:
     """An empty catalogue, with the digests of what it would be recorded from."""
     mistakes = [(w.exercise, w.code, w.sentence) for w in stored.wrong if w.sentence]
     sources = [suite.kata.solution.read_text("utf-8-sig"), mistakes, [r.code for r in stored.right]]
@@ -110,12 +107,14 @@ def _blank(suite: Suite, stored: Stored) -> Catalogue:
     )
 
 
-def _is_current(kata: Kata, blank: Catalogue) -> bool:
+def _is_current(kata: Kata, due: Catalogue) -> bool:
+    """Whether the catalogue on disk was recorded from the same cases and code as `due`."""
     old = read_catalogue(kata)
-    return (old.cases, old.sources) == (blank.cases, blank.sources)
+    return (old.cases, old.sources) == (due.cases, due.sources)
 
 
 def _known(wrong: Wrong, solution: str, sheet: Sheet) -> Known:
+    """Run a wrong answer on the recorded cases, and keep how it fails each check."""
     scope = _run(with_answer(solution, wrong.code), f"the wrong answer {wrong.name!r}")
     stepper = Stepper(scope)
 
@@ -168,29 +167,35 @@ def _steps_claim(sheet: Sheet) -> tuple[int, Batch] | None:
     return index, batch.only([batch.claims[index]])
 
 
-def _steps(sheet: Sheet, sources: list[str], solution: dict[str, Any]) -> Steps | None:
-    """The values that the right answers to a function work out on one small case."""
+def _steps(
+    sheet: Sheet, solution: str, solution_globals: dict[str, Any], answers: list[Right]
+) -> Steps | None:
+    """The values that the solution and the right answers work out on one small case."""
     if not (claim := _steps_claim(sheet)):
         return None
-    (index, batch), values = claim, list[Note]()
-    for source in sources:
-        scope = solution if source is sources[0] else _with_definitions(solution, source)
+    index, batch = claim
+    values: list[Note] = []
+    for source in [solution, *(answer.code for answer in answers)]:
         for function in functions_in([Excerpt(Location("", 1), source)]):
-            if function.name == sheet.spec.name:
-                edit = Edit(
-                    function.name, [function.source_with_notes()], batch.payload, MOST_LINES
-                )
-                [tried] = try_edit(scope, edit, partial(_ask, Stepper(scope)))
-                values += (note for _, note in steps_of(function, tried.notes))
-    rounded = {Note(n.kind, n.shape, float(f"{n.checksum:.7g}")): None for n in values}
-    return Steps(sheet.main_check.name, index, list(rounded))
+            if function.name != sheet.spec.name:
+                continue
+            is_solution = source is solution
+            scope = solution_globals if is_solution else _with_functions(solution_globals, source)
+            edit = Edit(function.name, [function.source_with_notes()], batch.payload, MOST_LINES)
+            [tried] = try_edit(scope, edit, partial(_ask, Stepper(scope)))
+            values += (note for _, note in steps_of(function, tried.notes))
+    rounded = (Note(note.kind, note.shape, float(f"{note.checksum:.7g}")) for note in values)
+    return Steps(sheet.main_check.name, index, list(dict.fromkeys(rounded)))
 
 
-def _with_definitions(solution: dict[str, Any], source: str) -> dict[str, Any]:
-    """The solution's globals, with a right answer's functions. Nothing else of it is run."""
-    scope = dict(solution)
+def _with_functions(solution_globals: dict[str, Any], source: str) -> dict[str, Any]:
+    """The solution's globals, with a right answer's functions and the imports that they use."""
+    scope = dict(solution_globals)
     with suppress(Exception):  # `verify` reports a right answer that does not work.
-        kinds = ast.FunctionDef | ast.Import | ast.ImportFrom
-        body: list[ast.stmt] = [node for node in ast.parse(source).body if isinstance(node, kinds)]
-        exec(compile(ast.Module(body, []), "<answer>", "exec"), scope)
+        statements = ast.parse(source).body
+        functions = [node for node in statements if isinstance(node, ast.FunctionDef)]
+        nodes = (node for function in functions for node in ast.walk(function))
+        used = {"*", *(node.id for node in nodes if isinstance(node, ast.Name))}
+        imports = [node for node in statements if used & imported_names(node)]
+        exec(compile(ast.Module([*imports, *functions], []), "<answer>", "exec"), scope)
     return scope

@@ -1,10 +1,10 @@
 """The students' kit: lessons, stubs, checks, and as much of the engine as a student needs."""
 
+import codecs
 import json
 from pathlib import Path
 
 import grader
-from grader.authoring.notebooks import as_notebook
 from grader.authoring.rendering import render, require_empty, write_new
 from grader.checks.diagnosis.known import catalogue_path
 from grader.course.model import Course, Kata
@@ -26,13 +26,12 @@ def write_kit(course: Course, katas: list[Kata], folder: Path, *, notebooks: boo
     katas = with_earlier(course, katas)
     # In a dot-folder, the engine is out of the student's way and is skipped when handed in.
     files = installable(course, katas, engine=".engine", with_site=True)
-    public = {name: data for name, data in files.items() if name.startswith("exercises/")}
+    if notebooks:
+        files |= _notebooks(course, katas, files)
     for kata in katas:
-        lesson = path_of(kata, "README.md")
-        note = render({lesson: "kit/folder.md"}, kata=kata, notebooks=notebooks)[lesson]
-        if notebooks and not kata.notebook:
-            files[path_of(kata, f"{kata.name}.ipynb")] = as_notebook(course, kata, public)
-        files[lesson] = note + files.get(lesson, b"").removeprefix(b"\xef\xbb\xbf")
+        lesson = path_of(kata, kata.lesson.name)
+        which_file = render({lesson: "kit/folder.md"}, kata=kata, notebooks=notebooks)[lesson]
+        files[lesson] = which_file + files.get(lesson, b"").removeprefix(codecs.BOM_UTF8)
     files[".vscode/settings.json"] = _editor_settings(katas)
     files |= render(
         KIT,
@@ -66,13 +65,24 @@ def installable(course: Course, katas: list[Kata], engine: str, with_site: bool 
     )
 
 
+def _notebooks(course: Course, katas: list[Kata], kit: Files) -> Files:
+    from grader.authoring.notebooks import as_notebook  # nbformat is slow to import.
+
+    public = {name: content for name, content in kit.items() if name.startswith("exercises/")}
+    return {
+        path_of(kata, f"{kata.name}.ipynb"): as_notebook(course, kata, public)
+        for kata in katas
+        if not kata.notebook
+    }
+
+
 def _editor_settings(katas: list[Kata]) -> bytes:
     """VS Code then lists only the lesson, the file to edit, and what is given to use."""
     machinery = [
         path_of(kata, path.name)
         for kata in katas
         for path in (
-            *(kata.folder / "kata.toml", kata.clean_stub, kata.recording),
+            *(kata.settings, kata.clean_stub, kata.recording),
             catalogue_path(kata),
             *map(kata.support, ("mistakes", "plot", "live")),
         )

@@ -17,7 +17,7 @@ from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
 from grader.authoring.rendering import render
 from grader.course.definitions import definitions, parse
-from grader.course.model import Course, Kata
+from grader.course.model import PICTURE, Course, Kata
 from grader.public import Files, zipped
 from grader.public.course import (
     course_requirements,
@@ -40,7 +40,6 @@ HAND_IN = (
     "instructor will. Hand in that `.ipynb` file: on Colab, choose File, then Download."
 )
 EXAMPLE = re.compile(r"^```python\n(.*?)^```$", re.M | re.S)
-PICTURE = re.compile(r"(!\[[^\]]*\]\()([^)\s]+)")
 
 
 class Piece(NamedTuple):

@@ -16,12 +16,13 @@ class Wrong(Struct, forbid_unknown_fields=True):
     """Words that the diagnosis must hold. Empty if there must be none."""
 
     def problem_with(self, diagnosis: str | None) -> str | None:
-        """For `verify`: how the diagnosis that it got differs from the one that is due."""
+        """What is wrong with the diagnosis that this answer was given, if anything."""
         if self.sentence and diagnosis != self.sentence:
             return f"it should be told its own sentence, and is told {diagnosis!r}"
-        words = self.diagnosis
-        if words is not None and (words not in (diagnosis or "") or (diagnosis and not words)):
-            return f"the diagnosis should hold {words!r}, and is {diagnosis!r}"
+        if self.diagnosis == "" and diagnosis:
+            return f"it should have no diagnosis, and is told {diagnosis!r}"
+        if self.diagnosis and self.diagnosis not in (diagnosis or ""):
+            return f"the diagnosis should hold {self.diagnosis!r}, and is {diagnosis!r}"
         return None
 
 
@@ -39,6 +40,10 @@ class Stored(Struct, forbid_unknown_fields=True):
     wrong: list[Wrong] = []
     right: list[Right] = []
     equivalent: list[Equivalent] = []
+
+    def known_mistakes(self, exercise: str) -> list[Wrong]:
+        """The wrong answers to an exercise that have a sentence."""
+        return [wrong for wrong in self.wrong if wrong.exercise == exercise and wrong.sentence]
 
 
 def stored_answers(kata: Kata) -> Stored:

@@ -24,27 +24,35 @@ class Demand:
     exercise: str
     test: Test
     """Gives the problem, if there is one."""
-    rests_on_checks: bool = True
+    depends_on_checks: bool = True
     """False if it holds under any checks that the solution passes."""
 
 
 @dataclass(frozen=True)
 class Trial:
+    """One file to grade, and what must be true of its results."""
+
     label: str
     identity: str
-    """Given the solution, this says all that is graded and demanded."""
+    """Two trials of one solution with the same identity grade and demand the same."""
     source: Callable[[], str]
+    """Makes the file's text. That is slow, and a trial that is remembered needs none."""
     demands: list[Demand]
 
 
 class Trials:
+    """Makes the trials of one kata."""
+
     def __init__(self, suite: Suite) -> None:
         self._suite, self._kata = suite, suite.kata
         self._solution = suite.kata.solution.read_text("utf-8-sig")
         self._reach = reached(ast.parse(self._solution))
 
     def stub(self) -> Trial:
-        demands = [Demand(name, partial(_is_blank, name), False) for name in self._suite.sheets]
+        demands = [
+            Demand(name, partial(_is_blank, name), depends_on_checks=False)
+            for name in self._suite.sheets
+        ]
         return Trial("the stub", "stub", partial(make_stub, self._kata), demands)
 
     def solution(self) -> Trial:
@@ -57,23 +65,20 @@ class Trials:
             source = partial(with_answer, self._solution, right.code)
             yield Trial(f"right answer {number} ({right.name})", repr(right), source, demands)
         for number, wrong in enumerate(stored.wrong, 1):
+            if wrong.exercise not in self._suite.sheets:
+                continue  # `verify` reports it apart.
             demands = [Demand(wrong.exercise, partial(_is_caught, wrong))]
             for name in self._touched_by(wrong.code):
                 if name != wrong.exercise and self._is_carried(name, wrong.exercise):
-                    demands.append(Demand(name, partial(_costs_nothing, name), False))
+                    test = partial(_costs_nothing, name)
+                    demands.append(Demand(name, test, depends_on_checks=False))
             label = f"wrong answer {number} ({wrong.exercise}: {wrong.name})"
-            yield Trial(
-                label, repr(wrong), partial(with_answer, self._solution, wrong.code), demands
-            )
+            source = partial(with_answer, self._solution, wrong.code)
+            yield Trial(label, repr(wrong), source, demands)
 
     def mutant(self, mutant: Mutant, is_listed: bool) -> Trial:
-        sheet = self._suite.sheets[mutant.exercise]
-        if is_listed:
-            test: Test = _is_equivalent
-        else:
-            test = partial(
-                _is_killed, mutant, lambda: is_checked_whole(sheet.spec.name, self._suite)
-            )
+        """`is_listed` says that the author holds it to be equivalent to the solution."""
+        test: Test = _is_equivalent if is_listed else partial(_is_killed, mutant, self._suite)
         identity = f"{mutant.label} {is_listed}"
         demands = [Demand(mutant.exercise, test)]
         return Trial(f'mutant "{mutant.label}"', identity, mutant.source, demands)
@@ -93,18 +98,19 @@ class Trials:
         return [name for name in names if changed & self._runs(name)]
 
     def _runs(self, name: str) -> set[str]:
+        """The solution's definitions that an exercise's checks may run."""
         used = [name, *self._suite.sheets[name].uses]
         return set().union(*(self._reach.get(each, {each}) for each in used))
 
     def _is_carried(self, name: str, wrong: str) -> bool:
         """Credit is carried past an earlier mistake, and never past a later one."""
         order = list(self._kata.exercises)
-        is_later = wrong in order and order.index(name) > order.index(wrong)
+        is_later = order.index(name) > order.index(wrong)
         return is_later or wrong not in self._runs(name)
 
 
-def is_checked_whole(name: str, suite: Suite) -> bool:
-    """Whether it is a variable with one right value, so that any code which passes is right."""
+def _has_one_right_value(name: str, suite: Suite) -> bool:
+    """Whether it is a variable whose whole value is checked, so any code that passes is right."""
     sheet = suite.sheets[name]
     claims = (claim for check in sheet.checks for claim in suite.batch(check).claims)
     return sheet.spec.kind is Kind.VARIABLE and any(
@@ -138,10 +144,10 @@ def _is_equivalent(result: ExerciseResult) -> str | None:
     return None if result.status == "passed" else "it is listed as equivalent, but fails"
 
 
-def _is_killed(mutant: Mutant, is_whole: Callable[[], bool], result: ExerciseResult) -> str | None:
+def _is_killed(mutant: Mutant, suite: Suite, result: ExerciseResult) -> str | None:
     if result.status == "passed":
         place = f" (line {mutant.line})" if mutant.line else ""
-        return None if is_whole() else f"it passes{place}"
+        return None if _has_one_right_value(mutant.exercise, suite) else f"it passes{place}"
     if mutant.is_idle and result.score:
         return f"it earns {result.score} of {result.max_score} points; add an ordinary check"
     return None

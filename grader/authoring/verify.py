@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 from grader.authoring.advice import advice_on
@@ -11,7 +11,7 @@ from grader.authoring.grading import grade_source
 from grader.authoring.memory import Memory
 from grader.authoring.mutants import mutants
 from grader.authoring.stored import Stored, stored_answers
-from grader.authoring.trials import Demand, Trial, Trials
+from grader.authoring.trials import Trial, Trials
 from grader.checks.recorder import KIT_SEED, drift, recorded_cases
 from grader.checks.suite import Suite
 from grader.classroom.pool import run_in_pool
@@ -19,6 +19,7 @@ from grader.course.model import Course, Kata
 from grader.course.stubs import make_stub
 from grader.grading.judge import Scheme
 from grader.records import Exercises
+from grader.reports.text import plural
 from grader.sandbox.sandboxes import Sandboxes
 
 SURVIVORS = (
@@ -47,32 +48,39 @@ class Report:
 def verify(course: Course, kata: Kata, seed: int, jobs: int, *, confined: bool) -> Report:
     if kata.notebook:
         return _verify_notebook(course, kata, confined)
-    drawn = {kata.name: recorded_cases(kata)} if seed == KIT_SEED else None
-    scheme, stored = Scheme(course, [kata], seed, drawn), stored_answers(kata)
+    scheme = Scheme(course, [kata], seed, prepare=False)
     [suite] = scheme.suites
-    trials, memory = Trials(suite), Memory(course, suite, stored, confined)
+    if seed == KIT_SEED:
+        suite.cases |= recorded_cases(kata)  # Drawing them again would be slow.
+    suite.prepare()
+    stored = stored_answers(kata)
     stale = [*_stale_files(suite), *catalogue_problems(suite, stored)]
     problems = [*stale, *_unknown_exercises(suite, stored)]
     advice = [*advice_on(suite, stored), *catalogue_advice(suite)]
+    made = list(mutants(kata, kata.solution.read_text("utf-8-sig")))
+    equivalent = {entry.mutant for entry in stored.equivalent}
+
+    trials, memory = Trials(suite), Memory(suite, stored, confined)
     with closing(Sandboxes(course.limits, confined)) as sandboxes:
         run = partial(_run, scheme, sandboxes, memory, jobs)
         if failed := run([trials.solution()]):  # Nothing else means much until it passes.
             return Report("only the solution was tried", problems + failed, advice)
-        made = list(mutants(kata, kata.solution.read_text("utf-8-sig")))
-        listed = {entry.mutant for entry in stored.equivalent}
         problems += run([trials.stub(), *trials.stored(stored)])
-        survivors = run([trials.mutant(mutant, mutant.label in listed) for mutant in made])
+        survivors = run([trials.mutant(mutant, mutant.label in equivalent) for mutant in made])
     if not stale:  # Diagnoses were made from those files, and may change with them.
         memory.save()
-    problems += survivors
-    advice += [SURVIVORS] if survivors else []
-    advice += [f'the listed mutant "{m}" is not made' for m in listed - {m.label for m in made}]
-    named = sum(bool(wrong.diagnosis or wrong.sentence) for wrong in stored.wrong)
+
+    if survivors:
+        advice.append(SURVIVORS)
+    for label in sorted(equivalent - {mutant.label for mutant in made}):
+        advice.append(f'the listed mutant "{label}" is not made')
+    diagnosed = sum(bool(wrong.diagnosis or wrong.sentence) for wrong in stored.wrong)
     summary = (
-        f"{len(stored.wrong)} wrong answers ({named} diagnosed), {len(stored.right)} right "
-        f"answers, {len(made)} mutants ({len(listed)} equivalent)"
+        f"{plural(len(stored.wrong), 'wrong answer')} ({diagnosed} diagnosed), "
+        f"{plural(len(stored.right), 'right answer')}, "
+        f"{plural(len(made), 'mutant')} ({len(equivalent)} equivalent)"
     )
-    return Report(summary, problems, advice, len(made))
+    return Report(summary, problems + survivors, advice, len(made))
 
 
 def _verify_notebook(course: Course, kata: Kata, confined: bool) -> Report:
@@ -87,32 +95,27 @@ def _verify_notebook(course: Course, kata: Kata, confined: bool) -> Report:
 def _run(
     scheme: Scheme, sandboxes: Sandboxes, memory: Memory, jobs: int, trials: list[Trial]
 ) -> list[str]:
-    """The first problem of each trial. What was proved before is not graded again."""
-    unproved: dict[str, dict[str, Demand]] = {}
+    """The first problem of each trial. A demand that was met before is not graded again."""
+    unproved = []
     for trial in trials:
-        unproved[trial.label] = {}
-        for demand in trial.demands:
-            if demand.exercise not in scheme.suites[0].sheets:
-                continue
-            key = memory.key(trial.identity, demand.exercise, demand.rests_on_checks)
-            if not memory.recalls(key):
-                unproved[trial.label][key] = demand
+        if demands := [demand for demand in trial.demands if not memory.recalls(trial, demand)]:
+            unproved.append(replace(trial, demands=demands))
     tasks = {
-        trial.label: (trial.source(), {demand.exercise for demand in demands.values()})
-        for trial in trials
-        if (demands := unproved[trial.label])
+        trial.label: (trial.source(), {demand.exercise for demand in trial.demands})
+        for trial in unproved
     }
     outcomes = dict(run_in_pool(partial(_grade, scheme, sandboxes), tasks, jobs))
     problems = []
-    for label in tasks:
-        if isinstance(outcome := outcomes[label], BaseException):
-            problems.append(f"{label}: {outcome}")
+    for trial in unproved:
+        outcome = outcomes[trial.label]
+        if isinstance(outcome, BaseException):
+            problems.append(f"{trial.label}: {outcome}")
             continue
-        for key, demand in unproved[label].items():
+        for demand in trial.demands:
             if problem := demand.test(outcome[demand.exercise]):
-                problems.append(f"{label}: {problem}")
+                problems.append(f"{trial.label}: {problem}")
                 break
-            memory.add(key)
+            memory.add(trial, demand)
     return problems
 
 

@@ -1,6 +1,7 @@
 """Records the solution's results for the kit, which then needs no solution to check an answer."""
 
 import ast
+from pathlib import Path
 
 from msgspec.structs import replace
 
@@ -14,6 +15,7 @@ from grader.checks.recording import (
     texts_of_checks,
 )
 from grader.checks.suite import Cases, Suite
+from grader.course.inputs import digest_of_inputs
 from grader.course.model import Kata
 from grader.errors import UserError
 from grader.files import write
@@ -31,10 +33,19 @@ def write_recording(kata: Kata) -> str:
     return f"Wrote {kata.recording}"
 
 
+def recording_for_kit(kata: Kata) -> bytes:
+    """The recording on disk or, if anything has been edited since it was written, a new one."""
+    recording = _current_recording(kata)
+    if recording and recording.inputs == digest_of_inputs(kata):
+        return kata.recording.read_bytes()
+    return record(kata).as_bytes()
+
+
 def record(kata: Kata) -> Recording:
-    """While an exercise's checks stay as they are, so do its cases, and none is drawn again."""
-    recording, suite = Recording(digest_of_checks(kata)), Suite(kata, KIT_SEED)
-    digests = {name: digest_of_exercise(name, suite, hidden=False) for name in suite.sheets}
+    """Run the solution on the kit's cases. Only exercises whose checks changed get new cases."""
+    suite = Suite(kata, KIT_SEED)
+    recording = Recording(digest_of_checks(kata), inputs=digest_of_inputs(kata))
+    digests = digests_by_exercise(suite, hidden=False)
     kept: dict[str, Entry] = {}
     if old := suite.recording:
         for check in _public(suite):
@@ -42,7 +53,8 @@ def record(kata: Kata) -> Recording:
             if entry and (
                 old.digest == recording.digest or entry.digest == digests[check.exercise]
             ):
-                kept[check.name], suite.cases[check.name] = entry, old.cases(check.name)
+                kept[check.name] = entry
+                suite.cases[check.name] = old.cases(check.name)
     recording.at_load = recording.store(suite.answers_at_load)
     for check in _public(suite):
         needs_solution = _needs_solution(check, suite)
@@ -64,26 +76,36 @@ def record(kata: Kata) -> Recording:
     return recording
 
 
-def digest_of_exercise(name: str, suite: Suite, *, hidden: bool = True) -> str:
-    """Of the files of checks and their shared modules, less what only checks another exercise."""
-    kata, own = suite.kata, suite.sheets[name].checks
-    others = [check for sheet in suite.sheets.values() for check in sheet.checks]
-    others = [check for check in others if check.exercise != name]
-    theirs = {check.name for check in others} - {check.name for check in own}
-    their_lines = {check.declared_at for check in others} - {check.declared_at for check in own}
-    hidden_files = sorted(kata.solution.parent.glob("test_*.py")) if hidden else []
-    kept = texts_of_checks(kata)[1:]
-    for path in [kata.support("test"), *hidden_files]:
-        module = ast.parse(path.read_bytes() if path.exists() else "")
+def digests_by_exercise(suite: Suite, *, hidden: bool) -> dict[str, str]:
+    """For each exercise, a digest of the code that its checks may run.
+
+    That is the shared modules and the files of checks, less the checks of other exercises. With
+    `hidden`, the instructor-only files count too.
+    """
+    kata = suite.kata
+    paths = [kata.support("test")]
+    if hidden:
+        paths += sorted(kata.solution.parent.glob("test_*.py"))
+    checks = [check for sheet in suite.sheets.values() for check in sheet.checks]
+    shared_modules = texts_of_checks(kata)[1:]
+    texts = {name: list(shared_modules) for name in suite.sheets}
+    for path in filter(Path.exists, paths):
+        module = ast.parse(path.read_bytes())
         mentioned = {node.id for node in ast.walk(module) if isinstance(node, ast.Name)}
         for statement in module.body:
-            is_function = getattr(statement, "name", None) in theirs - mentioned
-            is_one_line = (
-                isinstance(statement, ast.Expr) and (str(path), statement.lineno) in their_lines
-            )
-            if not is_function and not is_one_line:
-                kept.append(ast.dump(statement))
-    return digest_of_texts(kept)
+            declared = [check for check in checks if _declares(statement, path, check)]
+            owners = {check.exercise for check in declared if check.name not in mentioned}
+            text = ast.dump(statement)
+            for name in owners & texts.keys() or texts:
+                texts[name].append(text)
+    return {name: digest_of_texts(parts) for name, parts in texts.items()}
+
+
+def _declares(statement: ast.stmt, path: Path, check: Check) -> bool:
+    """Whether a top-level statement is this check: its function, or its one line."""
+    if isinstance(statement, ast.Expr):
+        return check.declared_at == (str(path), statement.lineno)
+    return getattr(statement, "name", None) == check.name
 
 
 def recorded_cases(kata: Kata) -> Cases:

@@ -31,6 +31,8 @@ class Recording(Struct):
     """The solution's answers while the file of checks was being run."""
     checks: dict[str, Entry] = {}
     format: int = 1
+    inputs: str = ""
+    """A digest of the solution and the files that it may read."""
 
     def store(self, values: list[bytes]) -> list[int]:
         places = {value: place for place, value in enumerate(self.values)}

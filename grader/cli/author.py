@@ -23,7 +23,8 @@ def bundle(platform: str, out: Path, kata: list[str], course: Path | None) -> No
     from grader.authoring import bundles
 
     chosen = instructors_course(course)
-    getattr(bundles, platform)(chosen, chosen.select(kata), out)
+    write = bundles.gradescope if platform == "gradescope" else bundles.classroom50
+    write(chosen, chosen.select(kata), out)
     say(f"Wrote {out}")
 
 
@@ -32,7 +33,8 @@ def new(name: str, course: Path | None) -> None:
 
     kata = scaffold(name, course or nearest() or Path.cwd())
     say(f"Wrote {kata.folder} and {kata.solutions}.")
-    say("Edit them, then run `grader stubs` and `grader verify`.")
+    where = f" in {course}" if course else ""
+    say(f"Edit them, then run `grader stubs` and `grader verify`{where}.")
 
 
 def stubs(kata: list[str], course: Path | None) -> None:
@@ -45,11 +47,12 @@ def stubs(kata: list[str], course: Path | None) -> None:
 def verify(kata: list[str], course: Path | None, seed: int | None, jobs: int) -> int:
     from grader.authoring.verify import verify
 
-    chosen, confined, code = instructors_course(course), can_confine(), 0
+    chosen, confined = instructors_course(course), can_confine()
+    is_sound = True
     for each in chosen.select(kata):
         report = verify(chosen, each, seed or 0, jobs, confined=confined)
         say(f"{each.name}: {report.verdict}; {report.summary}")
         for line in [*report.problems, *(f"advice: {advice}" for advice in report.advice)]:
             say("  " + line.replace("\n", "\n    "))
-        code |= bool(report.problems)
-    return code
+        is_sound &= not report.problems
+    return 0 if is_sound else 1

@@ -302,7 +302,12 @@ FOR_AUTHORS = [
         ],
         function="import_notebook",
     ),
-    Command("stubs", "author", "Write the stubs again from the solutions.", [KATAS, COURSE]),
+    Command(
+        "stubs",
+        "author",
+        "Write the stubs and recordings again, after an edit to a solution or its checks.",
+        [KATAS, COURSE],
+    ),
     Command(
         "verify",
         "author",

@@ -11,7 +11,7 @@ import symtable
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 
-from grader.course.definitions import Function
+from grader.course.definitions import Function, imported_names
 from grader.course.model import ExerciseSpec, Kata
 
 SYNTAX: dict[str, tuple[type, ...]] = {
@@ -115,7 +115,7 @@ def _binds(statement: ast.stmt) -> set[str]:
     if isinstance(statement, Function):
         return {statement.name}
     if isinstance(statement, ast.Import | ast.ImportFrom):
-        return {(alias.asname or alias.name).partition(".")[0] for alias in statement.names}
+        return imported_names(statement)
     targets = (node for node in ast.walk(statement) if isinstance(node, ast.Name | ast.Attribute))
     stored = (node for node in targets if isinstance(node.ctx, ast.Store))
     return {node.id if isinstance(node, ast.Name) else node.attr for node in stored}

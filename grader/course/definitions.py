@@ -84,6 +84,13 @@ def imported(module: ast.Module) -> set[str]:
     return {name.partition(".")[0] for name in names}
 
 
+def imported_names(statement: ast.stmt) -> set[str]:
+    """The names that an import sets: `np` for `import numpy as np`. Other statements give none."""
+    if not isinstance(statement, ast.Import | ast.ImportFrom):
+        return set()
+    return {(alias.asname or alias.name).partition(".")[0] for alias in statement.names}
+
+
 def _of_class(node: ast.ClassDef) -> dict[str, Definition]:
     found = {node.name: Definition(Kind.CLASS, node)}
     for method in node.body:

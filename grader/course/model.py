@@ -18,6 +18,8 @@ from grader.records import ExerciseResult, Exercises
 
 T = TypeVar("T")
 KATA_FOLDER = re.compile(r"\d+_([a-zA-Z]\w*)")
+PICTURE = re.compile(r"(!\[[^\]]*\]\()([^)\s]+)")
+"""In Markdown: the `![words](` of a picture, and its address."""
 Points = Annotated[int, Meta(ge=0)] | Annotated[float, Meta(ge=0, le=1e9)]
 
 
@@ -95,6 +97,14 @@ class Kata(Struct, forbid_unknown_fields=True):
         return self.folder / (self.notebook or f"{self.name}.py")
 
     @property
+    def settings(self) -> Path:
+        return self.folder / "kata.toml"
+
+    @property
+    def lesson(self) -> Path:
+        return self.folder / "README.md"
+
+    @property
     def clean_stub(self) -> Path:
         return self.folder / f"{self.name}.stub"
 
@@ -115,10 +125,9 @@ class Kata(Struct, forbid_unknown_fields=True):
 
     def given_files(self) -> dict[str, bytes]:
         """What an answer may import or read, by its path within the kata's folder."""
-        lesson = self.folder / "README.md"
-        text = lesson.read_text("utf-8-sig") if lesson.exists() else ""
-        pictures = re.findall(r"!\[[^\]]*\]\(([^)\s]+)", text)
-        own = {"kata.toml", "conftest.py", lesson.name, self.stub.name, *pictures}
+        lesson = self.lesson.read_text("utf-8-sig") if self.lesson.exists() else ""
+        own = {self.settings.name, self.lesson.name, self.stub.name, "conftest.py"}
+        own |= {address for _, address in PICTURE.findall(lesson)}
         own |= {f"{self.name}{suffix}" for suffix in (".py", ".ipynb", ".stub")}
         own |= {self.support(role).name for role in ("plot", "live", "lesson")}
         tests = "" if self.notebook else r"test_\w*\.py|"  # A notebook's tests are its cells.
@@ -196,7 +205,7 @@ def _load_kata(folder: Path, solutions: Path, earlier: list[Kata]) -> Kata:
         spec.name, spec.kata, spec.kind = name, kata.name, Kind.QUESTION
         spec.banned = [*kata.banned, *spec.banned]
         if spec.hidden_points > spec.points:
-            raise UserError(f"{folder / 'kata.toml'}: {name} has more hidden_points than points.")
+            raise UserError(f"{kata.settings}: {name} has more hidden_points than points.")
     if not kata.notebook:
         _read_source(kata, earlier)
     return kata
@@ -214,7 +223,7 @@ def _read_source(kata: Kata, earlier: list[Kata]) -> None:
         if name in defined:
             spec.kind, spec.parameters = defined[name].kind, defined[name].parameters
         elif not spec.manual:
-            raise UserError(f"{kata.folder / 'kata.toml'} lists {name}, which is not in {source}.")
+            raise UserError(f"{kata.settings} lists {name}, which is not in {source}.")
     needed = imported(module)
     needed |= {used.name for other in earlier if other.name in needed for used in other.uses}
     kata.uses = [other for other in earlier if other.name in needed]

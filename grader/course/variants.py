@@ -7,7 +7,7 @@ right.
 import ast
 from collections.abc import Iterator
 
-from grader.course.definitions import Function, variables
+from grader.course.definitions import Function, imported_names, variables
 
 Definition = Function | ast.ClassDef
 
@@ -40,7 +40,7 @@ def _binds(statement: ast.stmt) -> set[str]:
     if isinstance(statement, Definition):
         return {statement.name}
     if isinstance(statement, ast.ImportFrom):
-        return {alias.asname or alias.name for alias in statement.names}
+        return imported_names(statement)
     return {variable.id for variable in variables(statement)}
 
 

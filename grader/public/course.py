@@ -2,7 +2,7 @@
 
 import re
 
-from grader.checks.recorder import record
+from grader.checks.recorder import recording_for_kit
 from grader.course.definitions import Kind
 from grader.course.model import Course, Kata
 from grader.course.stubs import make_stub, require_blanks
@@ -16,7 +16,7 @@ from grader.public.lessons import is_picture
 
 
 def course_files(course: Course, katas: list[Kata]) -> Files:
-    """Stubs and recordings are made afresh, since those on disk may be filled in or out of date."""
+    """The stubs are made afresh, since somebody may have filled in those on disk."""
     katas = with_earlier(course, katas)
     other_katas = tuple(f"{kata.folder.name}/" for kata in course.katas if kata not in katas)
     files = {
@@ -31,7 +31,7 @@ def course_files(course: Course, katas: list[Kata]) -> Files:
         files.pop(path_of(kata, f"{kata.name}.ipynb"), None)  # a kit's, which is worked in too
     _refuse_answers(course, {name: files[name] for name in files.keys() - stubs.keys()})
     recordings = {
-        path_of(kata, kata.recording.name): record(kata).as_bytes()
+        path_of(kata, kata.recording.name): recording_for_kit(kata)
         for kata in katas
         if kata.solutions and not kata.notebook
     }
@@ -87,15 +87,13 @@ def stub_of(kata: Kata) -> str:
 def _refuse_answers(course: Course, files: Files) -> None:
     """A copy of somebody's work, left among the exercises, must not be handed out."""
     specs = [spec for spec in course.exercises.values() if spec.kind is not Kind.QUESTION]
-    known = {name for spec in specs for name in [spec.global_name, *spec.also_called]}
-    if not known:
-        return
-    names = "|".join(map(re.escape, known))
-    defines = rf"(?:(?<=def )|(?<=class ))(?:{names})(?= *[(:])|\b(?:{names})(?= *= *lambda)"
-    definition = re.compile(defines.encode())
+    answers = {name.encode() for spec in specs for name in [spec.global_name, *spec.also_called]}
     for name, content in sorted(files.items()):
-        if match := definition.search(content):
+        defined = re.findall(rb"(?:def|class) +([^\s(:]+) *[(:]", content)
+        if b"lambda" in content:
+            defined += re.findall(rb"\b(\w+) *= *lambda", content)
+        if given_away := [each for each in defined if each in answers]:
             raise UserError(
-                f"{name} defines {match[0].decode()}, and may give the answer away. "
+                f"{name} defines {given_away[0].decode()}, and may give the answer away. "
                 "Move it out of exercises/, or rename the function."
             )

@@ -3,6 +3,7 @@
 So a new module, and a library that it uses, reach students only if their own code path needs it.
 """
 
+import re
 from collections.abc import Iterable
 from functools import cache
 from importlib import metadata
@@ -24,30 +25,44 @@ COMMAND_LINE = [
 ]
 SITE_BUILDER = ["grader.cli.site", "grader.site"]
 
+IMPORT = re.compile(r"^ *(?:import ([\w.]+)|from ([\w.]+) import (\([^)]*|[\w, ]*))", re.M)
+
 
 def engine_files(entries: Iterable[str], course: Files) -> Files:
     """The `entries`, and whatever they and the course's files import of the engine."""
     everything = _whole_engine()
     folders = tuple(f"{entry.replace('.', '/')}/" for entry in entries)
     found = {name: data for name, data in everything.items() if name.startswith(folders)}
-    modules = {*entries, *imported_by(course | found)}
+    modules = {*entries, *imported_by(course), *engine_imports(found)}
     while unseen := (_paths(modules) & everything.keys()) - found.keys():
         added = {name: everything[name] for name in unseen}
         found |= added
-        modules = imported_by(added)
+        modules = engine_imports(added)
     return found
+
+
+def engine_imports(engine: Files) -> set[str]:
+    """What `imported_by` gives, ten times as fast. It relies on the formatter's layout."""
+    modules = set()
+    for source in (content for name, content in engine.items() if name.endswith(".py")):
+        for whole, package, members in IMPORT.findall(source.decode()):
+            modules.add(whole or package)
+            names = re.findall(r"(\w+)(?: as \w+)?", members)
+            modules.update(f"{package}.{name}" for name in names)
+    return modules
 
 
 def engine_requirements(engine: Files) -> dict[str, str]:
     """The project's own requirements that these files import, each by its package's name."""
     used = {
         package_name(package)
-        for library in libraries(imported_by(engine), own={})
+        for library in libraries(engine_imports(engine), own={})
         for package in packages_of(library) or [library]  # It may be for another system.
     }
     return {name: line for name, line in declared_requirements().items() if name in used}
 
 
+@cache
 def declared_requirements() -> dict[str, str]:
     """What installing the whole project installs, each by its package's name."""
     lines = [line for line in metadata.requires("gradient-kata") or [] if "extra ==" not in line]

@@ -31,9 +31,10 @@ def libraries(modules: Iterable[str], own: Files) -> set[str]:
     return tops - sys.stdlib_module_names - local - {"grader"}
 
 
+@cache
 def packages_of(library: str) -> list[str]:
     """The installed packages that provide a top-level module, as `PyYAML` provides `yaml`."""
-    return _providers().get(library, [])
+    return [package.name for package, modules in _installed() if library in modules]
 
 
 def package_name(requirement: str) -> str:
@@ -42,8 +43,13 @@ def package_name(requirement: str) -> str:
 
 
 @cache
-def _providers() -> dict[str, list[str]]:
-    return dict(metadata.packages_distributions())
+def _installed() -> list[tuple[metadata.Distribution, set[str]]]:
+    """Each package with its top-level modules. `metadata.packages_distributions` takes a second."""
+    found = []
+    for package in metadata.distributions():
+        listing = package.read_text("top_level.txt") or package.read_text("RECORD") or ""
+        found.append((package, set(re.findall(r"^(\w+)(?:[/.]|$)", listing, re.M))))
+    return found
 
 
 @cache

@@ -11,8 +11,7 @@ TERMINAL_ONLY = re.compile(r"^<!-- terminal -->$.*?^<!-- /terminal -->$\n?", re.
 
 def lesson_of(kata: Kata) -> str:
     """The Markdown of its README, or only its title if it has none."""
-    path = kata.folder / "README.md"
-    return path.read_text("utf-8-sig") if path.exists() else f"# {kata.title}\n"
+    return kata.lesson.read_text("utf-8-sig") if kata.lesson.exists() else f"# {kata.title}\n"
 
 
 def without_terminal(lesson: str) -> str:

@@ -2,18 +2,15 @@
 
 import inspect
 from collections.abc import Callable, Iterator
-from typing import Any, get_args
+from functools import partial
+from typing import get_args
 
 from msgspec import Struct
 
-from grader.checks.loading import course_modules, run_course_file
-from grader.reports.text import is_mistake
-from grader.runtime.interpreter import surroundings
-from grader.runtime.loader import Unfinished
-from grader.runtime.replies import OutOfTime
+from grader.checks.loading import run_course_file
 from grader.site.scenes import Scene, Slider
 from grader.site.stopwatch import Stopwatch
-from grader.student.plain import plain_function
+from grader.student.drawing import CannotDraw, draw_with_answers
 from grader.student.tutor import Tutor
 
 PREFIX = "live_"
@@ -46,7 +43,10 @@ def drawings(
         if name.startswith(PREFIX) and only in (None, name):
             controls = _controls(make, settings.get(name, {}))
             drawing = Drawing(name, inspect.getdoc(make) or "", controls)
-            _draw(drawing, make, tutor, stopwatch)
+            try:
+                drawing.scene = _scene(make, controls, tutor, stopwatch)
+            except CannotDraw as reason:
+                drawing.problem = f"This picture {reason}."
             yield drawing
 
 
@@ -61,23 +61,9 @@ def _controls(make: Callable[..., Scene], settings: Settings) -> list[Control]:
     return controls
 
 
-def _draw(drawing: Drawing, make: Callable[..., Scene], tutor: Tutor, stopwatch: Stopwatch) -> None:
-    """A function that runs is drawn even if it is wrong, since the picture may show why."""
-    chosen: dict[str, Any] = {each.name: each.values[each.position] for each in drawing.controls}
-    needs = [name for name in inspect.signature(make).parameters if name not in chosen]
-    causes = dict.fromkeys(c for name in needs for c in tutor.result(name).waiting_on or [name])
-    cannot_run = ("not_started", "error", "timeout")
-    if missing := [name for name in causes if tutor.result(name).status in cannot_run]:
-        drawing.problem = f"This picture appears once you have a working {_listed(missing)}."
-        return
-    try:
-        functions = {name: plain_function(tutor, name) for name in needs}
-        with course_modules(tutor.kata), stopwatch.timing(), surroundings(0):
-            drawing.scene = make(**functions, **chosen)
-    except (Exception, SystemExit, OutOfTime, Unfinished) as error:
-        suspects = [name for name in causes if is_mistake(tutor.result(name))] or needs
-        drawing.problem = f"It cannot be drawn from your {_listed(suspects)}: {error!r}"
-
-
-def _listed(names: list[str]) -> str:
-    return ", ".join(f"`{name}`" for name in names)
+def _scene(
+    make: Callable[..., Scene], controls: list[Control], tutor: Tutor, stopwatch: Stopwatch
+) -> Scene:
+    chosen = {control.name: control.values[control.position] for control in controls}
+    exercises = [name for name in inspect.signature(make).parameters if name not in chosen]
+    return draw_with_answers(partial(make, **chosen), exercises, tutor, stopwatch)

@@ -39,7 +39,7 @@ class Prompt:
     def what_the_file_did(self) -> Iterator[Output]:
         yield from _printed(self._printed_by_file)
         ending = "has run as far as it can" if self._stops else "has run"
-        data = playground.lesson_text(self._kata).partition("\n\n")[2]
+        data = playground.lesson_legend(self._kata)
         offer = f" These names are set too:\n{data}" if data else ""
         yield Output("remark", f"{self._kata.stub.name} {ending}. Try it below.{offer}")
 

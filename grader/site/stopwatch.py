@@ -1,6 +1,5 @@
 """Stops an endless loop in the browser, which has no threads to do it with."""
 
-import math
 import signal
 import time
 import traceback
@@ -9,15 +8,12 @@ from contextlib import contextmanager
 from types import FrameType
 from typing import ClassVar, Protocol
 
-import numpy as np
-
 from grader.runtime.program import BLANK
 from grader.runtime.replies import OutOfTime, out_of_time
+from grader.student.patches import undo_patches
 
 SLOWER = 3
 """Python takes two to three times as long in a browser, so it gets this much more time."""
-UNPATCHED = {module: dict(vars(module)) for module in (math, np, np.linalg)}
-"""A slip such as `np.pi = 3` must not outlast its own run."""
 
 
 def thread_time() -> float:
@@ -56,8 +52,7 @@ class Stopwatch:
             self._set_clock()
             if self._deadlines:
                 signal.signal(signal.SIGINT, handler)
-            for module, members in UNPATCHED.items():
-                vars(module).update(members)
+            undo_patches()
 
     def _set_clock(self) -> None:
         if self._deadlines:

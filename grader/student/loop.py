@@ -3,7 +3,7 @@
 from datetime import datetime
 from pathlib import Path
 
-from grader.course.model import Course, Kata, exercises_by_key, results_by_key
+from grader.course.model import Course, ExerciseSpec, Kata, exercises_by_key, results_by_key
 from grader.errors import UserError
 from grader.files import write
 from grader.records import ExerciseResult, Exercises
@@ -22,32 +22,37 @@ def progress(course: Course, katas: list[Kata]) -> Exercises:
 
 
 def latest_first(course: Course) -> list[Kata]:
-    """The katas that the student has edited, the latest first, and then the others in order."""
+    """The katas that the student has edited, the latest first, and then the others in order.
 
-    def edited(kata: Kata) -> float:
-        changed = kata.stub.exists() and kata.stub.read_bytes() != kata.clean_stub.read_bytes()
-        return kata.stub.stat().st_mtime if changed else 0
+    The kata whose folder the student is in comes before them all.
+    """
 
-    return sorted(course.katas, key=edited, reverse=True)
+    def rank(kata: Kata) -> tuple[bool, float]:
+        is_edited = kata.stub.exists() and kata.stub.read_bytes() != kata.clean_stub.read_bytes()
+        return Path.cwd().is_relative_to(kata.folder), kata.stub.stat().st_mtime if is_edited else 0
+
+    return sorted(course.katas, key=rank, reverse=True)
 
 
 def current_kata(course: Course, name: str | None) -> Kata:
     """The named kata, or the one whose folder this is, or else the one that was edited last."""
-    if name:
-        return course.kata(Path(name).stem)
-    here = [kata for kata in course.katas if Path.cwd().is_relative_to(kata.folder)]
-    return (here or latest_first(course))[0]
+    return course.kata(Path(name).stem) if name else latest_first(course)[0]
+
+
+def find_exercise(course: Course, name: str, katas: list[Kata]) -> ExerciseSpec | None:
+    """`name` may be `kata/name`. A bare one that katas share is taken from the first of `katas`."""
+    having = (kata.exercises[name] for kata in katas if name in kata.exercises)
+    return course.exercises.get(name) or next(having, None)
 
 
 def hint(course: Course, name: str | None) -> str:
-    """One more hint than last time, for the named exercise or else the current one."""
+    """One more hint than last time: for the named exercise, or else for the current one of the
+    named kata or of the course.
+    """
     katas = latest_first(course)
-    if name in course.exercises:
-        spec = course.exercises[name]
-        katas, name = [course.kata(spec.kata)], spec.name
-    if having := [kata for kata in katas if name in kata.exercises]:
-        assert name is not None
-        return next_hint(course, having[0], name, Tutor(course, having[0]).result(name))
+    if name and (spec := find_exercise(course, name, katas)):
+        kata = course.kata(spec.kata)
+        return next_hint(course, kata, spec.name, Tutor(course, kata).result(spec.name))
     if name:
         katas = [kata for kata in katas if name in (kata.name, kata.folder.name)]
         if not katas:
@@ -62,6 +67,7 @@ def hint(course: Course, name: str | None) -> str:
 def next_hint(
     course: Course, kata: Kata, name: str, result: ExerciseResult, again: str = "Run this again"
 ) -> str:
+    """The hints given so far, and one more. A file in `.kata/` counts them, a byte for each."""
     spec = kata.exercises[name]
     if not (hints := spec.hints_for(result)):
         return f"There are no hints for {name}."

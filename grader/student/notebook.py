@@ -15,7 +15,7 @@ from IPython.core.getipython import get_ipython
 from IPython.display import Image, display
 
 from grader.course.locate import students_course
-from grader.course.model import Kata
+from grader.course.model import ExerciseSpec, Kata
 from grader.errors import UserError
 from grader.records import ExerciseResult, Location
 from grader.reports.terminal import current_exercise, exercise_line, failure_text, student_text
@@ -34,25 +34,28 @@ _course = students_course()
 
 def check(name: str) -> None:
     """Check one exercise, or a whole kata, as the kernel has it now."""
-    if not (kata := _kata_with(name)):
+    if spec := _exercise(name):
+        tutor = KernelTutor(_course, _course.kata(spec.kata), _shell)
+        tutor.find_mistake(spec.name)
+        result = tutor.result(spec.name)
+        print(exercise_line(spec.name, result))
+        if result.failure and not result.waiting_on:
+            print(f"\n{failure_text(spec.name, result)}")
+    else:
         tutor = KernelTutor(_course, _course.kata(name), _shell)
-        if current := current_exercise(results := tutor.results()):
+        results = tutor.results()
+        if current := current_exercise(results):
             tutor.find_mistake(current)
         print(student_text(results, every=True))
-        return
-    tutor, name = KernelTutor(_course, kata, _shell), name.rpartition("/")[2]
-    tutor.find_mistake(name)
-    print(exercise_line(name, result := tutor.result(name)))
-    if result.failure and not result.waiting_on:
-        print(f"\n{failure_text(name, result)}")
 
 
 def hint(name: str) -> None:
     """Show the next hint for an exercise."""
-    if not (kata := _kata_with(name)):
+    if not (spec := _exercise(name)):
         raise UserError(f"There is no exercise called {name!r}.")
-    name = name.rpartition("/")[2]
-    print(loop.next_hint(_course, kata, name, KernelTutor(_course, kata, _shell).result(name)))
+    kata = _course.kata(spec.kata)
+    result = KernelTutor(_course, kata, _shell).result(spec.name)
+    print(loop.next_hint(_course, kata, spec.name, result))
 
 
 def plot(name: str) -> None:
@@ -71,7 +74,7 @@ def lesson(name: str) -> None:
     """Set the names that a kata's lesson works with."""
     kata = _course.kata(name)
     _shell.user_ns.update(playground.lesson_data(kata))
-    print(playground.lesson_text(kata).partition("\n\n")[2])
+    print(playground.lesson_legend(kata))
 
 
 def hand_in(name: str) -> None:
@@ -93,13 +96,10 @@ def _difference(name: str, saved: ExerciseResult, live: ExerciseResult) -> str:
     points = f"{name} earns {saved.score} in the saved file, and {live.score} in this kernel."
     if saved.score > live.score:
         cause = "The saved cell has not been run since it was edited, or an older one does better."
-    elif saved.failure and "NameError" in saved.failure.got:
-        cause = (
-            "The kernel remembers a name that no saved cell sets: was an import or a cell deleted?"
-        )
     else:
         cause = (
-            "Save the notebook and run this again. If it stays, a cell changed after it was run."
+            "Save the notebook and run this again. If it stays, the kernel remembers something "
+            "that no saved cell holds: was an import or a cell deleted, or edited after it ran?"
         )
     failure = f"\n{failure_text(name, saved)}" if is_mistake(saved) else ""
     return f"{points} {cause}{failure}"
@@ -118,12 +118,12 @@ def _saved_notebook(kata: Kata) -> tuple[str, bytes]:
     raise UserError(f"The notebook's file was not found. Save it as {usual}, and run this again.")
 
 
-def _kata_with(exercise: str) -> Kata | None:
-    """Where katas share the name, the one whose folder the notebook is in."""
-    if exercise in _course.exercises:
-        return _course.kata(_course.exercises[exercise].kata)
-    having = [kata for kata in _course.katas if exercise in kata.exercises]
-    return max(having, key=lambda kata: kata.folder == Path.cwd(), default=None)
+def _exercise(name: str) -> ExerciseSpec | None:
+    """Of katas that share the name: the one whose folder this is, or else the last, since a lone
+    notebook carries only its own kata and earlier ones.
+    """
+    katas = sorted(reversed(_course.katas), key=lambda kata: kata.folder != Path.cwd())
+    return loop.find_exercise(_course, name, katas)
 
 
 def _spare_blanks(lines: list[str]) -> list[str]:

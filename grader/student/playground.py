@@ -32,9 +32,10 @@ def lesson_data(kata: Kata) -> dict[str, Any]:
     return {name: found[name] for name in found.get("__all__", [])}
 
 
-def lesson_text(kata: Kata) -> str:
-    """What those values are."""
-    return str(run_course_file(kata, kata.support("lesson")).get("__doc__") or "").strip()
+def lesson_legend(kata: Kata) -> str:
+    """What those values are: the docstring of `lesson_NAME.py`, less its first paragraph."""
+    docstring: str = run_course_file(kata, kata.support("lesson")).get("__doc__") or ""
+    return docstring.strip().partition("\n\n")[2]
 
 
 def run_file(
@@ -83,23 +84,22 @@ def prompt(course: Course, kata: Kata) -> None:
 
 def add_extras(scope: dict[str, Any], course: Course, kata: Kata) -> None:
     """Add the lesson's data and what a pasted call needs, unless the file has set those names."""
-    modules = FOR_PASTING | ({"pd": "pandas"} if "pandas" in _allowed(course, kata) else {})
+    modules = dict(FOR_PASTING)
+    if "pandas" in course.allowed_imports + kata.allowed_imports:
+        modules["pd"] = "pandas"
     extras = {name: import_module(module) for name, module in modules.items() if find_spec(module)}
-    scope.update({name: v for name, v in (extras | lesson_data(kata)).items() if name not in scope})
+    for name, value in (extras | lesson_data(kata)).items():
+        scope.setdefault(name, value)
 
 
 def _interact(scope: dict[str, Any], kata: Kata) -> None:
     with suppress(ImportError):  # Windows has none, and its console has a history of its own.
         import_module("readline")
     banner = f"Your {kata.stub.name} is loaded. Paste a failing call to try it; exit() leaves."
+    if legend := lesson_legend(kata):
+        banner += f" These names are set too:\n\n{legend}\n"
     with in_kata(kata):
-        code.interact(
-            "\n\n".join(filter(None, [lesson_text(kata), banner])), local=scope, exitmsg=""
-        )
-
-
-def _allowed(course: Course, kata: Kata) -> list[str]:
-    return [*course.allowed_imports, *kata.allowed_imports]
+        code.interact(banner, local=scope, exitmsg="")
 
 
 @contextmanager

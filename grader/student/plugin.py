@@ -24,7 +24,7 @@ course_at = cache(load_course)
 
 
 class Unsolved(Exception):
-    """The outcome of a check, as opposed to a fault in it."""
+    """An exercise does not pass. Any other exception from an item is a fault in the check."""
 
 
 class KataFile(pytest.File):
@@ -53,6 +53,9 @@ class ExerciseItem(pytest.Item):
         super().__init__(**kwargs)
         self.tutor, self.exercise = tutor, exercise
         self.extra_keyword_matches.add(exercise)
+        self.is_unsolved = False
+        self.is_to_do = False
+        """Whether it is unsolved through no mistake of its own: not written, or waiting."""
 
     @property
     def attempt(self) -> Attempt | None:
@@ -61,9 +64,8 @@ class ExerciseItem(pytest.Item):
     def runtest(self) -> None:
         result = self.tutor.result(self.exercise)
         if result.status != "passed":
-            is_started = result.status != "not_started"
-            self.user_properties.append(("state", "failed" if is_started else "waiting"))
-            raise Unsolved(failure_text(self.exercise, result) if is_started else result.message)
+            self.is_unsolved, self.is_to_do = True, result.status == "not_started"
+            raise Unsolved(result.message if self.is_to_do else failure_text(self.exercise, result))
 
     def repr_failure(self, excinfo: pytest.ExceptionInfo[BaseException], style: Any = None) -> Any:
         if isinstance(excinfo.value, Unsolved):
@@ -87,22 +89,25 @@ class CheckItem(ExerciseItem):
         return tried.attempt if tried else None
 
     def runtest(self) -> None:
-        name = self.check.exercise
-        attempt = self.attempt
-        checks = attempt.sheet.checks if attempt else []
-        earlier = checks[: checks.index(self.check)] if attempt else []
-        blocked = attempt and any(attempt.findings.get(c) for c in earlier if not c.points)
-        if attempt and not blocked and not shrink(attempt, self.check):
+        name, attempt = self.exercise, self.attempt
+        failed_before = self._failed_before(attempt) if attempt else []
+        is_behind_a_gate = any(not check.points for check in failed_before)
+        if attempt and not is_behind_a_gate and not shrink(attempt, self.check):
             return
-        first = not any(attempt.findings.get(c) for c in earlier) if attempt else False
         self.tutor.find_mistake(name)
         result = self.tutor.result(name)
-        is_own = attempt and not result.waiting_on and result.status != "not_started"
-        self.user_properties.append(("state", "failed" if is_own and not blocked else "waiting"))
-        unsolved = Unsolved(failure_text(name, result) if is_own else result.message)
-        if attempt and first and self.config.getoption("usepdb"):
+        is_own_mistake = attempt and not result.waiting_on and result.status != "not_started"
+        self.is_unsolved, self.is_to_do = True, is_behind_a_gate or not is_own_mistake
+        unsolved = Unsolved(failure_text(name, result) if is_own_mistake else result.message)
+        if attempt and not failed_before and self.config.getoption("usepdb"):
             self._raise_for_debugger(attempt, unsolved)
         raise unsolved
+
+    def _failed_before(self, attempt: Attempt) -> list[Check]:
+        """The exercise's earlier checks that have failed."""
+        checks = attempt.sheet.checks
+        earlier = checks[: checks.index(self.check)]
+        return [check for check in earlier if attempt.findings.get(check)]
 
     def _raise_for_debugger(self, attempt: Attempt, unsolved: Unsolved) -> None:
         """So that it opens at the student's line, or else where the failing call can be made."""
@@ -110,7 +115,8 @@ class CheckItem(ExerciseItem):
         interpreter = self.tutor.interpreter(name)
         if finding and finding.accident and interpreter.error:
             raise interpreter.error
-        for seen in (s for s in (finding.observations if finding else ()) if not s.holds):
+        wrong = [seen for seen in finding.observations if not seen.holds] if finding else []
+        for seen in wrong[:1]:
             known = seen.claim.got.call.named(attempt.sheet.spec.parameters)
             known |= {"got": seen.got, "expected": seen.expected, "unsolved": unsolved}
             exec("raise unsolved", {**interpreter.scope(), **known})
@@ -127,15 +133,22 @@ def pytest_configure() -> None:
 
 def pytest_ignore_collect(collection_path: Path) -> bool | None:
     """The modules given with a notebook kata are no tests, whatever they are called."""
-    folder = collection_path.parent
-    is_notebook_kata = (folder / f"recorded_{folder.name.partition('_')[2]}.json").exists()
-    return True if is_notebook_kata and collection_path.suffix == ".py" else None
+    is_given = collection_path.suffix == ".py" and _is_notebook_kata(collection_path.parent)
+    return True if is_given else None
+
+
+def _kata_name(folder: Path) -> str:
+    return folder.name.partition("_")[2]
+
+
+def _is_notebook_kata(folder: Path) -> bool:
+    return (folder / f"recorded_{_kata_name(folder)}.json").exists()
 
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_pycollect_makemodule(module_path: Path, parent: pytest.Collector) -> KataFile | None:
     folder = module_path.parent
-    is_checks = module_path.stem == f"test_{folder.name.partition('_')[2]}"
+    is_checks = module_path.stem == f"test_{_kata_name(folder)}"
     if is_checks and (folder / "kata.toml").exists() and is_course(folder.parents[1]):
         return KataFile.from_parent(parent, path=module_path)
     return None
@@ -143,9 +156,9 @@ def pytest_pycollect_makemodule(module_path: Path, parent: pytest.Collector) -> 
 
 def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> KataFile | None:
     """A kata whose source is a notebook has no test file."""
-    folder, name = file_path.parent, file_path.parent.name.partition("_")[2]
-    is_notebook_kata = (folder / f"recorded_{name}.json").exists()
-    if file_path.name == f"{name}.ipynb" and is_notebook_kata and is_course(folder.parents[1]):
+    folder = file_path.parent
+    is_notebook = file_path.name == f"{_kata_name(folder)}.ipynb"
+    if is_notebook and _is_notebook_kata(folder) and is_course(folder.parents[1]):
         return KataFile.from_parent(parent, path=file_path)
     return None
 
@@ -154,31 +167,36 @@ def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> KataFile |
 def pytest_runtest_makereport(
     item: pytest.Item, call: pytest.CallInfo[None]
 ) -> Generator[None, pytest.TestReport, pytest.TestReport]:
-    """An exercise's verdict rides on its last report, so that it also crosses from xdist."""
     report = yield
-    if isinstance(item, ExerciseItem) and call.when == "call" and not _is_fault(item, call):
-        name, attempt = item.exercise, item.attempt
-        items = [i for i in item.session.items if isinstance(i, ExerciseItem)]
-        last = next(i for i in reversed(items) if (i.tutor, i.exercise) == (item.tutor, name))
-        if report.failed or item is last or not attempt:
-            course, kata = item.tutor.course, item.tutor.kata
-            key = next(
-                k for k, s in course.exercises.items() if (s.kata, s.name) == (kata.name, name)
-            )
-            verdict = key, msgspec.json.encode(item.tutor.result(name)).decode()
-            counts = {each.name: len(each.exercises) for each in course.katas}
-            vars(report).update(verdict=verdict, order=items.index(item), counts=counts)
-        if dict(item.user_properties).get("state") == "waiting":
+    is_fault = call.excinfo is not None and not getattr(item, "is_unsolved", False)
+    if isinstance(item, ExerciseItem) and call.when == "call" and not is_fault:
+        _add_verdict(report, item)
+        vars(report)["is_to_do"] = item.is_to_do
+        if item.is_to_do:
             call.excinfo = None  # Nothing here for `--pdb` to open.
     return report
 
 
-def _is_fault(item: ExerciseItem, call: pytest.CallInfo[None]) -> bool:
-    return call.excinfo is not None and "state" not in dict(item.user_properties)
+def _add_verdict(report: pytest.TestReport, item: ExerciseItem) -> None:
+    """Put the exercise's result on the report of a check that failed, or else of its last check.
+
+    It goes on the report as plain data, so that it also reaches the summary under xdist.
+    """
+    tutor, name = item.tutor, item.exercise
+    items = [each for each in item.session.items if isinstance(each, ExerciseItem)]
+    of_exercise = [each for each in items if (each.tutor, each.exercise) == (tutor, name)]
+    if report.failed or item is of_exercise[-1] or not item.attempt:
+        is_shared = name not in tutor.course.exercises
+        key = f"{tutor.kata.name}/{name}" if is_shared else name
+        vars(report).update(
+            verdict=(key, msgspec.json.encode(tutor.result(name)).decode()),
+            order=items.index(item),
+            counts={kata.name: len(kata.exercises) for kata in tutor.course.katas},
+        )
 
 
 def pytest_report_teststatus(report: pytest.TestReport) -> tuple[str, str, Any] | None:
-    if report.when == "call" and dict(report.user_properties).get("state") == "waiting":
+    if getattr(report, "is_to_do", False):
         return "to do", "-", ("TO DO", {"yellow": True})
     return None
 

@@ -184,7 +184,7 @@ def test_the_boundary_follows_the_students_train_and_the_step_size(page):
     assert page.inner_text(".caption").startswith("Step 0:")
     write(page, STUB)
     page.click("#check")
-    expect(page.locator(".caption")).to_contain_text("once you have a working train")
+    expect(page.locator(".caption")).to_contain_text("needs a working train")
 
 
 def test_a_half_written_file_runs_and_the_prompt_has_its_functions(page):
