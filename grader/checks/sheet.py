@@ -47,6 +47,21 @@ class Sheet:
 
         return min(public, key=drawbacks)
 
+    def prepare(self) -> None:
+        """Draw every case and work out every expected value now."""
+        for check in self.checks:
+            self.suite.batch(check).prepare()
+            if check.live:
+                check.live.prepare()
+        claims = [claim for check in self.checks for claim in self.suite.batch(check).claims]
+        only_none = all(claim.is_from_solution and claim.expected is None for claim in claims)
+        if only_none and not any(check.live for check in self.checks):
+            raise GraderFault(
+                f"The solution to {self.spec.name} gives None on every case, so an answer that "
+                "does nothing would pass. To check a change in place, expect(...) an argument "
+                "made with mutable(...). To check what is printed, write a plain test with capsys."
+            )
+
     @cached_property
     def uses(self) -> list[str]:
         """The other names that its checks ask for: globals, and exercises that are methods."""

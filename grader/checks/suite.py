@@ -118,10 +118,7 @@ class Suite:
     def prepare(self) -> "Suite":
         """Draw every case and work out every expected value now."""
         for sheet in self.sheets.values():
-            for check in sheet.checks:
-                self.batch(check).prepare()
-                if check.live:
-                    check.live.prepare()
+            sheet.prepare()
         return self
 
     def _fresh(self, check: Check) -> Batch:

@@ -1,4 +1,4 @@
-"""The default tolerance neither passes a wrong number nor fails a right one in silence."""
+"""What counts as equal by default neither passes a wrong answer nor fails a right one."""
 
 import pytest
 from trial_course import judge, make_kata
@@ -60,3 +60,10 @@ def test_a_masked_entry_is_a_missing_one(tmp_path):
     solution = "def f(x): return np.ma.masked_less(x, 0)"
     assert passes(tmp_path, solution, check, "def f(x): return np.where(x < 0, np.nan, x)")
     assert not passes(tmp_path, solution, check, "def f(x): return np.ma.masked_greater(x, 0)")
+
+
+@pytest.mark.parametrize("body", ["x.sort()", "print(x)"])
+def test_checks_that_expect_only_none_are_refused(tmp_path, body):
+    kata = make_kata(tmp_path, f"def f(x): {body}", "Exercise('f').example([2, 1])", {"f": 1})
+    with pytest.raises(GraderFault, match="an answer that does nothing would pass"):
+        Suite(kata, seed=0).prepare()
