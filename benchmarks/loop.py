@@ -45,9 +45,8 @@ def _verify(bench: Bench) -> Iterator[Row]:
     command = GRADER, "verify", "--kata", KATA.name
     yield Row(f"`grader verify --kata {KATA.name}`, cold", timed(*command, cwd=course).wall)
     checks = course / KATA.support("test").relative_to(COURSE.root)
-    checks.write_text(
-        checks.read_text("utf-8").replace("MODELS, cases=30", "MODELS, cases=31"), "utf-8"
-    )
+    before, after = checks.read_text("utf-8").split("MODELS, cases=30")
+    checks.write_text(f"{before}MODELS, cases=31{after}", "utf-8")
     yield Row(
         "`grader stubs` after an edit to one check",
         timed(GRADER, "stubs", "--kata", KATA.name, cwd=course).wall,

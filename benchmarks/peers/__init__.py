@@ -1,33 +1,55 @@
 """nbgrader, Otter and pytest on a sample of the same class, with every process counted. So that a
 small sample does not count against a peer, its start-up is spread over the whole class, as ours
-is. A cold run is the median of three on one right submission; nbgrader's is `autograde` alone."""
+is. nbgrader sets the goal, so it takes turns with us, and each round gives a ratio of its own.
+A cold run is the median of three on one right submission; nbgrader's is `autograde` alone."""
 
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from importlib.metadata import version
 from statistics import median
+from typing import NamedTuple
 
 from benchmarks.bench import GRADER, Bench
 from benchmarks.peers.runs import PYTHON, VENV, nbgrader, otter, pytest
-from benchmarks.students import KATA, ROOT
+from benchmarks.students import KATA, ROOT, Student
 from benchmarks.table import Row
-from benchmarks.timing import timed
+from benchmarks.timing import Timing, timed
 
 PINS = {"nbgrader": "0.9.6", "otter-grader": "7.0.0"}
 SHARED = ("numpy", "scipy", "pytest", "hypothesis")
-PEERS = {
-    f"nbgrader {PINS['nbgrader']}, 20 asserts": nbgrader,
+OTHERS = {
     f"Otter {PINS['otter-grader']}, 20 asserts": otter,
     f"pytest {version('pytest')} + Hypothesis, up to 1,050 cases": pytest,
 }
-SAMPLES = {nbgrader: 56, otter: 14, pytest: 14}
-"""Each 14 are seven right, and one with a mistake in each function. The goal is set by nbgrader."""
+SAMPLE = 14
+"""Seven right submissions, and one with a mistake in each function."""
+ROUNDS = 3
 REPEATS = 3
+
+Peer = Callable[[Bench, list[Student]], list[Timing]]
+
+
+class Start(NamedTuple):
+    """What a peer takes over one submission."""
+
+    cpu: float
+    wall: float
 
 
 def rows(bench: Bench) -> Iterator[Row]:
     install()
-    yield from _speeds(bench)
+    students = bench.usual.students
+    one = next(student for student in students if student.right and "scipy" not in student.script)
+    starts = {peer: _start(bench, peer, one) for peer in (nbgrader, *OTHERS.values())}
+    yield from _against_nbgrader(bench, starts[nbgrader])
+    for name, peer in OTHERS.items():
+        theirs = _cpu_each(bench, peer, students[:SAMPLE], starts[peer])
+        what = f"{name}: CPU each, from a sample of {SAMPLE}, and our share of that"
+        yield Row(what, 1000 * theirs, "ms", bench.usual.cpu_each / theirs)
+    work = bench.folder({KATA.stub.name: one.script}) / KATA.stub.name
+    cold = median(timed(GRADER, "check", work, cwd=ROOT).wall for _ in range(REPEATS))
+    fastest = min(start.wall for start in starts.values())
+    yield Row("`grader check`: cold, against the fastest peer", cold, "s", cold / fastest, 1)
 
 
 def install() -> None:
@@ -37,23 +59,28 @@ def install() -> None:
     timed(PYTHON, "-m", "pip", "install", "ipykernel", *wanted, cwd=ROOT)
 
 
-def _speeds(bench: Bench) -> Iterator[Row]:
-    students = bench.usual.students
-    one = next(student for student in students if student.right and "scipy" not in student.script)
-    paces, colds = [], []
-    for name, peer in PEERS.items():
-        sample = students[: SAMPLES[peer]]
-        whole = sum(step.cpu for step in peer(bench, sample))
-        singles = [peer(bench, [one]) for _ in range(REPEATS)]
-        first = median(sum(step.cpu for step in steps) for steps in singles)
-        further = (whole - first) / (len(sample) - 1)
-        paces.append((first + further * (bench.size - 1)) / bench.size)
-        colds.append(median(steps[0].wall for steps in singles))
-        yield Row(f"{name}: CPU each, from a sample of {len(sample)}", 1000 * paces[-1], "ms")
-        yield Row(f"{name}: cold, elapsed", colds[-1])
-    each = bench.usual.cpu_each
-    what = f"`grader grade`: CPU each in a class of {bench.size}, against the fastest peer"
-    yield Row(what, 1000 * each, "ms", each / min(paces), at_most=0.1)
-    work = bench.folder({KATA.stub.name: one.script}) / KATA.stub.name
-    cold = median(timed(GRADER, "check", work, cwd=ROOT).wall for _ in range(REPEATS))
-    yield Row("`grader check`: cold, against the fastest peer", cold, "s", cold / min(colds), 1)
+def _against_nbgrader(bench: Bench, start: Start) -> Iterator[Row]:
+    students, size = bench.usual.students, min(2 * SAMPLE, bench.size)
+    rounds = []
+    for number in range(ROUNDS):
+        first = number * size % (bench.size - size + 1)
+        theirs = _cpu_each(bench, nbgrader, students[first : first + size], start)
+        ours = bench.grade(students).cpu_each
+        rounds.append((ours / theirs, ours))
+        what = f"round {number + 1}: nbgrader {PINS['nbgrader']}, 20 asserts, {size} submissions"
+        yield Row(f"{what}: CPU each, and our share of that", 1000 * theirs, "ms", ours / theirs)
+    ratio, ours = sorted(rounds)[ROUNDS // 2]
+    yield Row("`grader grade`: CPU each in the median round", 1000 * ours, "ms", ratio, at_most=0.1)
+
+
+def _start(bench: Bench, peer: Peer, student: Student) -> Start:
+    runs = [peer(bench, [student]) for _ in range(REPEATS)]
+    cpu = median(sum(step.cpu for step in steps) for steps in runs)
+    return Start(cpu, median(steps[0].wall for steps in runs))
+
+
+def _cpu_each(bench: Bench, peer: Peer, sample: list[Student], start: Start) -> float:
+    """As it would be in the whole class."""
+    whole = sum(step.cpu for step in peer(bench, sample))
+    further = (whole - start.cpu) / (len(sample) - 1)
+    return (start.cpu + further * (bench.size - 1)) / bench.size
