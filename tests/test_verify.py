@@ -3,7 +3,7 @@
 import shutil
 
 import pytest
-from support import ROOT, grader
+from support import ROOT, grader, write_files
 
 from grader.authoring import verify as verifying
 from grader.authoring.advice import advice_on
@@ -17,6 +17,7 @@ from grader.sandbox.sandboxes import can_confine
 
 CHECKS, SETTINGS = "exercises/01_runs/test_runs.py", "exercises/01_runs/kata.toml"
 SOLUTION, ANSWERS = "solutions/01_runs/runs.py", "solutions/01_runs/answers/answers.toml"
+CONFINED = can_confine()
 LISTED = '[[equivalent]]\nmutant = "{}"\nreason = "none"\n[[right]]'
 SAME_AND_LATER = """
 import pandas as pd
@@ -57,7 +58,7 @@ def edit(course, file, old, new):
 
 def verify(root):
     course = load_course(root)
-    return verifying.verify(course, course.katas[0], 0, 1, confined=can_confine())
+    return verifying.verify(course, course.katas[0], 0, 1, confined=CONFINED)
 
 
 def test_a_course_in_the_first_releases_style_is_sound(course):
@@ -130,6 +131,12 @@ def test_a_recording_must_follow_the_checks_and_the_solution(course):
     assert "does not match the solution in test_longest_run" in drift()[0]
     edit(course, CHECKS, "max_size=12", "max_size=11")
     assert "older than the checks" in drift()[0]
+
+
+def test_a_library_that_the_checks_lack_is_named_before_their_recording_is_read(tmp_path):
+    hidden = write_files(tmp_path, {"pandas.py": "raise ModuleNotFoundError('No pandas')"})
+    done = grader("verify", "--course", ROOT / "examples/rentals", cwd=hidden)
+    assert "test_rentals.py does not load" in done.stderr and "Traceback" not in done.stderr
 
 
 def test_only_what_an_edit_could_change_is_graded_again(course, monkeypatch):

@@ -1,6 +1,6 @@
 """Kata 7's pictures, drawn from your own functions by `grader plot evaluation`.
 
-A kata imports no other kata, so scikit-learn trains the model: it is kata 5's, with λ = 1 / N.
+A kata imports no other kata, so SciPy trains the model: it is kata 5's, with λ = 1 / N.
 """
 
 from collections.abc import Callable
@@ -8,8 +8,8 @@ from collections.abc import Callable
 import numpy as np
 from kata_support import table
 from matplotlib.figure import Figure
-from sklearn.linear_model import LogisticRegression
-from sklearn.preprocessing import StandardScaler
+from scipy.optimize import minimize
+from scipy.special import log_expit
 
 Pair = Callable[..., tuple[np.ndarray, np.ndarray]]
 Counts = Callable[..., tuple[int, int, int, int]]
@@ -24,10 +24,15 @@ def problem() -> tuple[np.ndarray, np.ndarray, np.ndarray]:
 
 def fit(X: np.ndarray, y: np.ndarray) -> np.ndarray:
     """Weights for the rows as given, bias first. The scaling is learnt from these rows alone."""
-    scaler = StandardScaler().fit(X)
-    model = LogisticRegression(solver="newton-cholesky", tol=1e-12).fit(scaler.transform(X), y)
-    weights = model.coef_[0] / scaler.scale_
-    return np.concatenate([weights @ scaler.mean_ - model.intercept_, weights])
+    means, deviations = X.mean(axis=0), X.std(axis=0)
+    rows, signs = np.c_[-np.ones(len(X)), (X - means) / deviations], 2 * y - 1
+
+    def cost(w: np.ndarray) -> float:
+        return float(w[1:] @ w[1:] / 2 - log_expit(signs * (rows @ w)).sum())
+
+    best = minimize(cost, np.zeros(X.shape[1] + 1)).x
+    weights = best[1:] / deviations
+    return np.array([best[0] + weights @ means, *weights])
 
 
 def picture_curves(

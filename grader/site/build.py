@@ -1,10 +1,12 @@
 """Puts a site together, and writes it."""
 
+import ast
 import json
 import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
+from grader.course.definitions import imported
 from grader.course.model import Course, Kata, load_course
 from grader.errors import UserError
 from grader.files import files_in, write
@@ -28,12 +30,12 @@ CONTENTS = "site-files.json"
 def katas_for_site(course: Course, katas: list[Kata], say: Callable[[str], None]) -> list[Kata]:
     """Those that are written in a `.py` file, with any earlier ones that they import."""
     scripts = [kata for kata in katas if not kata.notebook]
-    advice = "a notebook, which the site cannot edit. Hand it out with `grader handout`."
+    reason = "the site cannot edit a notebook. Students can use Colab, with `grader handout`."
     if not scripts:
-        raise UserError(f"Each of these katas is {advice}")
+        raise UserError(f"Each of these katas is a notebook, and {reason}")
     for kata in katas:
         if kata.notebook:
-            say(f"note: {kata.name} is left out. It is {advice}")
+            say(f"note: {kata.name} is left out, since {reason}")
     return with_earlier(course, scripts)
 
 
@@ -68,16 +70,15 @@ def _earlier_site(folder: Path) -> set[str]:
 def _site(course: Course, katas: list[Kata], say: Callable[[str], None]) -> Files:
     public = course_files(course, katas)
     # Matplotlib draws the `plot_` pictures and pytest reads conftest.py: neither is on the site.
-    unused = {path_of(kata, kata.support("plot").name) for kata in katas} | {
-        "exercises/conftest.py"
-    }
+    unused = {path_of(kata, kata.support("plot").name) for kata in katas}
+    unused.add("exercises/conftest.py")
     for_python = {name: content for name, content in public.items() if name not in unused}
     for_python = without_pictures(katas, for_python)
     wanted = allowed_libraries(course, katas, public) | libraries(imported_by(for_python), public)
     parts = vendored(wanted, engine_files(["grader.site.browser"], for_python), say)
     _refuse_if_needed(parts.lacking, for_python)
     for library in parts.lacking:
-        say(f"note: {library} has no build for the browser, so answers cannot use it on the site.")
+        say(_note_on_lacking(library, katas))
 
     with tempfile.TemporaryDirectory() as scratch:  # The pages see only what a student may see.
         for name, content in public.items():
@@ -94,6 +95,15 @@ def _refuse_if_needed(lacking: list[str], files: Files) -> None:
     for name, content in files.items():
         if needed := libraries(imported_by({name: content}, at_once=True), files) & set(lacking):
             raise UserError(
-                f"{name} imports {min(needed)}, which has no build for the browser. "
-                "Choose other katas with --kata, or hand this one out with `grader handout`."
+                f"{name} imports {min(needed)}, which has no build for the browser, so nothing "
+                "was written. Leave that kata out with --kata. Students can do it on Colab, with "
+                "the notebook from `grader handout DIR --notebooks`."
             )
+
+
+def _note_on_lacking(library: str, katas: list[Kata]) -> str:
+    note = f"note: {library} has no build for the browser, so answers cannot use it on the site."
+    for kata in katas:
+        if kata.solutions and library in imported(ast.parse(kata.solution.read_bytes())):
+            note += f" The solution to {kata.name} does: see that it can be solved without."
+    return note

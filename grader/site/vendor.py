@@ -12,6 +12,7 @@ import sys
 import tarfile
 import tempfile
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from functools import partial
 from importlib import metadata
 from pathlib import Path
@@ -135,13 +136,11 @@ def _compiled(archives: Iterable[Path], parts: Path) -> bytes:
 
 def _has_build(pins: list[str], scratch: Path) -> bool:
     """Downloads a library, in another version if the installed one has no build for the browser."""
-    for requirements in (pins, [package_name(pin) for pin in pins]) if pins else ():
-        try:
+    if not pins:
+        return False  # It is not installed here, so its package is unknown.
+    for requirements in (pins, [package_name(pin) for pin in pins]):
+        with suppress(UserError):  # pip has just fetched `WHEELS`, so the library is at fault.
             _download([*requirements, *WHEELS], scratch)
-        except UserError as error:
-            if not any(cause in str(error) for cause in ("No matching dist", "ResolutionImposs")):
-                raise
-        else:
             return True
     return False
 

@@ -122,8 +122,8 @@ def _exercise(name: str) -> ExerciseSpec | None:
     """Of katas that share the name: the one whose folder this is, or else the last, since a lone
     notebook carries only its own kata and earlier ones.
     """
-    katas = sorted(reversed(_course.katas), key=lambda kata: kata.folder != Path.cwd())
-    return loop.find_exercise(_course, name, katas)
+    here = [kata for kata in _course.katas if kata.folder == Path.cwd()]
+    return loop.find_exercise(_course, name, here + _course.katas[::-1])
 
 
 def _spare_blanks(lines: list[str]) -> list[str]:

@@ -102,4 +102,11 @@ def _notebook_results(
 
 
 def _times(kata: Kata) -> dict[str, float]:
-    return {path.name: path.stat().st_mtime for path in kata.folder.iterdir() if path.is_file()}
+    """When each file was last saved. A notebook that was never run counts as the oldest, so that a
+    fresh kit sends a student at the terminal to the script.
+    """
+    times = {path.name: path.stat().st_mtime for path in kata.folder.iterdir() if path.is_file()}
+    notebook = kata.folder / f"{kata.name}.ipynb"
+    if notebook.name in times and not re.search(rb'"execution_count": *\d', notebook.read_bytes()):
+        times[notebook.name] = 0
+    return times

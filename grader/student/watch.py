@@ -6,6 +6,7 @@ from pathlib import Path
 import watchfiles
 
 from grader.course.model import Course, Kata, results_by_key, total
+from grader.errors import UserError
 from grader.records import Exercises
 from grader.reports.terminal import current_exercise, failure_text, student_text
 from grader.reports.text import number
@@ -13,7 +14,7 @@ from grader.student import loop
 from grader.student.keys import Keys
 from grader.student.tutor import Tutor, suite_of
 
-BAR = 30
+BAR_WIDTH = 30
 HELP = "Save to check again. Keys: h for a hint, l for the list, q or Ctrl-C to stop."
 
 
@@ -28,14 +29,15 @@ def watch(course: Course, keys: Keys) -> Iterator[str]:
         if changes:
             paths = [Path(path) for _, path in changes]
             edited = [kata for kata in course.katas if any(kata.folder in p.parents for p in paths)]
-            yield from board.check(edited or course.katas)
+            try:
+                yield from board.check(edited or course.katas)
+            except (UserError, OSError) as error:  # The next save may mend it.
+                yield board.screen(f"This save cannot be checked: {error}")
         match keys().lower():
             case "h":
                 yield board.screen(f"{board.task()}\n\n{board.hint()}")
             case "l":
-                yield board.screen(
-                    student_text(results_by_key(course.katas, board.results), every=True)
-                )
+                yield board.screen(board.listing())
             case "q":
                 return
 
@@ -70,11 +72,13 @@ class Board:
         result = self.results[kata.name][name]
         heading = f"{kata.title} (the lesson is exercises/{kata.folder.name}/README.md)"
         if result.status == "not_started" and not result.failure:
-            next_step = (
-                f"Next: write {name}. {result.message}, at {result.location or kata.stub.name}."
-            )
+            place = result.location or kata.stub.name
+            next_step = f"Next: write {name}. {result.message}, at {place}."
             return "\n\n".join(filter(None, [heading, next_step, result.diagnosis]))
         return f"{heading}\n\n{failure_text(name, result)}"
+
+    def listing(self) -> str:
+        return student_text(results_by_key(self._course.katas, self.results), every=True)
 
     def hint(self) -> str:
         if not (current := self._current()):
@@ -86,9 +90,9 @@ class Board:
         every = [result for results in self.results.values() for result in results.values()]
         score, most = total(r.score for r in every), total(r.max_score for r in every)
         solved = sum(result.status == "passed" for result in every)
-        bar = f"[{'#' * int(BAR * score / (most or 1)):-<{BAR}}]"
+        bar = ("#" * int(BAR_WIDTH * score / (most or 1))).ljust(BAR_WIDTH, "-")
         points = f"{number(score)}/{number(most)} points"
-        return f"{bar} {solved}/{len(every)} exercises, {points}\n\n{body}\n\n{HELP}"
+        return f"[{bar}] {solved}/{len(every)} exercises, {points}\n\n{body}\n\n{HELP}"
 
     def _current(self) -> tuple[Kata, str] | None:
         for kata in self.order:

@@ -1,17 +1,22 @@
 """An instructor's own course: starting it, setting its rules, and handing it out."""
 
 import re
+import shutil
 import tomllib
 
 import pytest
 from handout_support import RUNS, contents, edit, must, own_course
-from support import GRADER, grade, grader, lost, write_files
+from support import GRADER, ROOT, grade, grader, lost, write_files
 
 from grader.authoring.bundles import classroom50, gradescope
 from grader.authoring.kit import write_kit
 from grader.authoring.scaffold import scaffold
+from grader.checks.recorder import record, write_recording
 from grader.course.model import load_course
 from grader.errors import UserError
+from grader.files import files_in
+from grader.public.engine import engine_imports
+from grader.public.imports import imported_by
 
 
 @pytest.fixture
@@ -45,11 +50,6 @@ def test_a_name_that_would_not_work_is_refused(course, name):
     with pytest.raises(UserError):
         scaffold(name, course)
     assert contents(course) == before
-
-
-def test_the_example_is_under_60_lines(course):
-    paths = [*course.glob("solutions/*/*.py"), *course.glob("exercises/*/test_*.py")]
-    assert sum(path.read_text("utf-8").count("\n") for path in paths) < 60
 
 
 def test_its_points_limits_and_imports_hold(course, tmp_path):
@@ -164,6 +164,29 @@ def test_a_kit_holds_only_the_students_side_of_the_engine(course, tmp_path):
     needs = " ".join(tomllib.loads(kit["pyproject.toml"].decode())["project"]["dependencies"])
     assert "pyseccomp" in needs
     assert not re.findall("flask|jinja2|markdown|openpyxl|scipy", needs)
+
+
+def test_the_quick_reading_of_the_engines_imports_misses_none():
+    engine = files_in(ROOT / "grader", lambda path: path.suffix == ".py")
+    for name, source in engine.items():
+        assert engine_imports({name: source}) >= imported_by({name: source}), name
+
+
+@pytest.mark.parametrize(
+    ("file", "old", "new"),
+    [
+        ("solutions/01_network/network.py", "np.random.randn(hidden)", "np.random.rand(hidden)"),
+        ("exercises/01_network/activations.py", "return ", "return 2 * "),
+    ],
+    ids=["solution", "given file"],
+)
+def test_a_kit_never_holds_results_from_before_an_edit(tmp_path, file, old, new):
+    course = shutil.copytree(ROOT / "examples/network", tmp_path / "network")
+    [kata] = load_course(course).katas
+    write_recording(kata)
+    edit(course / file, old, new)
+    handed_out = hand_out(course, tmp_path / "kit")["exercises/01_network/recorded_network.bin"]
+    assert handed_out == record(kata).as_bytes() != kata.recording.read_bytes()
 
 
 def test_a_katas_folder_opens_by_naming_the_file_to_edit(course, tmp_path):

@@ -6,6 +6,7 @@ import shutil
 import zipfile
 
 import pytest
+from msgspec.structs import replace
 from support import ROOT, write_files
 
 from grader.course.model import load_course
@@ -80,9 +81,12 @@ def test_a_library_that_answers_may_use_is_named_if_it_is_lacking(course, tmp_pa
     write_files(
         course, {"exercises/course.toml": "title = 'x'\nallowed_imports = ['scipy.linalg']"}
     )
+    uses = RUNS.replace("    return max(", "    import scipy.linalg\n    return max(")
+    write_files(course, {"solutions/01_runs/runs.py": uses})
     said = []
     site = built(course, tmp_path / "site", said.append)
     assert "scipy has no build" in said[0] and b"The browser lacks scipy" in site["index.html"]
+    assert "The solution to runs does" in said[0]
 
 
 def test_a_site_whose_checks_need_a_lacking_library_is_refused(course, tmp_path):
@@ -91,6 +95,16 @@ def test_a_site_whose_checks_need_a_lacking_library_is_refused(course, tmp_path)
     with pytest.raises(UserError, match=r"test_runs\.py imports scipy, which has no build"):
         built(course, tmp_path / "site")
     assert not (tmp_path / "site").exists()
+
+
+def test_a_notebook_kata_is_left_out_with_a_note(course):
+    loaded, said = load_course(course), []
+    [script] = loaded.katas
+    notebook = replace(script, folder=script.folder.with_name("02_lab"), notebook="lab.ipynb")
+    assert build.katas_for_site(loaded, [script, notebook], said.append) == [script]
+    assert "lab is left out" in said[0] and "Colab" in said[0]
+    with pytest.raises(UserError, match="cannot edit a notebook"):
+        build.katas_for_site(loaded, [notebook], print)
 
 
 def test_without_npm_the_cause_is_named_and_nothing_is_cached(monkeypatch, tmp_path):

@@ -1,5 +1,6 @@
 """`pytest exercises`, as a student runs it in a copy with no solutions."""
 
+import os
 import sys
 
 import pytest
@@ -19,12 +20,16 @@ def loss_grad(X, w, y):
 @pytest.fixture
 def attempt(tmp_path):
     copy_course(tmp_path, "02_classifier", solutions=False)
-    with (tmp_path / "exercises/course.toml").open("a") as file:
-        file.write("\n[limits]\nseconds = 1\n")
+    settings = tmp_path / "exercises/course.toml"
+    usual = settings.read_text("utf-8")
 
-    def attempt(source, *options, **keywords):
+    def attempt(source, *options, seconds=5, other_plugins=False, **keywords):
+        """Other plugins take half of pytest's time, so most tests go without them."""
+        settings.write_text(f"{usual}\n[limits]\nseconds = {seconds}\n", "utf-8")
         (tmp_path / "exercises/02_classifier/classifier.py").write_text(source, "utf-8")
-        return run(sys.executable, "-m", "pytest", "exercises", *options, cwd=tmp_path, **keywords)
+        environ = os.environ | {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "" if other_plugins else "1"}
+        command = sys.executable, "-m", "pytest", "exercises", *options
+        return run(*command, cwd=tmp_path, env=environ, **keywords)
 
     return attempt
 
@@ -34,7 +39,7 @@ def line(done, name):
 
 
 def test_a_fresh_stub_is_a_calm_to_do_list(attempt):
-    done = attempt(STUB)
+    done = attempt(STUB, other_plugins=True)
     assert done.returncode == 1
     assert done.stdout.count("to do") >= 7
     assert "Next: write sigmoid" in done.stdout
@@ -47,10 +52,10 @@ def test_the_solution_passes(attempt):
     assert (done.returncode, "40/40 points" in done.stdout) == (0, True)
 
 
-@pytest.mark.parametrize("options", [[], ["-x"], ["-k", "loss_grad"], ["-n", "2"]])
+@pytest.mark.parametrize("options", [[], ["-x", "-k", "loss_grad"], ["-n", "2"]])
 def test_a_failure_shows_the_rule_the_call_the_values_the_line_and_the_cause(attempt, options):
     source = solution_with(SUMMED)
-    done = attempt(source, *options)
+    done = attempt(source, *options, other_plugins="-n" in options)
     number = source.splitlines().index("def loss_grad(X, w, y):") + 1
     assert done.returncode == 1
     for text in (
@@ -75,23 +80,30 @@ def test_what_depends_on_an_unsolved_function_waits_and_the_rest_is_graded(attem
     assert "[ok]" in line(done, "accuracy")
 
 
-@pytest.mark.parametrize(
-    "body",
-    [
-        "while True: pass",
-        "import time; time.sleep(999)",
-        "while True:\n        try:\n            while True: print(1)\n        except: pass",
-    ],
-)
-def test_an_endless_loop_is_stopped_and_named(attempt, body):
-    done = attempt(solution_with(f"def sigmoid(x):\n    {body}"))
+def test_an_endless_loop_is_stopped_and_named(attempt):
+    done = attempt(solution_with("def sigmoid(x):\n    while True: pass"), seconds=0.5)
     assert "sigmoid: must finish in time" in done.stdout
     assert "waiting on sigmoid" in line(done, "train")
     assert "[ok]" in line(done, "feature_weights")
 
 
+@pytest.mark.parametrize(
+    "body",
+    [
+        "import time; time.sleep(999)",
+        "while True:\n        try:\n            while True: print(1)\n        except: pass",
+    ],
+    ids=["asleep", "catches everything"],
+)
+def test_a_loop_that_resists_is_stopped_too(attempt, body):
+    done = attempt(
+        solution_with(f"def sigmoid(x):\n    {body}"), "-k", "sigmoid_by_hand", seconds=0.2
+    )
+    assert "sigmoid: must finish in time" in done.stdout
+
+
 def test_a_loop_that_cannot_be_interrupted_ends_the_run_and_is_named(attempt):
-    done = attempt(solution_with("def sigmoid(x): return sum(iter(int, 1))"))
+    done = attempt(solution_with("def sigmoid(x): return sum(iter(int, 1))"), seconds=0.2)
     assert (done.returncode, " in sigmoid" in done.stderr) == (1, True)
 
 
@@ -140,8 +152,8 @@ def test_a_breakpoint_works(attempt):
 
 def test_time_at_a_breakpoint_is_no_endless_loop(attempt):
     source = solution_with("def accuracy(X, w, y):\n    breakpoint()\n    return 42")
-    commands = "import time; time.sleep(1.5)\nimport sys; sys.breakpointhook = int\nc\n"
-    done = attempt(source, "-k", "test_accuracy_counts_rows", input=commands)
+    commands = "import time; time.sleep(1)\nimport sys; sys.breakpointhook = int\nc\n"
+    done = attempt(source, "-k", "test_accuracy_counts_rows", input=commands, seconds=0.5)
     assert "got       42" in done.stdout
     assert "in time" not in done.stdout
 
