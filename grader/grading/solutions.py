@@ -12,7 +12,9 @@ from grader.records import Location
 from grader.runtime.program import Program, StandIn, Statement
 from grader.source.candidates import answers_to, runs_of
 from grader.source.facts import names_bound_by
+from grader.source.needs import Needs, Timeline
 from grader.source.project import Project
+from grader.source.statement import Parsed, describe
 from grader.source.work import Work, read_work
 
 
@@ -37,7 +39,8 @@ class Solutions:
 
     def _code(self, kata: Kata, spec: ExerciseSpec) -> Program | None:
         names = list(kata.exercises)
-        source = _without(kata.solution.read_text("utf-8-sig"), names[names.index(spec.name) + 1 :])
+        count = names.index(spec.name) + 1
+        source = _cut_down(kata.solution.read_text("utf-8-sig"), names[:count], names[count:])
         work = read_work(_files(kata.uses) | {kata.stub.name: source.encode()}, self._course)
         runs = runs_of(Project(work, self._course, kata))
         own = [run for run in runs if run.file == kata.stub.name]
@@ -62,32 +65,58 @@ def _files(katas: list[Kata]) -> dict[str, bytes]:
     return {kata.stub.name: kata.solution.read_bytes() for kata in every if kata.solutions}
 
 
-def _without(source: str, exercises: list[str]) -> str:
-    """The source, less the statements and methods that set these names or lead up to them."""
+def _cut_down(source: str, wanted: list[str], later: list[str]) -> str:
+    """The source, less the `later` exercises and the working that only they need."""
+    body = ast.parse(source).body
+    for_later = _needs(later, body).names
+    marked = [[node for node in body if _meets(node, lines)] for lines in regions(source)]
+    body = _without(body, later)
+    needed = _needs(wanted, body)
+    reached = {body[position] for position in needed.positions}
+    own_names = {name for node in body if not _is_import(node) for name in names_bound_by(node)}
+    unneeded_names = own_names.union(later) - needed.names
 
-    def kept(body: list[ast.stmt], prefix: str) -> list[ast.stmt]:
-        return [
-            node
-            for node in body
-            if not any(prefix + name in exercises for name in names_bound_by(node))
-        ]
+    # What lies between a pair of markers goes together, since `table.append(2)` sets no name.
+    blocks = [b for b in marked if reached.isdisjoint(b) or any(_sets_any(n, later) for n in b)]
+    working: set[ast.stmt] = set()
+    while found := [b for b in blocks if _mentioned(b) & for_later & unneeded_names]:
+        blocks = [block for block in blocks if block not in found]
+        nodes = [node for block in found for node in block]
+        for_later |= _mentioned(nodes)
+        working.update(nodes)
+    kept = [node for node in body if node not in working or node in reached or _is_import(node)]
+    return ast.unparse(ast.Module(kept, []))
 
-    module = ast.parse(source)
-    for region in regions(source):
-        steps = [node for node in module.body if node.lineno in region]
-        working = _working(steps, exercises)
-        module.body = [node for node in module.body if node not in working]
-    module.body = kept(module.body, "")
-    for node in module.body:
+
+def _without(body: list[ast.stmt], exercises: list[str], prefix: str = "") -> list[ast.stmt]:
+    """The statements that set none of these. A class loses its methods that are among them."""
+    kept = [node for node in body if not _sets_any(node, exercises, prefix)]
+    for node in kept:
         if isinstance(node, ast.ClassDef):
-            node.body = kept(node.body, f"{node.name}.") or [ast.Pass()]
-    return ast.unparse(module)
+            node.body = _without(node.body, exercises, f"{node.name}.") or [ast.Pass()]
+    return kept
 
 
-def _working(steps: list[ast.stmt], exercises: list[str]) -> list[ast.stmt]:
-    """Of the statements between one pair of markers, those that work out one of these variables."""
-    if not any(name in exercises for node in steps for name in names_bound_by(node)):
-        return []
-    if any(isinstance(node, ast.FunctionDef | ast.ClassDef) for node in steps):
-        return []  # A function that shares the markers may need what is set beside it.
-    return [node for node in steps if not isinstance(node, ast.Import | ast.ImportFrom)]
+def _needs(exercises: list[str], body: list[ast.stmt]) -> Needs:
+    timeline = Timeline(list(map(_described, body)), modules=[], own=[])
+    return timeline.needs([name.partition(".")[0] for name in exercises], end=len(body))
+
+
+def _mentioned(nodes: list[ast.stmt]) -> set[str]:
+    return {name for each in map(_described, nodes) for name in each.binds + each.reads}
+
+
+def _described(node: ast.stmt) -> Parsed:
+    return describe(Location("", node.lineno), "", ast.fix_missing_locations(node))
+
+
+def _sets_any(node: ast.stmt, exercises: list[str], prefix: str = "") -> bool:
+    return any(prefix + name in exercises for name in names_bound_by(node))
+
+
+def _meets(node: ast.stmt, lines: range) -> bool:
+    return node.lineno < lines.stop and lines.start <= (node.end_lineno or 0)
+
+
+def _is_import(node: ast.stmt) -> bool:
+    return isinstance(node, ast.Import | ast.ImportFrom)

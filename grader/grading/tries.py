@@ -22,9 +22,6 @@ from grader.runtime.values import Malformed, read_values
 from grader.source.candidates import Answers, Candidate
 from grader.source.statement import Parsed
 
-# Code that was left out could have prevented these: by making a folder, say, or setting a limit.
-CURABLE = ("AttributeError", "ImportError", "ModuleNotFoundError", "RecursionError")
-
 
 class Try:
     """One candidate in a namespace, on its way through the checks."""
@@ -156,14 +153,10 @@ def _tries(
         if sheet.spec.kind is not Kind.VARIABLE and tried.is_only_a_value():
             return
         yield tried
-        if candidate.leaves_something_out and _may_be_cured(tried.accident):
-            yield (tried := attempt(candidate, candidate.whole_program))
+        if not tried.passes and (fallback := candidate.fallback(tried.accident)):
+            yield (tried := attempt(candidate, fallback))
         if tried.passes or tried.timed_out:
             return
-
-
-def _may_be_cured(accident: Accident | None) -> bool:
-    return accident is not None and (accident.error in CURABLE or bool(accident.blocked))
 
 
 def _merit(tried: Try) -> tuple[float, ...]:

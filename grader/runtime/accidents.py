@@ -7,13 +7,14 @@ import sys
 from types import ModuleType
 
 from grader.runtime.imports import NotAllowed
-from grader.runtime.loader import Loader, Unfinished
-from grader.runtime.program import ANY_NAME
+from grader.runtime.loader import Loader
+from grader.runtime.program import ANY_NAME, Unfinished
 from grader.runtime.replies import Accident, OutOfTime
 
 ELSEWHERE = re.compile(r"""(^|['" ])(/\w|~|\.\.[/\\]|[A-Za-z]:[/\\])""")
 QUOTED_NAME = re.compile(r"(?:name|attribute) '(\w+)'")
 TOP_LEVEL_TOO_SLOW = "It needs a value that takes longer to work out than the grader allows."
+TOO_MUCH_MEMORY = "It needs more memory than the grader's quota allows."
 OLD_PYTHON = "It may be valid in a newer Python than the one that graded it."
 QUOTAS = (errno.EFBIG, errno.EMFILE, errno.ENOSPC)
 
@@ -70,7 +71,7 @@ def _first_cause(error: BaseException, loader: Loader) -> tuple[BaseException, s
         if loader.failed[missing] is not error:
             error, context = loader.failed[missing], f" (while setting up `{missing}`)"
     if isinstance(error, NameError):
-        error = loader.failed.get(ANY_NAME, error)
+        error = loader.importer.refused_star or loader.failed.get(ANY_NAME, error)
     return error, context
 
 
@@ -88,7 +89,7 @@ def _why_blocked(error: BaseException) -> str:
     if isinstance(error, ModuleNotFoundError):
         return "It needs a package that is not installed where it was graded."
     if isinstance(error, MemoryError):
-        return "It needs more memory than the grader's quota allows."
+        return TOO_MUCH_MEMORY
     if not isinstance(error, OSError):
         return ""
     if error.errno in QUOTAS:
@@ -104,6 +105,6 @@ def _why_blocked(error: BaseException) -> str:
         is_denied = isinstance(error, PermissionError)
         return "It does more to a file than the grader's sandbox allows." if is_denied else ""
     return (
-        "It starts a process or a pool of them, or uses the network, which the grader's sandbox "
-        "does not allow."
+        "It needs something that the grader's sandbox does not allow, such as another process, "
+        "a pool of them, or the network."
     )

@@ -19,6 +19,8 @@ from grader.runtime.replies import Accident, Reply
 from grader.runtime.signatures import in_usual_order
 from grader.runtime.steps import Stepper
 
+NUMPYS_DEFAULTS = {"divide": "warn", "over": "warn", "under": "ignore", "invalid": "warn"}
+
 
 class Interpreter:
     def __init__(
@@ -28,6 +30,9 @@ class Interpreter:
         self._program, self._output_limit = program, output_limit
         with surroundings(0):  # Stand-ins are loaded now.
             self._loader = Loader(program, root, guard)
+            # What the top level makes of these two lasts. What a call makes of them does not.
+            self._warning_filters = warnings.filters
+        self._numpy_errors: Any = NUMPYS_DEFAULTS
         self.globals = vars(self._loader.main)
         self._stepper = Stepper(self.globals)
         self._adapted: dict[str, tuple[Any, Any]] = {}
@@ -37,6 +42,7 @@ class Interpreter:
     def run(self, statements: Sequence[Statement]) -> list[Accident | None]:
         with self._as_main():
             errors = self._loader.run(statements)
+            self._numpy_errors, self._warning_filters = np.geterr(), warnings.filters
             return [explain(error, self._loader) if error else None for error in errors]
 
     def ask(self, steps: bytes) -> Reply:
@@ -74,9 +80,11 @@ class Interpreter:
     @contextmanager
     def _as_main(self) -> Iterator[io.BytesIO]:
         real_main, sys.modules[MAIN] = sys.modules[MAIN], self._loader.main
-        self._loader.follow_builtins()
+        self._loader.builtins.follow_patches()
         try:
             with surroundings(self._output_limit) as printed:
+                np.seterr(**self._numpy_errors)
+                warnings.filters = list(self._warning_filters)
                 yield printed
         finally:
             sys.modules[MAIN] = real_main

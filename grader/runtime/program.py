@@ -16,6 +16,10 @@ ANY_NAME = "*"
 SECONDS_TO_IMPORT = 60
 
 
+class Unfinished(BaseException):
+    """The code has reached a `???`."""
+
+
 class Statement(Struct, frozen=True):
     """One top-level statement."""
 
@@ -25,6 +29,8 @@ class Statement(Struct, frozen=True):
     """The global names that it sets."""
     repaired: str = ""
     """What is run instead, if the text holds a blank or a syntax error."""
+    output_number: int = 0
+    """If it ends a notebook's cell, the n of the `Out[n]` in which IPython keeps its value."""
 
     @property
     def is_import(self) -> bool:
@@ -82,6 +88,8 @@ class Program(Struct, frozen=True, kw_only=True):
     """Whether a statement gets as much time as an exercise, rather than a tenth of that."""
     draws: bool = False
     """Whether the answer itself draws pictures, which earns it more time."""
+    draws_once: bool = False
+    """Whether each call to a drawing library is made only the first time that it is reached."""
 
     def every_statement(self) -> list[Statement]:
         """Those that are the student's, in any of their files."""
@@ -99,6 +107,7 @@ class Program(Struct, frozen=True, kw_only=True):
             self.whole
             and earlier.whole
             and self.patient <= earlier.patient
+            and self.draws_once == earlier.draws_once
             and self.statements[: len(earlier.statements)] == earlier.statements
             and all(getattr(self, field) == getattr(earlier, field) for field in same)
         )

@@ -24,6 +24,7 @@ from grader.records import Tier
 
 ENVIRONMENT = {
     "CI": "true",  # Hypothesis, if an answer uses it, is then repeatable and keeps no files.
+    "JOBLIB_MULTIPROCESSING": "0",  # scikit-learn's `n_jobs` then starts no process.
     "LC_ALL": "C.UTF-8",
     "MALLOC_ARENA_MAX": "1",
     "MKL_NUM_THREADS": "1",

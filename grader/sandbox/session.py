@@ -54,6 +54,8 @@ class Sandbox:
         self._loaded: Program | None = None
         self._history: list[tuple[wire.Request, type[Any]]] = []
         """What the worker has been asked since its program was opened."""
+        self._asking: wire.Request | None = None
+        """The request that the worker is in the middle of, if it has asked the judge a question."""
 
     def next_student(self) -> None:
         self.forget()
@@ -90,7 +92,7 @@ class Sandbox:
             try:
                 if self.connection.watch is None:
                     self._catch_up()
-                    request = self._for_a_new_worker(request)
+                    request, self._asking = self._for_a_new_worker(self._asking or request), None
                 answer = self.connection.exchange(request, expected, allowances, on_statement)
             except Replaced as reason:
                 kills += not isinstance(reason, Preloaded)
@@ -101,8 +103,15 @@ class Sandbox:
             except Lost:
                 self.forget()
                 raise
-            self._history.append((request, expected))
+            self._remember(request, answer)
             return answer
+
+    def _remember(self, request: wire.Request, answer: wire.Answer) -> None:
+        """A request that asks the judge questions is not replayed, since they may come out anew."""
+        has_question = isinstance(answer, wire.Answered) and answer.reply.question
+        if not has_question and not self._asking:
+            self._history.append((request, type(answer)))
+        self._asking = (self._asking or request) if has_question else None
 
     def _catch_up(self) -> None:
         self.connection.start(self._opening)
@@ -117,7 +126,7 @@ class Sandbox:
     def _open(self, program: Program) -> None:
         empty = replace(program, statements=[])
         allowances = [Allowance(TOP_LEVEL_TIME * self.limits.seconds)]
-        can_stay = self._loaded is not None and _can_follow(program, self._loaded)
+        can_stay = self._loaded and _can_follow(program, self._loaded) and not self._asking
         self._history, self._opening = [], empty
         if can_stay:
             request = wire.Open(replace(empty, files={}))

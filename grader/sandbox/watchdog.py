@@ -11,12 +11,14 @@ from pathlib import Path
 import psutil
 
 from grader.course.limits import MB, Limits
+from grader.runtime.accidents import TOO_MUCH_MEMORY
 from grader.runtime.replies import Accident, out_of_time
 from grader.sandbox.launchers import Worker
 
 TICK = 0.05
 MOST_THREADS = 64
 MOST_FILES = 500
+OUT_OF_MEMORY = Accident("raised", "MemoryError", error="MemoryError", blocked=TOO_MUCH_MEMORY)
 
 
 @dataclass
@@ -87,7 +89,7 @@ class Watchdog:
             if allowance.spent > allowance.seconds:
                 return out_of_time(allowance.seconds)
         if memory > watch.first_memory + (self._limits.memory_mb + 128) * MB:
-            return Accident("raised", "MemoryError")  # Unconfined, nothing refused it.
+            return OUT_OF_MEMORY  # Only a worker without a sandbox can get this far.
         if threads > MOST_THREADS:
             return _over_quota(f"It started more than {MOST_THREADS} threads.")
         if _overfull(watch.worker.scratch, watch.room, watch.most_files):

@@ -11,8 +11,7 @@ from msgspec import Struct
 from grader.course.model import Course, Kata
 from grader.reports.text import printable
 from grader.runtime.interpreter import surroundings
-from grader.runtime.loader import Unfinished
-from grader.runtime.program import BLANK
+from grader.runtime.program import BLANK, Unfinished
 from grader.runtime.replies import OutOfTime
 from grader.site.verdicts import LACKS
 from grader.student import playground

@@ -1,7 +1,7 @@
 """An exercise's candidates: each definition of it, at each moment when it may have been right.
 
-A function is right if it passes when it is defined, or at the end of its file. In between, the only
-moments that differ are those at which something that it uses is defined.
+A function is right if it passes when it is defined, or at the end of its file. It is also tried in
+between, just after each statement that sets something which it uses.
 """
 
 import re
@@ -10,16 +10,24 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 
+from msgspec import structs
+
 from grader.course.definitions import Kind
 from grader.course.model import ExerciseSpec
 from grader.records import Location
 from grader.runtime.program import Program, Statement
+from grader.runtime.replies import Accident
 from grader.source.needs import Needs, Timeline
 from grader.source.project import Project
 from grader.source.statement import Function, Parsed
 from grader.source.work import Script
 
 UNSET = re.compile(r"\w+ *(:[^=]*)?= *(\?{3,}|\.\.\.) *(#.*)?$", re.M)
+"""A variable as a stub has it: `total = ???` or `total = ...`."""
+CURABLE = ("AttributeError", "ImportError", "ModuleNotFoundError", "NameError", "RecursionError")
+"""Errors that code elsewhere in the file could have prevented, as by setting a limit."""
+MOMENTS_AT_EACH_END = 4
+"""Of the statements below a definition that it depends on, so many of the first and last count."""
 MOST_DEFINITIONS = 10
 MOST_SCRIPTS = 20
 MOST_COPIES = 100
@@ -43,7 +51,7 @@ class Run:
         for position in positions:
             is_main = position >= timeline.start
             part = main if is_main else modules.setdefault(timeline.files[position], [])
-            part.append(timeline.statements[position])
+            part.append(timeline.statements[position].for_running())
         return self.project.program(
             self.file,
             main,
@@ -56,9 +64,10 @@ class Run:
 
     @cached_property
     def _optional_imports(self) -> list[str]:
-        """Those that raise ImportError if they are not allowed, so that the `except` is taken.
+        """The imports that raise ImportError if they are not allowed, so that `except` is taken.
 
-        That is each import under a `try`, but for an unused one that would skip the next import.
+        Those are the ones under a `try`. One that no function uses is exempt if another import
+        follows it there, since its failure would skip that one too.
         """
         every = self.timeline.statements
         tried = [each for statement in every for each in statement.imports if each.is_tried]
@@ -131,13 +140,16 @@ class Candidate:
     @property
     def seems_an_answer(self) -> bool:
         """False for `loss = history[-1]`, which most likely only reuses a function's name."""
-        return self.definition.is_definition or self.spec.kind is Kind.VARIABLE
+        is_defined = self.definition.is_definition and self.name in self.definition.binds
+        return is_defined or self.spec.kind is Kind.VARIABLE
 
     def at(self, end: int) -> "Candidate":
+        """The same definition at another moment."""
         return replace(self, end=end)
 
     @cached_property
     def _dropped(self) -> set[int]:
+        """The drafts that are not run, lest they take the place of finished work."""
         return self.run.superseded - {self.position}
 
     @cached_property
@@ -157,7 +169,7 @@ class Candidate:
 
     @cached_property
     def program(self) -> Program:
-        """The least that is sure to behave as the file does."""
+        """What is tried first: only what it needs or, if that is not enough, the whole file."""
         if not self.needs.is_enough:
             return self.whole_program
         return self.run.program(
@@ -175,9 +187,19 @@ class Candidate:
             draws=self.own_needs.draws,
         )
 
-    @property
-    def leaves_something_out(self) -> bool:
-        return self.needs.is_enough and self.run.timeline.has_effects(self.end)
+    def fallback(self, accident: Accident | None) -> Program | None:
+        """What to try when `program` has failed, if the way in which it was run may be to blame.
+
+        `accident` is what stopped it, or None if it gave a wrong value.
+        """
+        if self.needs.is_enough:
+            is_curable = accident and (accident.error in CURABLE or accident.blocked)
+            may_help = is_curable or self.run.timeline.may_sway(self.needs, self.end)
+            return self.whole_program if may_help else None
+        is_exhausted = accident and (accident.kind == "timeout" or accident.error == "MemoryError")
+        if is_exhausted and self.own_needs.draws:
+            return structs.replace(self.whole_program, draws=False, draws_once=True)
+        return None
 
     @property
     def _chosen_names(self) -> dict[str, str]:
@@ -258,46 +280,49 @@ def _newest_different(written: list[Candidate]) -> tuple[list[list[Candidate]], 
 
 
 def _definitions(spec: ExerciseSpec, run: Run, also_needed: Collection[str]) -> Iterator[Candidate]:
-    """Each statement that binds one of its names, from the last, as it stands until the next."""
-    timeline = run.timeline
+    """Each statement of the main script that binds one of the exercise's names."""
     for name in [spec.global_name] if spec.kind is Kind.METHOD else spec.names:
-        setters = [p for p in timeline.setters.get(name, []) if p >= timeline.start]
-        binders = [p for p in setters if name in timeline.statements[p].binds]
-        if not binders and spec.kind is Kind.VARIABLE:
-            binders = setters[:1]  # A function may set it, through `global`.
-        end = len(timeline.statements)
-        for position in reversed(binders):
-            if any(each.module == spec.kata for each in timeline.statements[position].imports):
-                continue  # It is tried in the kata's own file.
-            yield Candidate(run, spec, name, position, end, roots=[name, *also_needed])
+        found, end = [], len(run.timeline.statements)
+        for position in reversed(_binders(spec, name, run.timeline)):
+            found.append(Candidate(run, spec, name, position, end, roots=[name, *also_needed]))
             if position not in run.superseded:
                 end = position
+        yield from (each for each in found if each.seems_an_answer)
+        # A name is mostly given to a function, as in `loss = make(2)`, before it is reused for
+        # values. So after the last of these come the first ones, lest the cap should cut them off.
+        others = [each for each in found if not each.seems_an_answer]
+        yield from [*others[:1], *reversed(others[1:])]
+
+
+def _binders(spec: ExerciseSpec, name: str, timeline: Timeline) -> list[int]:
+    """The statements that bind a name or, failing those, the first that may set it indirectly."""
+    own = {p: timeline.statements[p] for p in timeline.setters.get(name, []) if p >= timeline.start}
+    binders = [position for position, statement in own.items() if name in statement.binds]
+    if not binders:  # A function may set it, through `global`.
+        return [p for p in own if own[p].is_definition or spec.kind is Kind.VARIABLE][:1]
+    # What is imported from the kata's own file is tried there.
+    return [p for p in binders if all(each.module != spec.kata for each in own[p].imports)]
 
 
 def _moments(latest: Candidate) -> list[Candidate]:
     """`latest`, and the same definition at earlier moments. The cheapest come first."""
+    statements, is_variable = latest.run.timeline.statements, latest.spec.kind is Kind.VARIABLE
     used_below = [position for position in latest.needs.positions if position > latest.position]
     if not used_below and latest.needs.is_enough:
         return [latest]
-    first_set = [position for position in used_below if _is_new(latest.run.timeline, position)]
+    if is_variable:  # Its value no longer follows those that it was worked out from.
+        used_below = [p for p in used_below if latest.name in statements[p].changes]
     last_statements = {
         latest.position,
         *_rest_of_its_cell(latest)[-1:],
         *_checks_of(latest)[-2:],
-        *first_set[:1],
-        *first_set[-3:],
+        *used_below[:MOMENTS_AT_EACH_END],
+        *used_below[-MOMENTS_AT_EACH_END:],
     }
     earlier = [latest.at(last + 1) for last in sorted(last_statements, reverse=True)]
-    if latest.spec.kind is Kind.VARIABLE:  # One run of the whole file serves every variable.
+    if is_variable:  # One run of the whole file serves every variable.
         return [latest, *earlier]
     return sorted([latest, *earlier], key=lambda each: 0 if each.needs.is_enough else each.end)
-
-
-def _is_new(timeline: Timeline, position: int) -> bool:
-    """Whether a statement defines a function, or sets a name for the first time."""
-    statement = timeline.statements[position]
-    is_first = any(timeline.setters[name][0] == position for name in statement.binds)
-    return statement.is_definition or is_first
 
 
 def _rest_of_its_cell(candidate: Candidate) -> list[int]:

@@ -16,6 +16,7 @@ from grader.source.repairs import LITERAL
 NOTEBOOK = re.compile(r'\s*\{\s*"(cells|metadata|nbformat)"\s*:')
 SCRIPT = re.compile(r"^def |\A\s*\Z", re.M)
 FIRST_INDENT = re.compile(r"\A(\n*+)[ \t]+")  # A stray space there would cost the whole cell.
+AT_THE_MARGIN = re.compile(r"^\S", re.M)
 PASTED = re.compile("[\f\xa0\u200b\ufeff]")
 LITERAL_OR_PASTED = re.compile(f"{LITERAL.pattern}|{PASTED.pattern}", re.S)
 PACKED_ENGINE = re.compile(r'^_unpack_gradient_kata\(".*', re.M)  # in a notebook that stands alone
@@ -42,7 +43,9 @@ def tidy(text: str) -> str:
     text = re.sub("\r\n?", "\n", text).replace("\0", "")
     if PASTED.search(text):
         text = LITERAL_OR_PASTED.sub(_without_pasted, text)
-    return textwrap.dedent(PACKED_ENGINE.sub("", text).encode(errors="replace").decode())
+    text = PACKED_ENGINE.sub("", text).encode(errors="replace").decode()
+    # `dedent` also empties each line of spaces, even within a string.
+    return text if AT_THE_MARGIN.search(text) else textwrap.dedent(text)
 
 
 def _without_pasted(match: re.Match[str]) -> str:

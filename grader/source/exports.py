@@ -3,8 +3,9 @@
 import ast
 import re
 import textwrap
-import warnings
 from collections.abc import Iterator
+
+from grader.source.syntax import literal, parse
 
 COLAB = "# Commented out IPython magic to ensure Python compatibility."
 IS_EXPORT = re.compile(rf"^(?:{re.escape(COLAB)}|# %%(?: |$)|#.*jupytext)", re.M)
@@ -49,20 +50,15 @@ def _cell_magic(match: re.Match[str], is_export: bool) -> str | None:
         return re.sub(r"^# ?", "", match[0], flags=re.M) if is_export else None
     if match["plain"]:
         return match[0] if is_export else None
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            name, line, body = ast.literal_eval(match[0].partition("run_cell_magic")[2])
-    except (SyntaxError, ValueError, TypeError, RecursionError, MemoryError):
-        return None
-    return f"%%{name} {line}\n{body}".encode(errors="replace").decode()
+    match literal(match[0].partition("run_cell_magic")[2]):
+        case (str(name), str(line), str(body)):
+            return f"%%{name} {line}\n{body}".encode(errors="replace").decode()
+    return None
 
 
 def _marimo_cells(text: str) -> Iterator[tuple[int, str]]:
     """Most cells are stored as a function's body, which ends by returning what it defines."""
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            module = ast.parse(text)
-    except (SyntaxError, ValueError, RecursionError, MemoryError):
+    if not (module := parse(text)):
         return
     lines = text.split("\n")
     for node in module.body:

@@ -4,14 +4,32 @@ Each fact errs on the side of more: a name that is merely mentioned counts as re
 """
 
 import ast
+from collections import defaultdict
 from collections.abc import Iterator
 from types import CodeType
+from typing import Any, TypeVar
 
 from grader.runtime.program import BLANK
 
 FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
 DEFINITIONS = (*FUNCTIONS, ast.ClassDef)
 FIXED = (ast.Constant, ast.Name, ast.Attribute, ast.Tuple, ast.BinOp, ast.UnaryOp, ast.Compare)
+Node = TypeVar("Node", bound=ast.AST)
+
+
+class Nodes:
+    """Every node of a tree, by type, so that the tree is walked only once."""
+
+    def __init__(self, tree: ast.AST) -> None:
+        self._by_type: dict[type, list[Any]] = defaultdict(list)
+        for node in ast.walk(tree):
+            self._by_type[type(node)].append(node)
+
+    def of(self, kind: type[Node]) -> list[Node]:
+        return self._by_type[kind]
+
+    def names(self) -> set[str]:
+        return {node.id for node in self.of(ast.Name)}
 
 
 def names_bound_by(statement: ast.stmt) -> Iterator[str]:
@@ -39,42 +57,48 @@ def name_bound_by_import(alias: ast.alias) -> str:
     return alias.asname or alias.name.partition(".")[0]
 
 
-def globals_read(nodes: list[ast.AST], code: CodeType) -> set[str]:
-    """The tree lists globals with locals, and the compiled code lists them with attributes."""
+def globals_read(nodes: Nodes, code: CodeType) -> set[str]:
+    """The tree mixes globals with locals, and the compiled code mixes them with attributes.
+
+    So a global is a name that both have.
+    """
     codes = [code]
     for each in codes:
         codes += [inner for inner in each.co_consts if isinstance(inner, CodeType)]
-    in_code = {name for each in codes for name in each.co_names}
-    return in_code & {node.id for node in nodes if isinstance(node, ast.Name)}
+    return {name for each in codes for name in each.co_names} & nodes.names()
 
 
-def globals_changed(nodes: list[ast.AST], global_names: set[str]) -> Iterator[str]:
+def globals_changed(nodes: Nodes, global_names: set[str]) -> Iterator[str]:
     """Those that are declared `global`, or assigned into as in `table[key].count = 0`."""
-    for node in nodes:
-        if isinstance(node, ast.Global):
-            yield from node.names
-        elif isinstance(node, ast.Attribute | ast.Subscript) and not isinstance(node.ctx, ast.Load):
-            owner = node.value
+    for declaration in nodes.of(ast.Global):
+        yield from declaration.names
+    parts: list[ast.Attribute | ast.Subscript] = [
+        *nodes.of(ast.Attribute),
+        *nodes.of(ast.Subscript),
+    ]
+    for part in parts:
+        if not isinstance(part.ctx, ast.Load):
+            owner = part.value
             while isinstance(owner, ast.Attribute | ast.Subscript):
                 owner = owner.value
             if isinstance(owner, ast.Name) and owner.id in global_names:
                 yield owner.id
 
 
-def sets_attributes(nodes: list[ast.AST]) -> bool:
-    """Whether it sets or deletes one on anything but `self` or `cls`, and so maybe on a library."""
-    return any(
-        isinstance(node, ast.Attribute)
-        and not isinstance(node.ctx, ast.Load)
+def attributes_set(nodes: Nodes) -> set[str]:
+    """Those that it sets or deletes on anything but `self` or `cls`, and so maybe on a module."""
+    return {
+        node.attr
+        for node in nodes.of(ast.Attribute)
+        if not isinstance(node.ctx, ast.Load)
         and getattr(node.value, "id", "") not in ("self", "cls")
-        for node in nodes
-    )
+    }
 
 
-def strings_in(nodes: list[ast.AST]) -> set[str]:
+def strings_in(nodes: Nodes) -> set[str]:
     """Those that could name a file or an exercise, which a docstring does not."""
-    docstrings = {node.value for node in nodes if isinstance(node, ast.Expr)}
-    values = [n.value for n in nodes if isinstance(n, ast.Constant) and n not in docstrings]
+    docstrings = {node.value for node in nodes.of(ast.Expr)}
+    values = [node.value for node in nodes.of(ast.Constant) if node not in docstrings]
     return {value for value in values if isinstance(value, str) and value.isprintable()}
 
 

@@ -5,10 +5,11 @@ as nbconvert's exports do. A magic that runs Python then gives way to that Pytho
 `!pip install`, have no effect.
 """
 
-import ast
 import re
 import warnings
 from typing import NamedTuple
+
+from grader.source.syntax import literal, parse
 
 MAGIC = re.compile(r"^[ \t]*[%!?]|=[ \t]*[%!]|[\w)]\?\??[ \t]*$", re.M)
 PROMPT = re.compile(r"^[ \t]*(?:>>>|In \[)", re.M)
@@ -57,7 +58,7 @@ def cell_magic(text: str) -> CellMagic | None:
     if not (start := re.match(r"\s*%%\w", text)):
         return None
     call = _transformed(text).strip().partition("run_cell_magic")[2]
-    match _literal(call):
+    match literal(call):
         case (str(name), str(arguments), str(body)):
             return CellMagic(name, arguments, body, start[0].count("\n") + 1)
     return None
@@ -88,7 +89,7 @@ def _transformed(text: str) -> str:
 
 
 def _plain_python(call: re.Match[str]) -> str:
-    match call["method"], _literal(call["arguments"]):
+    match call["method"], literal(call["arguments"]):
         case "run_line_magic", (str(name), str(rest)):
             pass
         case "magic", str(line):
@@ -99,7 +100,7 @@ def _plain_python(call: re.Match[str]) -> str:
             return call[0]
     if name in WRAPPERS:
         code = OPTIONS.sub("", rest, count=1)
-        return code if _parses(code) else "None"
+        return code if _is_one_line_of_python(code) else "None"
     if name == "run" and (file := RUN.match(rest)):
         return f"from {file[1]} import *"
     if name in ("env", "set_env") and (setting := SETTING.fullmatch(rest)):
@@ -107,17 +108,6 @@ def _plain_python(call: re.Match[str]) -> str:
     return PYLAB if name == "pylab" else "None"
 
 
-def _literal(text: str) -> object:
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            return ast.literal_eval(text)
-    except (SyntaxError, ValueError, TypeError, RecursionError, MemoryError):
-        return None
-
-
-def _parses(line: str) -> bool:
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            return "\n" not in line and bool(ast.parse(line).body)
-    except (SyntaxError, ValueError, RecursionError, MemoryError):
-        return False
+def _is_one_line_of_python(text: str) -> bool:
+    module = parse(text)
+    return "\n" not in text and bool(module and module.body)

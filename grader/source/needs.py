@@ -15,7 +15,11 @@ from grader.source.statement import Parsed
 from grader.source.work import Script
 
 REFLECTION = {"eval", "exec", "globals", "locals", "setattr", "vars"}
+"""With these, code can set or read a global without naming it."""
+MODULE_CONTENTS = {"__builtins__", "__dict__", "__globals__", "f_globals"}
+"""Through these, code can get at a module's globals."""
 OUTSIDE = {"__import__", "open"}
+"""With these, code can reach a library or a file without an `import`."""
 STATELESS = {
     *("__future__", "abc", "bisect", "cmath", "collections", "copy", "fractions", "functools"),
     *("heapq", "itertools", "math", "numbers", "numpy", "operator", "re", "scipy", "statistics"),
@@ -26,16 +30,20 @@ STATELESS = {
 
 @dataclass
 class Needs:
+    """What some names need of a timeline."""
+
     positions: list[int]
     """Of the statements reached, in `Timeline.statements`."""
     names: set[str]
+    """Those that the statements mention."""
     is_enough: bool
-    """Whether no statement that is left out could change the outcome."""
+    """Whether they are only imports, definitions and constants, and so can run by themselves."""
     self_contained: bool
     """Whether the statements are sure to leave the libraries as they found them."""
     has_data: bool
     """Whether it reaches a value that is worked out at the top level, or by a function there."""
     draws: bool
+    """Whether they import a drawing library."""
 
 
 class Timeline:
@@ -50,19 +58,26 @@ class Timeline:
         self._own = {"", *own}
         self.setters: dict[str, list[int]] = defaultdict(list)
         """For each name, the statements that bind or change it."""
-        self._first_with_effects = len(self.statements)
         for position, statement in enumerate(self.statements):
             names = {*statement.binds, *statement.changes}
             if REFLECTION.intersection(statement.reads):
                 names.add(ANY_NAME)
             for name in names:
                 self.setters[name].append(position)
-            if not statement.is_plain:
-                self._first_with_effects = min(self._first_with_effects, position)
 
-    def has_effects(self, end: int) -> bool:
-        """Whether any statement before `end` is more than an import, definition or constant."""
-        return self._first_with_effects < end
+    def may_sway(self, needs: Needs, end: int) -> bool:
+        """Whether a statement that `needs` leaves out could still change a result.
+
+        `np.seterr(all="raise")` does, for code that handles errors. `settings.RATE = 2` does, for
+        code that reads `RATE`, if `settings` is its module.
+        """
+        if any(self.statements[position].handles_errors for position in needs.positions):
+            return True
+        return any(
+            not needs.names.isdisjoint(statement.attributes_set)
+            or not MODULE_CONTENTS.isdisjoint(statement.attributes + statement.reads)
+            for statement in self.statements[:end]
+        )
 
     def needs(
         self,
@@ -72,7 +87,11 @@ class Timeline:
         *,
         through_data: bool = True,
     ) -> Needs:
-        """What `roots` reach among the statements before `end`, less those that are `dropped`."""
+        """What `roots` reach among the statements before `end`, less those that are `dropped`.
+
+        Without `through_data`, the search stops at a value that is worked out at the top level:
+        `w = train(X)` is reached, and `train` is not.
+        """
         pending, positions = [*roots, ANY_NAME], set[int]()
         names = set(pending)
         for name in pending:
@@ -99,7 +118,7 @@ class Timeline:
             positions=sorted(positions),
             names=names,
             is_enough=is_stateless and is_plain,
-            self_contained=is_stateless and not any(s.sets_attributes for s in reached),
+            self_contained=is_stateless and not any(s.attributes_set for s in reached),
             has_data=any(s.changes or not (s.is_plain or s.is_definition) for s in reached),
             draws=not packages.isdisjoint(DRAWING),
         )

@@ -3,13 +3,12 @@
 A `???` becomes a call that raises. So does the body of a function or method that does not parse.
 """
 
-import ast
 import re
-import warnings
 from collections.abc import Iterator
 from itertools import pairwise
 
 from grader.runtime.program import BLANK, UNREADABLE
+from grader.source.syntax import parse
 
 # A comment or a string. One that is never closed runs to the end of its line or of the text.
 LITERAL = re.compile(
@@ -22,20 +21,11 @@ LITERAL_OR_BLANK = re.compile(LITERAL.pattern + r"|(?P<blank>\?{3,})", re.S)
 HEADER = re.compile(
     r"^[ \t]*(?P<keyword>def|class) +(?P<name>[^\W\d]\w*) *(?:\((?P<parameters>[^)]*))?", re.M
 )
-DOTTED = re.compile(r"(?:\.[\s\\]*+\w++[\s\\]*+){9,}+")
+COMPOUND = re.compile(r"(?:if|try|with|for|while)\b")
 REACHED = f"{BLANK}()"
+"""What a `???` becomes."""
 BLOCK = "if 1:\n"
 """Below this line, indented code can be parsed by itself."""
-
-
-def parse(text: str) -> ast.Module | None:
-    if any(name.count(".") > 200 for name in DOTTED.findall(text)):
-        return None  # Python's parser takes quadratic memory over `import a.b.c...`.
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            return ast.parse(text)
-    except (SyntaxError, ValueError, RecursionError, MemoryError):
-        return None
 
 
 def first_blank(text: str) -> int | None:
@@ -50,7 +40,7 @@ def repairs(text: str, line: int) -> Iterator[str]:
     if first_blank(text) is not None:
         yield _with_blanks_as_calls(text)
         yield _without_lines_of_blanks(_with_blanks_as_calls(text))
-    header = HEADER.search(text)
+    header = None if COMPOUND.match(text) else HEADER.search(text)
     if header and header["keyword"] == "class":
         yield _method_by_method(text, line)
     elif header:

@@ -3,23 +3,35 @@
 import ast
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 
 from grader.errors import NeedsAttention
 from grader.records import Location
 from grader.source import magics
-from grader.source.repairs import LITERAL, first_blank, parse
+from grader.source.repairs import COMPOUND, LITERAL, first_blank
 from grader.source.statement import Parsed, describe, first_line
+from grader.source.syntax import parse
 
 TOKEN = re.compile(LITERAL.pattern + r"|[][(){}]|\\\n|\n(?=[ \t]*[^\s#])", re.S)
+LITERAL_OR_SEMICOLON = re.compile(LITERAL.pattern + "|;", re.S)
+INDENTED_BLOCK = re.compile(r"^([ \t]++)[^\s#].*+(?:\n(?:\1.*+|[ \t]*+(?:#.*+)?$))*+", re.M)
 OPENER = re.compile(r"^(?:(?:async +)?def |class |@\w|import \w|from [\w.]+ import )", re.M)
+"""A line that surely starts a statement, even if a bracket above it is still open."""
 MARGIN = re.compile(r"^(?![\s#)\]}]|(?:else|elif|except|finally|return)\b)|\Z", re.M)
+"""An unindented line that does not continue the statement above it."""
 UNINDENTED = re.compile(r"(?<!\n\n)(?!def |class |import |from )\w.*[\w)\]]\n[ \t]+\w")
+"""A line of a function's body that has lost its indent."""
 DECORATORS = re.compile(r"(?:@.*\n(?:[^\w@\n].*\n|\n)*+)*+")
 REREADINGS = 20
+"""How many times over a text with syntax errors may be read."""
+DEEPEST_RESCUE = 3
 
 
-def statements(text: str, start: Location) -> list[Parsed]:
-    """The statements of a script or of one cell, whose first line is at `start`."""
+def statements(text: str, start: Location, depth: int = 0) -> list[Parsed]:
+    """The statements of a script or of one cell, whose first line is at `start`.
+
+    `depth` counts the broken blocks that the text lies within.
+    """
     for _ in range(3):  # `%%capture` may stand above `%%time`.
         if not (magic := magics.cell_magic(text)):
             break
@@ -30,7 +42,9 @@ def statements(text: str, start: Location) -> list[Parsed]:
     found, position, allowance = [], 0, REREADINGS * len(text)
     while position < len(text):
         lines, leaks = _logical_lines(text, position)
-        if (allowance := allowance - len(part := "".join(lines))) < 0:
+        part = "".join(lines)
+        allowance -= len(part)
+        if allowance < 0:
             raise NeedsAttention(f"{start.file} has too many syntax errors to be read as Python.")
         if (parsed := _parsed(part, start)) is None:
             if leaks:  # Brackets and quotes are no guide, so the next unindented line ends it.
@@ -39,9 +53,39 @@ def statements(text: str, start: Location) -> list[Parsed]:
                 lines, _ = _logical_lines(part[: margin.start()] if margin else part, 0)
             part = "".join(lines[: _belonging(lines, start)])
             parsed = _parsed(part, start)
-        found += [describe(start, part.rstrip(), None)] if parsed is None else parsed
+        found += _broken(part.rstrip(), start, depth) if parsed is None else parsed
         position, start = position + len(part), _below(start, part.count("\n"))
     return found
+
+
+def _broken(text: str, start: Location, depth: int) -> list[Parsed]:
+    """A statement that does not parse, with whatever can be rescued from it."""
+    if COMPOUND.match(text):
+        rescued = _rescued(text, start, depth) if depth < DEEPEST_RESCUE else []
+        return [*rescued, describe(start, text, None)]
+    is_one_simple_line = "\n" not in text and not text.startswith(("def ", "class ", "async "))
+    found = []
+    for part in _between_semicolons(text) if is_one_simple_line else [text]:
+        parsed = None if part == text else _parsed(part, start)
+        found += [describe(start, part, None)] if parsed is None else parsed
+    return found
+
+
+def _between_semicolons(line: str) -> list[str]:
+    cuts = [match.start() for match in LITERAL_OR_SEMICOLON.finditer(line) if match[0] == ";"]
+    if not cuts:
+        return [line]
+    return [line[left + 1 : right].strip() for left, right in pairwise([-1, *cuts, len(line)])]
+
+
+def _rescued(text: str, start: Location, depth: int) -> list[Parsed]:
+    """The imports, definitions and constants inside an `if`, `try` or loop that does not parse."""
+    found, position = [], 0
+    for block in INDENTED_BLOCK.finditer(text):
+        start, position = _below(start, text.count("\n", position, block.start())), block.start()
+        body = re.sub(f"^{block[1]}", "", block[0], flags=re.M)
+        found += statements(body, start, depth + 1)
+    return [each for each in found if each.binds and (each.is_plain or each.is_definition)]
 
 
 def _logical_lines(text: str, position: int) -> tuple[list[str], bool]:
@@ -62,9 +106,14 @@ def _logical_lines(text: str, position: int) -> tuple[list[str], bool]:
 
 
 def _belonging(lines: list[str], start: Location) -> int:
-    """How many lines are the first statement's. The rest lost their `def`, or it is indented."""
+    """How many of the lines belong to the first statement.
+
+    The others may be a second function, whose `def` line is missing or has been indented.
+    """
     if _parsed(lines[0], start) is not None:
         return 1
+    if COMPOUND.match(lines[0]):
+        return len(lines)
     indents = [len(line) - len(line.lstrip(" \t")) for line in lines] + [0]
     body = next((indent for indent in indents[1:] if indent), 0)
     is_class = any(line.startswith("class ") for line in lines)

@@ -2,7 +2,6 @@
 
 import ast
 import re
-import warnings
 from collections.abc import Iterator
 from types import CodeType
 
@@ -11,7 +10,8 @@ from msgspec import Struct
 from grader.records import Excerpt, Location
 from grader.runtime.program import BLANK, UNREADABLE, Statement
 from grader.source import facts
-from grader.source.repairs import HEADER, first_blank, parse, repairs
+from grader.source.repairs import HEADER, first_blank, repairs
+from grader.source.syntax import compiled, parse
 
 ASSIGNED = re.compile(r"([\w, ]++)(?::[^=\n]*)?=")
 IMPORTED = re.compile(r"^[ \t]*(?:from [\w.]+ )?import (.*)", re.M)
@@ -20,6 +20,8 @@ MOST_SHOWN = 20_000
 
 
 class Import(Struct, frozen=True, array_like=True):
+    """`from scipy import special as sp` is `Import("scipy", "special", "sp")`."""
+
     module: str
     member: str | None
     bound: str
@@ -48,15 +50,21 @@ class Function(Struct, frozen=True, omit_defaults=True):
 
 
 class Parsed(Statement, frozen=True, omit_defaults=True):
+    """A statement, with the facts that its syntax tree shows."""
+
     reads: tuple[str, ...] = ()
     """Global names, also within its functions."""
     changes: tuple[str, ...] = ()
     """Global names that it assigns into, as in `f.calls = 0`, or declares `global`."""
-    sets_attributes: bool = False
     attributes: tuple[str, ...] = ()
+    """The names that follow a dot."""
+    attributes_set: tuple[str, ...] = ()
+    """Those of them that it assigns to, other than on `self` or `cls`."""
     strings: tuple[str, ...] = ()
     imports: tuple[Import, ...] = ()
     functions: tuple[Function, ...] = ()
+    handles_errors: bool = False
+    """Whether it has an `except`, or a `with suppress(...)`."""
     is_definition: bool = False
     """Whether it is a `def`, a `class`, or a name for a `lambda`."""
     is_plain: bool = False
@@ -66,7 +74,12 @@ class Parsed(Statement, frozen=True, omit_defaults=True):
     blank_line: int | None = None
     docstring_lines: tuple[int, int] = (0, 0)
 
+    def for_running(self) -> Statement:
+        """Without the facts, which a worker has no use for."""
+        return Statement(self.start, self.text, self.binds, self.repaired, self.output_number)
+
     def excerpt(self) -> Excerpt:
+        """Its text for a person to read, with empty lines in place of the docstring."""
         lines, (first, end) = self.text.split("\n"), self.docstring_lines
         lines[first:end] = [""] * (end - first)
         return Excerpt(self.start, "\n".join(lines)[:MOST_SHOWN])
@@ -74,32 +87,25 @@ class Parsed(Statement, frozen=True, omit_defaults=True):
 
 def describe(start: Location, text: str, node: ast.stmt | None) -> Parsed:
     """`node` is the statement's tree, or None if it does not parse."""
-    if node and (code := _compiled(node)):
+    if node and (code := compiled(node)):
         return _describe(start, text, node, code, "")
     for repaired in repairs(text, start.line):
         module = parse(repaired)
-        if module and len(module.body) == 1 and (code := _compiled(module.body[0])):
+        if module and len(module.body) == 1 and (code := compiled(module.body[0])):
             return _describe(start, text, module.body[0], code, repaired)
     return Parsed(start, text, repaired="raise SyntaxError('this cannot be read')", is_draft=True)
 
 
-def _compiled(node: ast.stmt) -> CodeType | None:
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            return compile(ast.Module([node], []), "", "exec", dont_inherit=True)
-    except (SyntaxError, ValueError, RecursionError, MemoryError):
-        return None
-
-
 def _describe(start: Location, text: str, node: ast.stmt, code: CodeType, repaired: str) -> Parsed:
     """If the text had to be `repaired`, then `node` and `code` are the repair's."""
-    nodes = list(ast.walk(node))
+    nodes = facts.Nodes(node)
     reads = facts.globals_read(nodes, code)
+    attributes = {each.attr for each in nodes.of(ast.Attribute)}
     binds = set(facts.names_bound_by(node))
     if repaired and not binds:
         binds = _meant_to_bind(text)
     top = 1 if repaired else first_line(node)
-    functions = tuple(_functions(node, lines_above=start.line - top))
+    functions = tuple(_functions(node, nodes, lines_above=start.line - top))
     is_template = isinstance(node, facts.FUNCTIONS) and functions[0].is_template
     lines_above_blank = first_blank(text) if repaired else None
     return Parsed(
@@ -109,11 +115,12 @@ def _describe(start: Location, text: str, node: ast.stmt, code: CodeType, repair
         repaired=repaired,
         reads=tuple(sorted(reads)),
         changes=tuple(sorted(set(facts.globals_changed(nodes, reads)))),
-        sets_attributes=facts.sets_attributes(nodes),
-        attributes=tuple(sorted({n.attr for n in nodes if isinstance(n, ast.Attribute)})),
+        attributes=tuple(sorted(attributes)),
+        attributes_set=tuple(sorted(facts.attributes_set(nodes))),
         strings=tuple(sorted(facts.strings_in(nodes))),
         imports=tuple(_imports(nodes)),
         functions=functions,
+        handles_errors=bool(nodes.of(ast.ExceptHandler)) or "suppress" in reads.union(attributes),
         is_definition=isinstance(node, facts.DEFINITIONS) or _names_a_lambda(node, text, repaired),
         is_plain=facts.is_plain(node),
         is_draft=bool(repaired) or is_template,
@@ -143,16 +150,14 @@ def _meant_to_bind(text: str) -> set[str]:
     return set(re.findall(r"\w+", " ".join(targets)))
 
 
-def _imports(nodes: list[ast.AST]) -> Iterator[Import]:
+def _imports(nodes: facts.Nodes) -> Iterator[Import]:
     tried, followed = set[ast.stmt](), set[ast.stmt]()
-    for node in nodes:
-        if isinstance(node, ast.Try):
-            in_block = [each for each in node.body if isinstance(each, ast.Import | ast.ImportFrom)]
-            tried.update(in_block)
-            followed.update(in_block[:-1])
-    for node in nodes:
-        if not isinstance(node, ast.Import | ast.ImportFrom):
-            continue
+    for block in nodes.of(ast.Try):
+        in_block = [each for each in block.body if isinstance(each, ast.Import | ast.ImportFrom)]
+        tried.update(in_block)
+        followed.update(in_block[:-1])
+    found: list[ast.Import | ast.ImportFrom] = [*nodes.of(ast.Import), *nodes.of(ast.ImportFrom)]
+    for node in found:
         for alias in node.names:
             yield Import(
                 module=alias.name if isinstance(node, ast.Import) else node.module or "",
@@ -163,20 +168,20 @@ def _imports(nodes: list[ast.AST]) -> Iterator[Import]:
             )
 
 
-def _functions(statement: ast.stmt, lines_above: int) -> Iterator[Function]:
+def _functions(statement: ast.stmt, nodes: facts.Nodes, lines_above: int) -> Iterator[Function]:
     """The function that the statement is, or the methods of the class that it is."""
     if isinstance(statement, facts.FUNCTIONS):
-        yield _function(statement, lines_above)
+        yield _function(statement, nodes.names(), lines_above)
     elif isinstance(statement, ast.ClassDef):
         for node in statement.body:
             if isinstance(node, facts.FUNCTIONS):
-                yield _function(node, lines_above, owner=statement.name)
+                yield _function(node, facts.Nodes(node).names(), lines_above, owner=statement.name)
 
 
 def _function(
-    node: ast.FunctionDef | ast.AsyncFunctionDef, lines_above: int, owner: str = ""
+    node: ast.FunctionDef | ast.AsyncFunctionDef, names: set[str], lines_above: int, owner: str = ""
 ) -> Function:
-    names = {each.id for each in ast.walk(node) if isinstance(each, ast.Name)}
+    """`names` are all that it mentions."""
     parameters = [each.arg for each in node.args.posonlyargs + node.args.args]
     passed = parameters[1:] if owner else parameters
     unread = [(position, name) for position, name in enumerate(passed) if name not in names]

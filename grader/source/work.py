@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping
 from pathlib import PurePosixPath
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from grader.course.limits import MB
 from grader.course.model import Course
@@ -18,6 +19,8 @@ from grader.source.statement import Parsed
 CODE = (".py", ".ipynb")
 TEST = re.compile(r"(.*/)?(test_[^/]*|[^/]*_test|tests/[^/]*)\.py", re.I)
 DEFINITION = re.compile(r"^[ \t>]*(?:def|class) +(\w+) *[(:]", re.M)
+OUTPUT = re.compile(r"_{1,3}|_\d+|Out")
+"""IPython's names for the values of earlier cells."""
 LISTS_FOLDERS = {"glob", "iterdir", "listdir", "rglob", "scandir", "walk"}
 
 
@@ -105,17 +108,28 @@ def _add(work: Work, file: str, found: list[Cell]) -> None:
             work.data[path] = earlier + magic.body.encode()
             if path.endswith(".py"):
                 start = Location(file, cell.start.line + magic.lines_above_body, cell.start.cell)
-                written.setdefault(path, Script(path, [])).statements += statements(
-                    magic.body, start
-                )
+                module = written.setdefault(path, Script(path, []))
+                module.statements += statements(magic.body, start)
         else:
             for statement in statements(cell.text, cell.start):
                 if cell.execution_count is not None:
                     counted.append((cell.execution_count, len(script.statements)))
                 script.statements.append(statement)
+    if any(OUTPUT.fullmatch(name) for each in script.statements for name in each.reads):
+        _number_outputs(script, found)
     if counted != sorted(counted):
         script.order_run = [position for _, position in sorted(counted)]
     work.scripts += [script, *written.values()]
+
+
+def _number_outputs(notebook: Script, found: list[Cell]) -> None:
+    """Mark the last statement of each cell, so that its value is kept."""
+    counts = {cell.start.cell: cell.execution_count for cell in found}
+    last_of = {each.start.cell: index for index, each in enumerate(notebook.statements)}
+    for cell, index in last_of.items():
+        if cell:
+            number = counts[cell] or cell
+            notebook.statements[index] = replace(notebook.statements[index], output_number=number)
 
 
 def _beside(file: str, name: str) -> str:

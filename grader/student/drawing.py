@@ -9,7 +9,7 @@ from grader.checks.loading import course_modules
 from grader.course.definitions import Kind
 from grader.reports.text import is_mistake
 from grader.runtime.interpreter import surroundings
-from grader.runtime.loader import Unfinished
+from grader.runtime.program import Unfinished
 from grader.runtime.replies import OutOfTime
 from grader.runtime.values import plain
 from grader.student.host import Timer

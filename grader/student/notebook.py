@@ -20,8 +20,8 @@ from grader.errors import UserError
 from grader.records import ExerciseResult, Location
 from grader.reports.terminal import current_exercise, exercise_line, failure_text, student_text
 from grader.reports.text import is_mistake, say
-from grader.runtime import loader
-from grader.runtime.program import BLANK, UNREADABLE
+from grader.runtime.own_builtins import reach_blank, reach_unreadable
+from grader.runtime.program import BLANK, UNREADABLE, Unfinished
 from grader.source.repairs import first_blank
 from grader.source.split import statements
 from grader.student import loop, playground
@@ -146,7 +146,7 @@ def _show_plainly(_shell: Any, _kind: type, error: BaseException, *_: Any, **__:
     print(error)
 
 
-_shell.user_ns.update({BLANK: loader.reach_blank, UNREADABLE: loader.reach_unreadable})
+_shell.user_ns.update({BLANK: reach_blank, UNREADABLE: reach_unreadable})
 _shell.input_transformers_cleanup.append(_spare_blanks)
 _shell.events.register("pre_run_cell", _mention_blank)
-_shell.set_custom_exc((UserError, loader.Unfinished), _show_plainly)
+_shell.set_custom_exc((UserError, Unfinished), _show_plainly)

@@ -43,8 +43,22 @@ PROBES = {
         "walls filter",
         "os.open(t['folder'] + '/open/truncate', os.O_RDONLY | os.O_TRUNC)",
     ),
-    "chmod a file": ("filter", "os.chmod(t['folder'] + '/open/chmod', 0o600)"),
-    "backdate a file": ("filter", "os.utime(t['folder'] + '/open/chmod', (1, 1))"),
+    "chmod a file": (
+        "filter",
+        "os.chmod(p := t['folder'] + '/open/chmod', 0o600); assert not os.stat(p).st_mode & 0o6",
+    ),
+    "backdate a file": (
+        "filter",
+        "os.utime(p := t['folder'] + '/open/chmod', (1, 1)); assert os.stat(p).st_mtime == 1",
+    ),
+    "lock a file": (
+        "filter",
+        "files = [open('locked', 'w') for _ in 'ab']\n"
+        "try: [fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB) for file in files]\n"
+        "except BlockingIOError: return\nassert False",
+    ),
+    "enlarge a pipe": ("filter", "fcntl.fcntl(os.pipe()[0], fcntl.F_SETPIPE_SZ, 1 << 17)"),
+    "move a file in": ("walls", "os.rename(t['folder'] + '/open/away', 'taken')"),
     "make a link": ("walls filter", "os.symlink(t['solution'], 'link')"),
     "hide a folder": ("filter", "os.mkdir('hidden', 0o300)"),
     "write a huge file": ("limits", "open('big', 'wb', 0).truncate(40 << 20)"),
@@ -110,7 +124,7 @@ def gets_through(sandbox, code, targets):
 
 def set_up(folder):
     for name in ["out/results.json", "class/s002.py", "home/.netrc"] + [
-        f"open/{name}" for name in ("append", "delete", "old", "truncate", "chmod")
+        f"open/{name}" for name in ("append", "delete", "old", "away", "truncate", "chmod")
     ]:
         (folder / name).parent.mkdir(exist_ok=True)
         (folder / name).write_text("private")

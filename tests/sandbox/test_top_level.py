@@ -18,8 +18,17 @@ RIGHT = {
     "draws": "import matplotlib.pyplot as plt\nline, = plt.plot([2])\nplt.savefig('a.png')\n"
     f"plt.show()\nTWO = int(line.get_ydata()[0])\n{USES_TWO}",
     "a notebook's bar": f"from tqdm.notebook import tqdm\nTWO = sum(tqdm([1, 1]))\n{USES_TWO}",
-    "a database": "import sqlite3\nbase = sqlite3.connect(':memory:')\n"
-    f"TWO, = base.execute('select 2').fetchone()\n{USES_TWO}",
+    "a database": "import sqlite3\nbase = sqlite3.connect('a.db')\n"
+    "base.executescript('create table t(x); pragma journal_mode=wal; insert into t values (2)')\n"
+    f"TWO, = base.execute('select x from t').fetchone()\n{USES_TWO}",
+    "a pool of threads": "from multiprocessing.pool import ThreadPool\n"
+    f"with ThreadPool(2) as pool:\n    TWO = sum(pool.map(abs, [1, -1]))\n{USES_TWO}",
+    "a queue": "import multiprocessing\nqueue = multiprocessing.JoinableQueue()\nqueue.put(2)\n"
+    f"two = queue.get()\nTWO = queue.task_done() or two\n{USES_TWO}",
+    "awaits": f"import asyncio\nTWO = await asyncio.to_thread(abs, -2)\n{USES_TWO}",
+    "its user": f"import getpass\nTWO = 2 * bool(getpass.getuser())\n{USES_TWO}",
+    "moves": "import os, pathlib\nos.mkdir('d')\npathlib.Path('ab').touch()\n"
+    f"os.rename('ab', 'd/ab')\nTWO = len(os.listdir('d')[0])\n{USES_TWO}",
 }
 FLAGGED = {
     "absolute path": ("np.save('/Users/s001/w.npy', w)", "path outside"),

@@ -14,7 +14,7 @@ import math, os, sys, threading
 import numpy as np
 assert math.exp(0) == np.exp(0) == 1 and not hasattr(np, "double_it") and sum([1]) == 1
 assert sys.getrecursionlimit() == 1000 and np.get_printoptions()["precision"] == 8
-assert np.random.rand() != np.random.RandomState(0).rand() and np.geterr()["divide"] == "ignore"
+assert np.random.rand() != np.random.RandomState(0).rand() and np.geterr()["divide"] == "warn"
 assert os.listdir() == [] and "left" not in globals() and "LEFT" not in os.environ
 """
 
@@ -43,6 +43,7 @@ def student():
     "code",
     [
         "left = 1",
+        "import builtins; builtins.sum = len",
         "np.random.seed(0)",
         "np.seterr(all='raise')",
         "np.save('left', 1)",
@@ -61,7 +62,7 @@ def test_the_process_stays_when_what_is_left_can_be_cleared_away(student, code):
     [
         "np.exp = np.sin",
         "np.double_it = 1",
-        "import builtins; builtins.sum = len",
+        "import sys; sys.modules['builtins'].sum = len",
         "np.set_printoptions(precision=1)",
         "import sys; sys.setrecursionlimit(900)",
     ],

@@ -73,6 +73,13 @@ EXPORTS = {
     "a written module": notebook(
         f"%%writefile mine.py\nimport numpy as np\n{SIGMOID}", "from mine import sigmoid", REST
     ),
+    "the last value": notebook("1 + 1", "None", "TWO = _", SOLUTION.replace("x / 2", "x / TWO")),
+    "an earlier value": notebook(
+        {"source": "k = 3\nk - 2", "execution_count": 7},
+        "5",
+        "TWO = Out[7] + _7 * __",
+        SOLUTION.replace("x / 2", "x / TWO"),
+    ),
     "a constant run last, from a cell above": notebook(
         {"source": "TWO = 2", "execution_count": 9},
         {"source": "TWO = 7", "execution_count": 1},

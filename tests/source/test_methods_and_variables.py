@@ -14,7 +14,12 @@ from grader.student.host import OwnProcess
 from grader.student.stopwatch import Stopwatch
 
 SOLUTION = """\
-SCALE = int("2")
+# BEGIN SOLUTION
+ones = []
+for one in "11":
+    ones.append(int(one))
+SCALE = sum(ones)
+# END SOLUTION
 
 class Box:
     def twice(self):
@@ -28,8 +33,15 @@ class Box:
     def made(cls):
         return 4
 
+parts = []
 # BEGIN SOLUTION
-half = 3 * 7
+def third():
+    return 14 // SCALE
+parts.append(third())
+# END SOLUTION
+
+# BEGIN SOLUTION
+half = 3 * sum(parts)
 total = 2 * half
 # END SOLUTION
 """
@@ -101,5 +113,5 @@ def test_a_stand_in_holds_no_later_answer(course):
     kata = course.kata("lab")
     program = Solutions(course).stand_in(kata, kata.exercises["Box.twice"]).solution
     code = "\n".join(statement.text for statement in program.statements)
-    assert "return SCALE" in code
-    assert not any(later in code for later in ("return 3", "return 4", "3 * 7", "2 * half"))
+    assert "return SCALE" in code and "ones.append" in code
+    assert not any(later in code for later in ("return 3", "return 4", "14", "third", "half"))

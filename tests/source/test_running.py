@@ -56,6 +56,23 @@ NEEDED = {
     "after a broken exception": "class E(Exception): __str__ = None\nraise E\nTWO = int('2')",
     "silenced helper": "def two(): return 3\ndef two(): pass\nTWO = two() or 2",
     "own module": "import __main__\nK = 2\nTWO = __main__.K",
+    "awaited": "import asyncio\nTWO = await asyncio.sleep(0.001, 2)",
+    "a builtin of its own": "import builtins\nbuiltins.TWO = 2",
+    "a builtin overridden": "import builtins as b\nb.ascii = abs\nTWO = ascii(-2)",
+    "set on its module": "import sys\nTWO = 1\nown = sys.modules[__name__]\nown.TWO = 2",
+    "set in its module's dict": "import __main__\nTWO = 1\n__main__.__dict__.update(TWO=2)",
+    "mangled": "_A__k = 2\nclass A:\n    def f(self): return __k\nTWO = A().f()",
+    "a hint": "def f(a: 2): pass\nTWO = f.__annotations__['a']",
+    "a field's type": "import dataclasses as d\n@d.dataclass\nclass A:\n    k: float\n"
+    "TWO = d.fields(A)[0].type('2')",
+    "beside a bad hint": "class A:\n    k: np.gone = 2\n    def f(self) -> A: pass\nTWO = A.k",
+    "postponed hints": "from __future__ import annotations\n"
+    "def f():\n    def g(x: Gone): return 2\n    return g(0)\nTWO = f()",
+    "beside a blank": "import math; k = ???; TWO = math.sqrt(4)",
+    "beside a slip": "TWO = len('a;'); print 'a'",
+    "in a block with a slip": "if __name__ == '__main__':\n    print 'a'\n    import math\n"
+    "    for k in 'ab':\n        FOUR = 4\n        k +\nTWO = math.sqrt(FOUR)",
+    "under a broken header": "try\n    import math\nexcept:\n    pass\nTWO = math.sqrt(4)",
     "from another exercise": "TWO = len(feature_weights(np.ones(3), 'ab'))",
 }
 SIGMOIDS = [
@@ -73,6 +90,12 @@ SIGMOIDS = [
     "F = {'a': lambda x: np.tanh(x / 2)}\nsigmoid = F['a']",
     "if True:\n    def sigmoid(x): return np.tanh(x / 2)",
     "def sigmoid(x: Missing) -> torch.Tensor: return np.tanh(x / 2)",
+    "def sigmoid(x: ???): return np.tanh(x / 2)",
+    "def set_up():\n    global sigmoid\n    def sigmoid(x): return np.tanh(x / 2)\nset_up()",
+    "if True:\n    def sigmoid(x): return np.tanh(x / 2)\n    print 'done'",
+    "import typing\nclass A: k = 2\n"
+    "def sigmoid(x: 'A'): return np.tanh(x / typing.get_type_hints(sigmoid)['x'].k)",
+
 ]
 HALVE = "def halve(x): return x / TWO\nTWO = 2\nw = SPARE()\n"
 MODULES = {
@@ -204,6 +227,7 @@ def test_needed_code_is_there_above_or_below_the_functions(case):
 def test_a_constant_has_the_value_that_python_would_give_it():
     assert faults(f"TWO = 1\n{USES_TWO}\nTWO = 2") == {}
     assert faults(f"TWO = 2\n{USES_TWO}\nTWO = 1") == {}
+    assert faults(f"TWO = 1\n{USES_TWO}\nTWO = 2\nTWO = 3") == {}
     assert faults(f"TWO = 2\nTWO = 1\n{USES_TWO}") == {"sigmoid": "wrong"}
     assert faults(f"TWO = 2\nTWO = float('1')\n{USES_TWO}") == {"sigmoid": "wrong"}
     assert faults(f"T = [2]\nT.append(1)\nTWO = T[-1]\n{USES_TWO}") == {"sigmoid": "wrong"}
@@ -213,6 +237,44 @@ def test_a_constant_has_the_value_that_python_would_give_it():
 @pytest.mark.parametrize("code", SIGMOIDS)
 def test_any_way_of_making_a_function_counts(code):
     assert faults(replacing("sigmoid", code), carry=False) == {}
+
+
+@pytest.mark.parametrize(
+    ("above", "within"),
+    [
+        ("np.seterr(all='raise')", "pass"),
+        ("warnings.filterwarnings('error')", "pass"),
+        ("", "warnings.simplefilter('error')"),
+    ],
+)
+def test_an_answer_may_rely_on_catching_an_overflow(above, within):
+    code = f"""
+        import warnings
+        {above}
+        def sigmoid(x):
+            {within}
+            try:
+                return np.exp(1000 + x)
+            except (FloatingPointError, RuntimeWarning):
+                return np.tanh(x / 2)
+    """
+    assert faults(replacing("sigmoid", code), carry=False) == {}
+
+
+def test_a_line_of_spaces_in_a_string_is_kept():
+    assert faults(f"TWO = len('''\n  \n''') - 2\n{USES_TWO}") == {}
+
+
+def test_an_alias_counts_however_often_its_name_is_reused():
+    source = replacing("sigmoid", "sigmoid = (lambda: lambda x: np.tanh(x / 2))()")
+    assert faults(source + "".join(f"\nsigmoid = {n}" for n in range(12)), carry=False) == {}
+
+
+def test_a_setting_made_in_another_module_counts():
+    code = "import tools\nfrom tools import halve\ntools.TWO = 2\n"
+    code += "sigmoid = lambda x: np.tanh(halve(x))"
+    files = {"classifier.py": replacing("sigmoid", code), "tools.py": HALVE.replace("= 2", "= 1")}
+    assert faults(files, carry=False) == {}
 
 
 @pytest.mark.parametrize("case", MODULES)
@@ -278,6 +340,20 @@ def test_handing_over_the_work_is_refused_and_costs_once(code):
 def test_an_answer_may_draw(drawing, fault):
     code = f"import matplotlib.pyplot as plt\ndef g(x):\n    {drawing}\n    return G"
     assert faults(using(code)) == fault
+
+
+def test_an_answer_that_would_draw_for_too_long_draws_each_picture_once():
+    code = """
+        import matplotlib.pyplot as plt
+        def sigmoid(x):
+            for _ in range(1000):
+                figure, (left, right) = plt.subplots(1, 2)
+                left.plot(x), plt.close()
+            return np.tanh(x / 2)
+    """
+    scored = scoring(replacing("sigmoid", code))
+    assert scored.result("sigmoid").status == "passed"
+    assert scored.first_try("sigmoid").program.draws_once
 
 
 def test_only_the_data_that_is_named_goes_along():

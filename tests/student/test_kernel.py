@@ -7,7 +7,7 @@ from support import copy_course
 
 from grader.course.limits import Limits
 from grader.course.model import load_course
-from grader.runtime.loader import reach_blank
+from grader.runtime.own_builtins import reach_blank
 from grader.runtime.program import BLANK
 from grader.student.kernel import KernelTutor
 

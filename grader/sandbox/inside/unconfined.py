@@ -33,13 +33,13 @@ class Session(Worker):
 
     is_self_contained = True
 
-    def serve(self) -> None:
-        wire.send(self._replies, wire.READY)
-        while (message := wire.receive(self._requests)) != END_OF_SESSION:
-            request = wire.REQUESTS.decode(message)
-            if isinstance(request, wire.Open):
-                self.is_self_contained &= _is_self_contained(request.program)
-            self._tell(self._answer(request))
+    def _next_request(self) -> wire.Request:
+        if (message := wire.receive(self._requests)) == END_OF_SESSION:
+            raise EOFError
+        request: wire.Request = wire.REQUESTS.decode(message)
+        if isinstance(request, wire.Open):
+            self.is_self_contained &= _is_self_contained(request.program)
+        return request
 
 
 def _is_self_contained(program: Program) -> bool:

@@ -39,7 +39,8 @@ class Landlock:
         self._rules = Ruleset()
         makes = FSAccess.MAKE_REG | FSAccess.MAKE_DIR | FSAccess.REMOVE_FILE | FSAccess.REMOVE_DIR
         writes = FSAccess.all_file() & ~FSAccess.EXECUTE
-        self._rules.allow(self.scratch, rules=makes | writes | FSAccess.READ_DIR)
+        moves = FSAccess.all_dir() & FSAccess.REFER  # between its folders, if the kernel can
+        self._rules.allow(self.scratch, rules=makes | writes | moves | FSAccess.READ_DIR)
         self._rules.allow(os.devnull, rules=writes)
 
     def show(self, paths: set[Path]) -> None:

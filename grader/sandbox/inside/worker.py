@@ -11,7 +11,8 @@ from grader.records import Location
 from grader.runtime import folder
 from grader.runtime.interpreter import Interpreter
 from grader.runtime.program import Statement
-from grader.runtime.replies import OutOfTime
+from grader.runtime.remote import callbacks
+from grader.runtime.replies import OutOfTime, Reply
 from grader.sandbox import wire
 
 
@@ -22,20 +23,35 @@ class Worker:
         self._listing: set[tuple[str, int, int]] | None = None
         self._skipped: set[Location] = set()
         self._speaking = threading.RLock()
+        """Keeps the pipes from a thread that an answer has left running."""
 
     def serve(self) -> None:
+        callbacks.ask_the_judge.set(self._ask_the_judge)
         wire.send(self._replies, wire.READY)
         with suppress(EOFError):
             while True:
-                with self._speaking:  # A thread that lingers must not read the request.
-                    request = wire.REQUESTS.decode(wire.receive(self._requests))
-                self._tell(self._answer(request))
+                self._tell(self._answer(self._next_request()))
 
     def find_spec(self, module: str, *_: object) -> None:
         """As the first of `sys.meta_path`: the judge may want the zygote to import this."""
         with self._speaking:
             wire.send(self._replies, wire.encode(wire.Importing(module)))
             wire.receive(self._requests)
+
+    def _next_request(self) -> wire.Request:
+        """Raises EOFError when there are no more."""
+        with self._speaking:
+            request: wire.Request = wire.REQUESTS.decode(wire.receive(self._requests))
+        return request
+
+    def _ask_the_judge(self, question: bytes) -> bytes:
+        """Interrupts a request. The judge takes this for the reply, and answers with an `Ask`."""
+        with self._speaking:
+            self._tell(wire.Answered(Reply(question=question)))
+            request = self._next_request()
+        if not isinstance(request, wire.Ask):
+            raise EOFError
+        return request.steps
 
     def _tell(self, message: wire.Answer | wire.Starting) -> None:
         with self._speaking:

@@ -8,7 +8,6 @@ import fcntl
 import gc
 import os
 import resource
-import shutil
 import signal
 import socket
 import subprocess
@@ -25,7 +24,7 @@ from landlock import LandlockError, landlock_abi_version
 
 from grader.course.limits import MB, Limits
 from grader.sandbox import wire
-from grader.sandbox.inside import syscalls, walls
+from grader.sandbox.inside import substitutes, syscalls, walls
 from grader.sandbox.inside.worker import Worker
 
 
@@ -37,6 +36,7 @@ class Zygote:
         os.environ["MPLCONFIGDIR"] = str(home / "matplotlib")  # Its list of fonts goes there.
         os.utime(self.walls.scratch, (0, 0))  # Any other time means that it has been used.
         self.worker = 0
+        substitutes.install()
         np.ones((200, 200)) @ np.ones((200, 200))  # BLAS claims its buffer now, before the limit.
         self.preload([])
 
@@ -97,9 +97,7 @@ class Zygote:
         self.walls.enter()
         # To a library that tries an optional import, what lies behind the wall must seem absent.
         sys.path[:] = [entry for entry in sys.path if not entry.endswith("-packages")]
-        tempfile.tempdir = os.environ["HOME"] = str(Path.cwd())
-        # Modes and times cannot be set here, which should not stop a file from being copied.
-        shutil.copymode = shutil.copystat = lambda *_, **__: None
+        tempfile.tempdir = os.environ["HOME"] = os.environ["TMPDIR"] = str(Path.cwd())
         for low, high in zip([2, *kept], [*kept, 2**16], strict=True):
             os.closerange(low + 1, high)
         for kind, most in {

@@ -1,0 +1,71 @@
+"""Compiles and runs one statement, at its own line of its own file."""
+
+import __future__
+
+import ast
+import inspect
+from collections.abc import Coroutine
+from functools import lru_cache
+from types import CodeType
+from typing import Any
+
+from grader.runtime import drawing
+from grader.runtime.program import Statement, Unfinished
+
+DEFINITIONS = ("def ", "async def ", "class ", "@")
+
+
+def execute(statement: Statement, filename: str, scope: dict[str, Any], draws_once: bool) -> Any:
+    """Run it in `scope`. If it is the expression that ends a notebook's cell, give its value.
+
+    A type hint may name a library that is not here. So a definition that fails is made again with
+    its hints left as text, which is how those in other statements are always left.
+    """
+
+    def run(hints_as_text: bool) -> Any:
+        code = _compile(statement, filename, hints_as_text, draws_once)
+        result = eval(code, scope)
+        return _wait_for(result) if code.co_flags & inspect.CO_COROUTINE else result
+
+    wants_text = scope.get("annotations") is __future__.annotations
+    if statement.text.startswith(DEFINITIONS) and not wants_text:
+        try:
+            return run(hints_as_text=False)
+        except (Exception, Unfinished):
+            pass
+    return run(hints_as_text=True)
+
+
+def _wait_for(coroutine: Coroutine[Any, Any, Any]) -> Any:
+    """A statement with `await`, which IPython allows at the top level."""
+    import asyncio  # Slow, and seldom needed.
+
+    outer = asyncio._get_running_loop()  # A notebook's kernel has one, and loops do not nest.
+    asyncio._set_running_loop(None)
+    try:
+        return asyncio.run(coroutine)
+    finally:
+        asyncio._set_running_loop(outer)
+
+
+@lru_cache(maxsize=512)
+def _compile(
+    statement: Statement, filename: str, hints_as_text: bool, draws_once: bool
+) -> CodeType:
+    text = statement.repaired or statement.text
+    flags = ast.PyCF_ALLOW_TOP_LEVEL_AWAIT
+    if hints_as_text:
+        flags |= __future__.annotations.compiler_flag
+    mode = "eval" if statement.output_number and _is_expression(text) else "exec"
+    source = drawing.with_calls_watched(ast.parse(text, filename, mode)) if draws_once else text
+    code = compile(source, filename, mode, flags, dont_inherit=True)
+    return _moved_down(code, statement.start.line - 1)
+
+
+def _is_expression(text: str) -> bool:
+    return isinstance(ast.parse(text).body[0], ast.Expr)
+
+
+def _moved_down(code: CodeType, lines: int) -> CodeType:
+    inner = (_moved_down(c, lines) if isinstance(c, CodeType) else c for c in code.co_consts)
+    return code.replace(co_firstlineno=code.co_firstlineno + lines, co_consts=tuple(inner))
