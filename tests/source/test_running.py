@@ -95,7 +95,6 @@ SIGMOIDS = [
     "if True:\n    def sigmoid(x): return np.tanh(x / 2)\n    print 'done'",
     "import typing\nclass A: k = 2\n"
     "def sigmoid(x: 'A'): return np.tanh(x / typing.get_type_hints(sigmoid)['x'].k)",
-
 ]
 HALVE = "def halve(x): return x / TWO\nTWO = 2\nw = SPARE()\n"
 MODULES = {
