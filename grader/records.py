@@ -297,6 +297,10 @@ class StudentResult(Struct):
     started: list[str] = []
     """The katas that the work has begun, assigned or not."""
 
+    def notes_from_grading(self) -> list[str]:
+        """`notes` opens with the note of each of `questions`. These are the rest."""
+        return self.notes[len(self.questions) :]
+
 
 class Absentee(Struct):
     """Someone in the gradebook who handed in nothing."""
@@ -312,10 +316,11 @@ class Gradebook(Struct):
     id_column: str | None = None
     grade_column: str | None = None
     max_points: float | None = None
+    """As given for this file. It overrides what the file says."""
+    earlier_max_points: float | None = None
+    """As given for an earlier file. It counts only where this file says nothing."""
     filled_column: str = ""
     """The column that was last filled in, whether or not it was named."""
-    max_points_stand: bool = False
-    """Whether `max_points` was given for this very file, and so overrides what the file says."""
     former_scores: dict[str, list[Points]] = {}
     """Scores that have moved since they were filled in. A cell that holds one is our own."""
 
@@ -329,8 +334,8 @@ class Assignment(Struct):
     platform_name: str = ""
     """What the first download called the assignment, if its layout tells."""
     gradebook: Gradebook = field(default_factory=Gradebook)
-    teams: dict[str, list[str]] | None = None
-    """Each Moodle team's id and its members' participant ids. None until a worksheet is read."""
+    clashing_teams: list[str] = []
+    """The ids of Moodle teams whose number is also that of a participant outside the team."""
     download_notes: dict[str, list[str]] = {}
     """For the path of each download that someone's work came in, what was left out of it."""
     written: list[str] = []

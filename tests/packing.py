@@ -4,6 +4,7 @@ import io
 import itertools
 import json
 import re
+import tarfile
 import zipfile
 from pathlib import Path
 
@@ -15,6 +16,19 @@ def zip_bytes(files: dict[str, str | bytes]) -> bytes:
     with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
         for name, content in files.items():
             archive.writestr(name, content)
+    return buffer.getvalue()
+
+
+def tar_bytes(files, mode="w:gz"):
+    """A file whose content is None is a link."""
+    buffer = io.BytesIO()
+    with tarfile.open(fileobj=buffer, mode=mode) as tar:
+        for name, data in files.items():
+            info = tarfile.TarInfo(name)
+            info.mtime, info.size = 1_800_000_000, len(data or b"")
+            if data is None:
+                info.type, info.linkname = tarfile.SYMTYPE, "k.py"
+            tar.addfile(info, io.BytesIO(data or b""))
     return buffer.getvalue()
 
 

@@ -1,135 +1,147 @@
-"""How a download joins a class that has been graded before.
+"""How a download joins a class that has been graded before."""
 
-Work is known by the digest of its files. So a download that is run again is told from a new
-attempt, wherever it lies and whatever it is called.
-"""
-
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Collection
+from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
-from grader.classroom.run import Arrival
+from grader.classroom import attempts
+from grader.classroom.run import Arrival, Run
+from grader.course.model import Course, Kata, total
 from grader.errors import UserError
-from grader.gradebook.dates import show_time
-from grader.gradebook.table import plain
-from grader.intake import Download
-from grader.intake.layouts import Platform, layout_called
-from grader.records import Results, StudentResult
-from grader.reports.text import number
+from grader.gradebook.absentees import ON_ROSTER
+from grader.gradebook.lateness import has_times
+from grader.gradebook.policy import reset
+from grader.gradebook.worksheet import take_missing_times
+from grader.intake import Download, open_class
+from grader.intake.layouts import is_platform
+from grader.intake.names import briefly
+from grader.records import TIERS, Policy, Results, StudentResult
+from grader.reports.text import number, say
 
 OUTDATED = "The katas, checks or limits have changed since it was graded."
-UNNAMED_LAYOUTS = ("plain", "git classroom", "roster")
-"""Those that no teaching platform made."""
 
 
-def refuse_another_assignment(
-    previous: Results, download: Download, arrivals: list[Arrival]
-) -> None:
-    if sign := next(_signs_of_another_assignment(previous, download, arrivals), ""):
-        raise UserError(
-            f"This looks like another assignment's download: {sign}. The folder holds the results "
-            f"for {', '.join(previous.katas)}, so give a new --out. If it is the same assignment, "
-            "add --same-assignment."
-        )
+def open_download(path: Path, course: Course) -> Download:
+    names = {name for kata in course.katas for name in (kata.name, kata.stub.stem, *kata.exercises)}
+    return open_class(path, familiar=names)
 
 
-def _signs_of_another_assignment(
-    previous: Results, download: Download, arrivals: list[Arrival]
-) -> Iterator[str]:
-    known = {student.id: student for student in previous.students}
-    readable = [each for each in arrivals if not each.reading.problem]
-    new = [each for each in arrivals if not _is_seen(each, known.get(each.id))]
-    if not new:
-        return
-    layouts = {previous.layout, download.layout}.difference(UNNAMED_LAYOUTS)
-    if len(layouts) > 1:
-        yield f"it comes from {download.layout}, and the class came from {previous.layout}"
-    was_called, is_called = previous.assignment.platform_name, download.assignment
-    if was_called and is_called and was_called != is_called:
-        yield f"{download.layout} calls it {is_called!r}, not {was_called!r}"
-    people = [arrival.reading.submission for arrival in new]
-    for person in people:
-        was = known[person.id].name if person.id in known else ""
-        if was and person.name and plain(was) != plain(person.name):
-            yield f"its {person.id} is {person.name!r}, and the class's is {was!r}"
-    if download.layout == previous.layout == Platform.MOODLE:
-        names = {student.name for student in previous.students}
-        renumbered = [each for each in people if each.name in names and each.id not in known]
-        if len(renumbered) > 1 and 2 * len(renumbered) > len(arrivals):
-            yield "the same people have other participant ids"
+class Batch:
+    """Takes over the `previous` results, which must not be used afterwards."""
 
-    assigned = set(previous.katas)
-    lacking, ahead, other_katas = 0, 0, set[str]()
-    for arrival in new:
-        reading, old = arrival.reading, known.get(arrival.id)
-        others = reading.started - assigned - set(old.started if old else [])
-        if reading.problem or (old and not old.work and not old.gradable):
-            continue
-        if assigned.isdisjoint(reading.started):
-            lacking += bool(others) or assigned.isdisjoint(reading.progress)
-        elif old and old.work:
-            ahead += bool(others)
-        other_katas |= others
-    # One student who has worked ahead, or has sent the wrong file, proves nothing.
-    count = lacking + ahead
-    if 2 * count > len(readable) and (count > 1 or (lacking and other_katas)):
-        what = (
-            f"new work on {', '.join(sorted(other_katas))}" if other_katas else "none of its work"
-        )
-        yield f"{count} of {len(readable)} submissions hold {what}"
+    def __init__(self, previous: Results, run: Run, katas: list[Kata]) -> None:
+        self._previous, self._run, self._katas = previous, run, katas
+        self._known = {student.id: student for student in previous.students}
+        self._has_scheme_changed = previous.scheme != run.scheme(katas).hex()
+        self.bystanders: set[str] = set()
+        """The students whose work that counts is not this download's."""
+
+    def add(self, arrivals: list[Arrival], layout: str, insisted: Collection[str]) -> Results:
+        """The whole class's results, not yet scored. `insisted` are the ids given with --use."""
+        for student in self._known.values():
+            reset(student)
+        counted = [each for each in arrivals if each.id in insisted or self._counts(each)]
+        self.bystanders = set(self._known) - {arrival.id for arrival in counted}
+        to_grade = counted + self._outdated_bystanders()
+        for arrival in to_grade:
+            if arrival.id in self._known:  # A large class is not held twice.
+                self._known[arrival.id].exercises = {}
+
+        results = self._run.grade(to_grade, self._katas)
+        say(f"Regraded {self._run.graded}; the others are unchanged.")
+        results.layout = self._class_layout(layout, len(results.students))
+        self._carry_over(results)
+        self._keep_the_rest(results, sent={arrival.id for arrival in arrivals})
+        if has_times(results) and not has_times(self._previous):
+            results.policy.untimed |= {id: self._known[id].work for id in self.bystanders}
+        take_missing_times(results)
+        return results
+
+    def _counts(self, arrival: Arrival) -> bool:
+        """Whether this is the student's work that is to be graded, of all that has come."""
+        old = self._known.get(arrival.id)
+        if old is None or old.layout == ON_ROSTER:
+            return True
+        new = arrival.record(self._katas, arrival.reading.obstacle(self._katas) or {})
+        reason = attempts.reason_to_keep(old, new)
+        if not reason:
+            attempts.refuse_half_of_the_uploads(old, new, arrival.reading, self._katas)
+            return True
+        source = f" from {old.download}" if old.download else ""
+        say(f"{old.id} keeps the work{source}: {reason}. To change that, add --use {old.id}.")
+        if new.work not in (old.work, *old.superseded):
+            old.superseded.append(new.work)
+        return False
+
+    def _outdated_bystanders(self) -> list[Arrival]:
+        """Everyone is held to the same checks. When those change, other downloads are read too."""
+        is_everyone = self._has_scheme_changed or self._previous.seed != self._run.seed
+        by_download = defaultdict(set)
+        for student in self._known.values():
+            is_outdated = is_everyone or student.outdated
+            if student.id in self.bystanders and student.download and is_outdated:
+                by_download[student.download].add(student.id)
+        found = []
+        for path, ids in by_download.items():
+            with suppress(UserError):  # It has been moved or deleted.
+                download = open_download(Path(path), self._run.course)
+                theirs = [each for each in download.submissions if each.id in ids]
+                for arrival in self._run.read(replace(download, submissions=theirs), path):
+                    if arrival.reading.digest == self._known[arrival.id].work:
+                        found.append(arrival)
+        return found
+
+    def _class_layout(self, layout: str, size: int) -> str:
+        """The first platform's, or else that of the larger of the class and this download."""
+        was = self._previous.layout
+        is_smaller = not is_platform(layout) and size < len(self._known)
+        return was if is_platform(was) or is_smaller else layout
+
+    def _carry_over(self, results: Results) -> None:
+        """Gives the new results the settings, and what only the students' old entries know."""
+        previous = self._previous
+        results.policy, results.assignment = previous.policy, previous.assignment
+        results.absent = previous.absent
+        for student in results.students:
+            if old := self._known.get(student.id):
+                attempts.inherit(student, old)
+                _update_times(results.policy, old, student)
+
+    def _keep_the_rest(self, results: Results, sent: set[str]) -> None:
+        """Adds the students who were not graded again. `sent` are those in this download."""
+        regraded = {student.id for student in results.students}
+        kept = [student for id, student in self._known.items() if id not in regraded]
+        results.students = sorted(results.students + kept, key=lambda student: student.id)
+        if kept:
+            results.sandbox = max(results.sandbox, self._previous.sandbox, key=TIERS.index)
+        if self._has_scheme_changed:
+            for student in kept:
+                self._mark_outdated(student)
+        if absent := [each.id for each in kept if each.id not in sent and each.layout != ON_ROSTER]:
+            say(f"Not in this download, so kept from an earlier run: {briefly(absent, 20)}.")
+
+    def _mark_outdated(self, student: StudentResult) -> None:
+        """For a student who cannot be graded on the changed assignment: their work is gone."""
+        if not student.outdated:
+            student.outdated = True
+            student.notes.append(OUTDATED)
+        old_katas, most = self._previous.katas, total(kata.points for kata in self._katas)
+        has_other_katas = old_katas != [kata.name for kata in self._katas]
+        if student.gradable and (has_other_katas or student.max_score != most):
+            # A score for other exercises must not reach the gradebook. Its verdicts are kept.
+            raw = sum(result.score for result in student.exercises.values())
+            earned = f"{number(raw)} of {number(student.max_score)} for {', '.join(old_katas)}"
+            note = f"It earned {earned}. To grade the katas now counted, put it back."
+            student.notes.insert(0, note)
+            student.gradable = False
+        student.max_score = most
 
 
-def _is_seen(arrival: Arrival, old: StudentResult | None) -> bool:
-    return old is not None and arrival.reading.digest in (old.work, *old.superseded)
-
-
-def reason_to_keep(old: StudentResult, new: StudentResult) -> str:
-    """Why the work that was graded before stands, if it does, though other work has come."""
-    # Where uploads add up, a report that follows the code is no new attempt.
-    adds_up = old.layout == new.layout and layout_called(new.layout).uploads_add_up
-    is_addition = adds_up and old.gradable != new.gradable
-    if old.submitted and new.submitted and _can_compare(old, new) and not is_addition:
-        if new.submitted < old.submitted:
-            return f"it is the later attempt, of {show_time(old.submitted)}"
-        if new.submitted > old.submitted:
-            return ""
-    if 0 < new.attachment < old.attachment and new.late <= old.late:
-        return "it is the later attempt, by Canvas's numbers for the files"
-    if new.work == old.work or new.download == old.download:
-        return ""
-    if new.work in old.superseded:
-        return "it came after the work in this download"
-    if old.gradable and not new.gradable:
-        return f"the work in this download cannot be graded ({new.notes[0].rstrip('.')})"
-    return ""
-
-
-def _can_compare(old: StudentResult, new: StudentResult) -> bool:
-    """A time with a zone has no order with one without."""
-    return len({bool(each.submitted and each.submitted.tzinfo) for each in (old, new)}) == 1
-
-
-def inherit(new: StudentResult, old: StudentResult) -> None:
-    """Gives a student's new entry what only their earlier one knows."""
-    new.name = new.name or old.name
-    new.feedback_name = new.feedback_name or old.feedback_name
-    if new.work == old.work and old.download and Path(old.download).exists():
-        new.download = old.download
-    new.superseded = [work for work in (*old.superseded, old.work) if work not in ("", new.work)]
-    if new.work == old.work and new.layout in UNNAMED_LAYOUTS and old.layout not in UNNAMED_LAYOUTS:
-        # A copy by email of what was handed in on the platform.
-        new.submitted, new.late, new.layout = old.submitted, old.late, old.layout
-        new.attachment = old.attachment
-
-
-def mark_outdated(student: StudentResult, previous: Results, katas: list[str], most: float) -> None:
-    """For a student who cannot be graded again on the changed assignment: their work is gone."""
-    if not student.outdated:
-        student.outdated = True
-        student.notes.append(OUTDATED)
-    if student.gradable and (katas != previous.katas or student.max_score != most):
-        # A score for other exercises must not reach the gradebook. Its verdicts are kept.
-        raw = sum(result.score for result in student.exercises.values())
-        earned = f"{number(raw)} of {number(student.max_score)} for {', '.join(previous.katas)}"
-        student.notes.insert(0, f"It earned {earned}. To grade the katas now counted, put it back.")
-        student.gradable = False
-    student.max_score = most
+def _update_times(policy: Policy, old: StudentResult, new: StudentResult) -> None:
+    if not old.work:  # Version 1.0 kept no digest, so this is taken for the same work.
+        if new.id in policy.untimed:
+            policy.untimed[new.id] = new.work
+    elif old.work != new.work and new.id in policy.times:
+        policy.times[new.id] = None  # It was that of the earlier work.

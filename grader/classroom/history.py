@@ -16,7 +16,10 @@ class Standing(NamedTuple):
         return number(self.score) or self.status.replace("_", " ")
 
 
-def standings(results: Results | None) -> dict[str, Standing]:
+Standings = dict[str, Standing]
+
+
+def standings(results: Results | None) -> Standings:
     return {student.id: _standing(student) for student in results.students} if results else {}
 
 
@@ -24,7 +27,7 @@ def _standing(student: StudentResult) -> Standing:
     return Standing(student.score, student.max_score, student.status)
 
 
-def moved(before: dict[str, Standing], results: Results) -> list[str]:
+def moved(before: Standings, results: Results) -> list[str]:
     """A line for each student whose score or maximum is not what it was, and one for newcomers."""
     if not before:
         return []

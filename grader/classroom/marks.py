@@ -19,6 +19,10 @@ FILE = "marks.jsonl"
 LINE = msgspec.json.Decoder(Decisions)
 
 
+def is_log(path: Path) -> bool:
+    return path.suffix.lower() == Path(FILE).suffix
+
+
 def append(folder: Path, decisions: Decisions) -> None:
     """Returns once the decisions are on the disk."""
     with (folder / FILE).open("a+b") as log:

@@ -7,7 +7,9 @@ changed by someone else.
 import os
 from collections.abc import Iterable
 from hashlib import sha256
+from itertools import islice
 from pathlib import Path
+from typing import NamedTuple
 
 from grader import files
 from grader.classroom.store import Store
@@ -16,8 +18,25 @@ from grader.records import Results
 from grader.reports.folder import page_names
 
 SET_ASIDE = "replaced"
-UNDIGESTED = b"yes"
-"""All that version 1.0 noted of a file that it wrote."""
+FILES_AT_ONCE = 100
+"""How many files' digests go into the journal in one transaction."""
+DIGEST_SIZE = 32
+NO_DIGEST = bytes(DIGEST_SIZE)
+
+
+class Output(NamedTuple):
+    name: str
+    content: bytes
+    inputs: bytes = NO_DIGEST
+    """A digest of all that it was made from, for `is_current`."""
+
+
+class _Written(NamedTuple):
+    """The journal's digests for one file. A kill may have left it as `new` or as `old`."""
+
+    new: bytes
+    old: bytes
+    inputs: bytes
 
 
 def report_names(ids: Iterable[str]) -> list[str]:
@@ -30,7 +49,11 @@ class Outputs:
         self._store = store
         self._expected = set(_names_written_for(store.previous))
         self._on_disk: dict[str, bytes] = {}
+        """The digest of each file that has been checked."""
+        self._inputs: dict[str, bytes] = {}
+        """What each of those was made from, where that is known."""
         self._unverified: set[str] = set()
+        """Those that are the grader's, but of which the journal has no digest."""
         self.copies = 0
         """How many files were copied to `SET_ASIDE`, since they may have been typed in."""
 
@@ -47,40 +70,44 @@ class Outputs:
         path = self._store.folder / name
         if not os.path.lexists(path):
             return ""
-        written = self._store.get(f"made {name}")
-        if not path.is_file() or not (written or name in self._expected):
+        noted = self._store.get(f"made {name}") or b""
+        if not path.is_file() or not (noted or name in self._expected):
             return f"{path} is in the way, and is not the grader's own. Move it."
         found = self._on_disk[name] = sha256(path.read_bytes()).digest()
-        if not written or written == UNDIGESTED:
+        if len(noted) < DIGEST_SIZE:  # Version 1.0 noted only that it wrote the file.
             self._unverified.add(name)
-        elif found not in (written[:32], written[32:]):
+            return ""
+        written = _Written(*(noted[i * DIGEST_SIZE : (i + 1) * DIGEST_SIZE] for i in range(3)))
+        if found not in (written.new, written.old):
             return (
                 f"{path} was edited after the grader wrote it, and would be overwritten. Move it "
                 "out of the way. For a change to last, put it in an --adjustments file."
             )
+        if found == written.new:
+            self._inputs[name] = written.inputs
         return ""
-
-    def write(self, name: str, content: bytes) -> None:
-        """`name` must have passed `check`."""
-        path = self._store.folder / name
-        old, new = self._on_disk.get(name, b""), sha256(content).digest()
-        if name in self._unverified and old != new:
-            self.set_aside(name)
-        if name in self._unverified or old != new:
-            # Both are noted, since a kill may come before or after the write.
-            self._store.put(f"made {name}", new + old)
-        if old != new:
-            files.write(path, content)
-        self._on_disk[name] = new
-
-    def note_inputs(self, name: str, inputs: bytes) -> None:
-        """Records a digest of all that the file was just made from."""
-        self._store.put(f"inputs of {name}", self._on_disk[name], inputs)
 
     def is_current(self, name: str, inputs: bytes) -> bool:
         """Whether making the file from these inputs would give what is there already."""
-        made = self._store.get(f"inputs of {name}", inputs)
-        return made is not None and made == self._on_disk.get(name)
+        return self._inputs.get(name) == inputs
+
+    def write(self, outputs: Iterable[Output]) -> None:
+        """Each name must have passed `check`. A file is noted in the journal before it changes."""
+        waiting = iter(outputs)
+        while some := list(islice(waiting, FILES_AT_ONCE)):
+            with self._store.transaction():
+                changed = [output for output in some if self._note(output)]
+            for name, content, _ in changed:
+                files.write(self._store.folder / name, content)
+
+    def _note(self, output: Output) -> bool:
+        """Returns whether the file has to be written."""
+        old = self._on_disk.get(output.name, NO_DIGEST)
+        written = _Written(sha256(output.content).digest(), old, output.inputs)
+        if output.name in self._unverified and written.new != old:
+            self.set_aside(output.name)
+        self._store.put(f"made {output.name}", b"".join(written))
+        return written.new != old
 
     def set_aside(self, name: str) -> None:
         content = (self._store.folder / name).read_bytes()

@@ -114,18 +114,28 @@ def _open_journal(folder: Path) -> Iterator[sqlite3.Connection]:
 
 
 class Store:
+    """A results folder that this process has to itself. `previous` is its record, if any."""
+
     def __init__(self, folder: Path, db: sqlite3.Connection) -> None:
         self.folder = folder
         self._db = db
         self.previous = read_results(folder)
 
     def get(self, key: str, fingerprint: bytes = b"") -> bytes | None:
+        """None unless it was put with the same `fingerprint`: a digest of what it depends on."""
         query = "SELECT value FROM kept WHERE key = ? AND fingerprint = ?"
         row = self._db.execute(query, (key, fingerprint)).fetchone()
         return row[0] if row else None
 
     def put(self, key: str, value: bytes, fingerprint: bytes = b"") -> None:
         self._db.execute("REPLACE INTO kept VALUES (?, ?, ?)", (key, fingerprint, value))
+
+    @contextmanager
+    def transaction(self) -> Iterator[None]:
+        """What is put meanwhile is stored all at once, which is much quicker."""
+        with self._db:
+            self._db.execute("BEGIN")
+            yield
 
     def seed(self) -> int | None:
         """An interrupted first run leaves its seed in the journal alone."""

@@ -1,9 +1,10 @@
 """Brings results that version 1.0 wrote up to date, with every score as it was."""
 
 from grader.gradebook.adjustments import row_digest
-from grader.gradebook.lateness import FLAGGING_LAYOUT, tells_lateness
-from grader.gradebook.table import finder
-from grader.records import Adjustment, Results
+from grader.gradebook.ids import finder
+from grader.gradebook.lateness import tells_lateness
+from grader.intake.layouts import layout_called
+from grader.records import Results
 
 EARLIER = "earlier"
 """Stands for the adjustments file, whose name version 1.0 did not store."""
@@ -34,9 +35,6 @@ def _keep_lateness_waived(results: Results) -> None:
         student = find(row.id)
         if row.due and student and student.late:
             row.excuse_late = True
-    if tells_lateness(results) and results.layout != FLAGGING_LAYOUT:
-        policy.adjustments += [
-            Adjustment(student.id, "No time was recorded", excuse_late=True, source="upgrade")
-            for student in results.students
-            if student.gradable and not (student.submitted or student.late)
-        ]
+    if tells_lateness(results) and not layout_called(results.layout).flags_late:
+        untimed = (each for each in results.students if not (each.submitted or each.late))
+        policy.untimed = {student.id: student.work for student in untimed}

@@ -5,21 +5,22 @@ from pathlib import Path
 from typing import Any
 
 from grader.classroom import publishing
-from grader.classroom.assignment import Request, grade_class
 from grader.classroom.changes import Changes
 from grader.errors import GraderFault
-from grader.reports.summary import show_class
+from grader.reports.summary import show_class, show_settings
 from grader.reports.text import say
 
 
 def grade(**options: Any) -> None:
+    from grader.classroom.assignment import Request, grade_class  # `export` does without these.
+
     changes = Changes(**{field.name: options.pop(field.name) for field in fields(Changes)})
     request = Request(**options)
-    published, faults = grade_class(request, changes)
+    published = grade_class(request, changes)
     _show(published)
     say(f"The class report is {(request.out / 'index.html').resolve()}")
-    if faults:
-        raise GraderFault(f"{len(faults)} not graded. {faults[0]}")
+    if published.faults:
+        raise GraderFault(f"{len(published.faults)} not graded. {published.faults[0]}")
 
 
 def export(folder: Path, **options: Any) -> None:
@@ -28,6 +29,6 @@ def export(folder: Path, **options: Any) -> None:
 
 def _show(published: publishing.Published) -> None:
     show_class(published.results)
-    say("\n  ".join(["Assignment", *publishing.settings_lines(published.results)]) + "\n")
+    show_settings(published.results)
     for line in published.lines:
         say(line)

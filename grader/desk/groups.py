@@ -66,6 +66,11 @@ class Group:
     def state(self) -> State:
         return state(self.result)
 
+    def by_outputs(self) -> list["Group"]:
+        """The members who behave alike, the most first. A group by failing check has several."""
+        parts = _sort_alike(self.exercise, self.members, Grouping.OUTPUTS)
+        return [Group(self.exercise, members) for members in parts]
+
 
 class Answers:
     """The class's answers to one exercise."""
@@ -85,7 +90,7 @@ class Answers:
         a group of their own, next to them.
         """
         if grouping not in self._alike:
-            self._alike[grouping] = self._sort_alike(grouping)
+            self._alike[grouping] = _sort_alike(self.exercise, self.students, grouping)
         groups = []
         for students in self._alike[grouping]:
             by_mark = defaultdict(list)
@@ -96,18 +101,21 @@ class Answers:
             groups += [Group(self.exercise, members) for members in parts]
         return groups
 
-    def _sort_alike(self, grouping: Grouping) -> list[list[StudentResult]]:
-        alike = defaultdict(list)
-        for student in self.students:
-            result = student.exercises[self.exercise]
-            key = student.id if grouping is Grouping.NONE else _likeness(result, grouping)
-            alike[key].append(student)
 
-        def order(students: list[StudentResult]) -> tuple[bool, bool, int]:
-            status = text.automatic_status(students[0].exercises[self.exercise])
-            return status == "passed", status == "not_started", -len(students)
+def _sort_alike(
+    exercise: str, students: list[StudentResult], grouping: Grouping
+) -> list[list[StudentResult]]:
+    alike = defaultdict(list)
+    for student in students:
+        result = student.exercises[exercise]
+        key = student.id if grouping is Grouping.NONE else _likeness(result, grouping)
+        alike[key].append(student)
 
-        return sorted(alike.values(), key=order)
+    def order(members: list[StudentResult]) -> tuple[bool, bool, int]:
+        status = text.automatic_status(members[0].exercises[exercise])
+        return status == "passed", status == "not_started", -len(members)
+
+    return sorted(alike.values(), key=order)
 
 
 def _likeness(result: ExerciseResult, grouping: Grouping) -> Hashable:

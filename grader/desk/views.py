@@ -76,6 +76,7 @@ class Views:
             place = next((at for at, group in enumerate(groups) if group.state.is_open), 0)
             student = groups[place].members[0]
         alone = "alone" in request.args
+        group = Group(exercise, [student]) if alone else groups[place]
         rows = [row for row in cohort.ledger.rows(student.id) if row.exercise == exercise]
         rubric = cohort.ledger.rubric(exercise)
         return self._page(
@@ -85,7 +86,8 @@ class Views:
             groups=groups,
             place=place,
             alone=alone,
-            members=[student] if alone else groups[place].members,
+            members=group.members,
+            mistakes=group.by_outputs(),
             rows=rows,
             draft=forms.draft(rows, student.exercises[exercise]),
             rubric=rubric,

@@ -1,7 +1,7 @@
 """People in the gradebook who handed in nothing. They are in the class while they have a score."""
 
+from grader.gradebook.ids import finder
 from grader.gradebook.ledger import Ledger
-from grader.gradebook.table import finder
 from grader.records import Results, StudentResult
 
 ON_ROSTER = "roster"
@@ -43,6 +43,7 @@ def enrol_absentees(results: Results) -> None:
         for student in candidates
         if any(row.score is not None for row in ledger.rows(student.id))
     ]
+    most = max((student.max_score for student in handed_in), default=0)
     for student in scored:
-        student.max_score = max((each.max_score for each in handed_in), default=0)
+        student.max_score = most
     results.students = sorted(handed_in + scored, key=lambda student: student.id)

@@ -7,10 +7,10 @@ from pathlib import Path
 import msgspec
 
 from grader.errors import UserError
-from grader.gradebook.dates import parse_time, show_time
+from grader.gradebook.dates import parse_time
 from grader.gradebook.table import Row, Table, plain
 from grader.records import Adjustment
-from grader.reports.text import number
+from grader.reports.text import number, show_time
 
 COLUMNS = {
     "id": "(student)?id",

@@ -38,11 +38,6 @@ def parse_time(text: str) -> datetime:
         raise UserError(f"Cannot read {text!r} as a date and time. {HOW_TO_WRITE}") from error
 
 
-def show_time(moment: datetime) -> str:
-    """As in 2027-01-31 17:00, with the offset from UTC if there is one."""
-    return moment.isoformat(" ", "minutes")
-
-
 def _time(clock: re.Match[str]) -> time:
     hour = int(clock["hour"])
     if clock["half"]:

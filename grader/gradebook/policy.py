@@ -12,11 +12,11 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from grader.gradebook.adjustments import terms
+from grader.gradebook.ids import finder
 from grader.gradebook.lateness import lateness, tells_lateness
 from grader.gradebook.ledger import Ledger
 from grader.gradebook.marking import apply_marks, disagreement, tidy, unmark
-from grader.gradebook.table import finder
-from grader.records import Adjustment, Decisions, Results, ScoreChange, StudentResult
+from grader.records import Adjustment, Decisions, Points, Results, ScoreChange, StudentResult
 
 
 class Scorer:
@@ -29,13 +29,7 @@ class Scorer:
         self._find = finder(self.everyone)
         self._tells_lateness = tells_lateness(results)
         self.ledger = Ledger(results.policy, self._find)
-        self.maxima = {
-            name: result.max_score
-            for student in results.students
-            if student.gradable
-            for name, result in student.exercises.items()
-        }
-        """The assignment's exercises, and their points."""
+        self.maxima = exercise_maxima(results)
 
     def score_all(self) -> None:
         for student in self.everyone:
@@ -131,9 +125,19 @@ class Scorer:
         student.score = max(0, total)
 
 
+def exercise_maxima(results: Results) -> dict[str, Points]:
+    """The assignment's exercises, and their points."""
+    return {
+        name: result.max_score
+        for student in results.students
+        if student.gradable
+        for name, result in student.exercises.items()
+    }
+
+
 def reset(student: StudentResult) -> None:
     """Takes away all that scoring added, which leaves what grading found."""
-    del student.notes[: len(student.questions)]
+    student.notes = student.notes_from_grading()
     student.questions, student.changes = [], []
     student.score = student.raw_score = None
     student.stale = False

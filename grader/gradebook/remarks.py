@@ -5,9 +5,9 @@ from collections.abc import Iterator
 
 from grader.gradebook.absentees import ON_ROSTER
 from grader.gradebook.adjustments import describe, origin
-from grader.gradebook.lateness import FLAGGING_LAYOUT, has_times, predates_times
+from grader.gradebook.lateness import has_times, predates_times
 from grader.gradebook.policy import Scorer
-from grader.intake.layouts import Platform
+from grader.intake.layouts import layout_called
 from grader.intake.names import briefly
 from grader.records import Adjustment, Results, StudentResult
 
@@ -20,8 +20,8 @@ def remarks(scorer: Scorer) -> list[str]:
     for row in scorer.ledger.unmatched:
         if not scorer.ledger.is_undone(row.decision):
             lines.append(f"{row.id} has an adjustment but is not in the class: {describe(row)}.")
+    lines += _on_questions(scorer.results.students)
     for student in scorer.results.students:
-        lines += [f"{student.id} has no score yet. {each.advice}" for each in student.questions]
         if rows := scorer.ledger.rows(student.id):
             lines += _on_repeats(rows, scorer.ledger.history(student.id))
             lines += _on_rows(student, rows, scorer)
@@ -30,7 +30,17 @@ def remarks(scorer: Scorer) -> list[str]:
     return list(dict.fromkeys(lines))
 
 
+def _on_questions(students: list[StudentResult]) -> Iterator[str]:
+    asked = defaultdict(list)
+    for student in students:
+        for question in student.questions:
+            asked[question.advice].append(student.id)
+    for advice, ids in asked.items():
+        yield f"{briefly(ids, 20)} {'has' if len(ids) == 1 else 'have'} no score yet. {advice}"
+
+
 def _on_repeats(rows: list[Adjustment], history: list[Adjustment]) -> Iterator[str]:
+    """`history` has all the student's rows, and `rows` those that count."""
     copies = Counter((row.decision, row.exercise) for row in rows)
     alike = defaultdict(list)
     for row in rows:
@@ -88,17 +98,15 @@ def _on_team_numbers(
     student: StudentResult, rows: list[Adjustment], results: Results
 ) -> Iterator[str]:
     """Moodle numbers teams and participants alike, and a file's row may have meant either."""
-    teams = results.assignment.teams or {}
-    is_outsider = any(student.id in teams[team] for team in teams if team != student.id)
     for row in rows:
-        if is_outsider and row.source:
+        if row.source and student.id in results.assignment.clashing_teams:
             yield f"Counted for {student.name}, and not for participant {row.id}: {describe(row)}."
 
 
 def _on_the_deadline(results: Results) -> Iterator[str]:
     policy = results.policy
     students = [student for student in results.students if student.layout != ON_ROSTER]
-    is_flagged = results.layout == FLAGGING_LAYOUT
+    is_flagged = layout_called(results.layout).flags_late
     untimed = [student.id for student in students if student.handed_in is None]
     if policy.due and not policy.late_penalty:
         yield "There is no late penalty, so late work loses nothing."
@@ -107,11 +115,10 @@ def _on_the_deadline(results: Results) -> Iterator[str]:
     if is_flagged and policy.late_penalty and any(each.late for each in students):
         yield "Canvas gives no times: its LATE flag counts as one day, unless you give `submitted`."
     elif policy.due and not has_times(results):
-        hint = " Give its worksheet as --gradebook." if results.layout == Platform.MOODLE else ""
         if len(untimed) == len(students):
-            yield f"This download has no times, so the due date has no effect.{hint}"
+            yield "This download has no times, so the due date has no effect."
         elif untimed:
-            yield f"No time is known for {briefly(untimed, 10)}: taken as on time.{hint}"
+            yield f"No time is known for {briefly(untimed, 10)}: taken as on time."
     earlier = [each.id for each in students if not each.handed_in and predates_times(each, policy)]
     if earlier and policy.late_penalty:
         yield f"Graded before any times were known, so still on time: {briefly(earlier, 10)}."

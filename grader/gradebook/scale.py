@@ -5,9 +5,8 @@ import re
 
 from grader.errors import UserError
 from grader.gradebook import columns
-from grader.gradebook.columns import OF_NO_PLATFORM
-from grader.gradebook.table import Row, Table, plain
-from grader.intake.layouts import Platform
+from grader.gradebook.formats import Format
+from grader.gradebook.table import Row, plain
 
 AMOUNT = r"(\d+(?:[.,]\d+)?)"
 UNIT = r"(?:points?|pts?|marks?|punkte|p)\b"
@@ -29,16 +28,14 @@ LOOSE_NUMBER = re.compile(rf"(?:[(\[]\s*|/){AMOUNT}\s*(?:[)\]]|$)|\d ?%")
 class Scale:
     """`given` is the instructor's --max-points. The `usual` one gives way to the file's own."""
 
-    def __init__(
-        self, table: Table, platform: str, column: int, given: float | None, usual: float | None
-    ) -> None:
-        self._usual = usual
-        self._table, self._platform, self._column, self._given = table, platform, column, given
-        self._title = table.header[column]
-        self._maximum_row = columns.maximum_row(table)
+    def __init__(self, book: Format, column: int, given: float | None, usual: float | None) -> None:
+        self._book, self._table, self._column = book, book.table, column
+        self._given, self._usual = given, usual
+        self._title = book.table.header[column]
+        self._maximum_row = columns.maximum_row(book.table)
         self._beside = self._maximum_column()
         if "Total Pts: up to" in self._title or self._stated_in_row() == "(read only)":
-            raise UserError(f"{platform} works out {self._title!r} itself. Name another column.")
+            raise UserError(f"{book.name} works out {self._title!r} itself. Name another column.")
 
     def maximum(self, row: Row) -> float | None:
         """None where a table of the instructor's own says nothing of a maximum."""
@@ -46,9 +43,9 @@ class Scale:
             return 100
         top = self._stated(row) if self._given is None else self._given
         top = self._usual if top is None else top
-        if (top is None and self._platform != OF_NO_PLATFORM) or not (
-            top is None or 0 < top < math.inf
-        ):
+        if top is None and not self._book.states_maximum:
+            return None
+        if top is None or not 0 < top < math.inf:
             raise self._unclear("no maximum above 0 is stated for it")
         return top
 
@@ -92,8 +89,8 @@ class Scale:
         table = self._table
         if self._maximum_row and (stated := self._stated_in_row()):
             return table.number(self._maximum_row, stated)
-        if self._platform == Platform.CANVAS and self._maximum_row:
-            return None
+        if self._maximum_row and self._book.states_maximum:
+            return None  # The platform left it blank, so a number in the title is not it.
         if match := PLATFORM_MAXIMUM.search(self._title):
             if re.search(r"(Letter|Text|Incomplete)\]", self._title):
                 return None
@@ -119,7 +116,7 @@ class Scale:
         found = own or table.columns(columns.MAXIMUM_TITLES)
         if len(found) == 1:
             return found[0]
-        if after in found or (self._platform == Platform.MOODLE and after < len(table.header)):
+        if after in found or (self._book.maximum_follows_grade and after < len(table.header)):
             return after
         return None
 

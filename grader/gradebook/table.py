@@ -1,17 +1,15 @@
-"""A table as a spreadsheet saved it: its header, its rows, and the ids and numbers in them."""
+"""A table as a spreadsheet saved it: its header, its rows, and the numbers in them."""
 
 import re
-from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from itertools import islice
 from pathlib import Path
 from unicodedata import normalize
 
 from grader.errors import UserError
 from grader.gradebook.sheets import Row, Sheet, read_sheets
-from grader.records import StudentResult
 
-__all__ = ["Row", "Table", "finder", "loosely", "plain"]
+__all__ = ["Row", "Table", "plain"]
 
 
 def plain(title: str) -> str:
@@ -19,25 +17,11 @@ def plain(title: str) -> str:
     return re.sub(r"[\W_]", "", normalize("NFC", title).casefold())
 
 
-def loosely(id: str) -> str:
-    """An id without what typists and spreadsheets change: `AB1` is `ab1`, and `007` is `7`."""
-    id = re.sub("[\u200b\ufeff]", "", normalize("NFC", id)).casefold()
-    digits = re.fullmatch(r"""(?:'|=")?0*(\d+)(?:\.0|")?""", id)
-    return digits[1] if digits else id
-
-
-def finder(students: Iterable[StudentResult]) -> Callable[[str], StudentResult | None]:
-    """Looks up an id as people type it. Case and leading zeros count where they tell two apart."""
-    exact = {student.id: student for student in students}
-    alike = Counter(map(loosely, exact))
-    loose = {loosely(id): student for id, student in exact.items() if alike[loosely(id)] == 1}
-    return lambda id: exact.get(normalize("NFC", id)) or loose.get(loosely(id))
-
-
 class Table:
-    """The header is the first row with a title like `key`, or else the fullest near the top.
+    """The header is the first row with a title that matches the pattern `key`, or else the
+    fullest row near the top.
 
-    Of a workbook's sheets that have such a header, the one is read that `is_wanted` accepts.
+    If several sheets of a workbook have such a header, `is_wanted(sheet, header)` picks one.
     """
 
     def __init__(
@@ -46,6 +30,7 @@ class Table:
         self.path, self._key = path, key
         self.sheet, header = self._find_header(read_sheets(path), is_wanted)
         self.header, self.separator = header.cells, self.sheet.separator
+        self._titles = [plain(title) for title in self.header]
         self.rows = [row for row in self.sheet.rows() if row.line > header.line and any(row.cells)]
         for row in self.rows:
             if any(row.cells[len(self.header) :]):
@@ -83,7 +68,8 @@ class Table:
         return UserError(f"{self.path}, line {row.line}: {str(problem).rstrip('.')}.")
 
     def columns(self, pattern: str) -> list[int]:
-        return [i for i, title in enumerate(self.header) if re.fullmatch(pattern, plain(title))]
+        """Those whose `plain` titles match."""
+        return [i for i, title in enumerate(self._titles) if re.fullmatch(pattern, title)]
 
     def number(self, row: Row, text: str) -> float:
         digits = text.replace("−", "-")

@@ -1,20 +1,23 @@
-"""What Moodle's grading worksheet says besides the grades: times, extensions and locks."""
+"""The submission times and extensions in a gradebook. Only Moodle's grading worksheet has them."""
 
 import re
+from collections.abc import Container
+from contextlib import suppress
 from datetime import datetime
 from pathlib import Path
 from typing import NamedTuple
 
 from dateutil.parser import parse
 
+from grader.errors import UserError
 from grader.gradebook import columns
+from grader.gradebook.formats import format_of
 from grader.gradebook.matching import match
-from grader.gradebook.table import Row, Table, plain
-from grader.intake.layouts import Platform
+from grader.gradebook.people import People
+from grader.gradebook.table import Table
+from grader.intake.layouts import layout_called
 from grader.records import Results
 
-NO = {"no", "nein", "non", "não", "nee", "nej", "nei", "ei", "nie", "ne", "nem", "nu", "hayır"}
-NO |= {"нет", "ні", "όχι", "לא", "لا", "いいえ", "否", "아니오"}
 CLOCK = re.compile(r"\d:\d\d")
 DAY = re.compile(r"\d{4}-\d\d-\d\d|(\d\d? [A-Za-z]+|[A-Za-z]+ \d\d?),? \d{4}")
 EXTENSION = re.compile(r"Extension granted until:? (.+?\d:\d\d(?:\s?[AP]M)?)", re.I)
@@ -23,52 +26,61 @@ EXTENSION = re.compile(r"Extension granted until:? (.+?\d:\d\d(?:\s?[AP]M)?)", r
 class Times(NamedTuple):
     """Each by the student's id, on the platform's clock."""
 
-    known: dict[str, datetime]
-    unread: dict[str, str]
-    """Cells that are not in English, or that a spreadsheet has made ambiguous."""
+    submitted: dict[str, datetime | None]
+    """None for a cell that is not in English, or that a spreadsheet has made ambiguous."""
     extensions: dict[str, datetime]
 
 
+def take_times(results: Results, source: Path, bystanders: Container[str]) -> None:
+    """Stores the gradebook's times and extensions in the policy.
+
+    For `bystanders` the file may be older or newer than their work, so it only adds what is
+    missing. For everyone else it has the last word.
+    """
+    policy = results.policy
+    times = worksheet_times(results, source, results.assignment.gradebook.id_column)
+    for student in results.students:
+        id = student.id
+        if id not in times.submitted:
+            continue
+        if id not in bystanders:
+            policy.extensions.pop(id, None)
+        elif id in policy.times or student.superseded:
+            continue
+        if student.layout == results.layout:  # It cannot say when emailed work came.
+            policy.times[id] = times.submitted[id]
+    for id, until in times.extensions.items():
+        is_added_to = id in bystanders and id in policy.extensions
+        policy.extensions[id] = max(until, policy.extensions[id]) if is_added_to else until
+
+
+def take_missing_times(results: Results) -> None:
+    """The worksheet that was given before may list the students of a later download."""
+    timed, everyone = results.policy.times, {student.id for student in results.students}
+    if timed and results.assignment.gradebook.path and everyone - set(timed):
+        with suppress(UserError):  # Filling it in again says what is wrong with it.
+            take_times(results, Path(results.assignment.gradebook.path), bystanders=everyone)
+
+
 def worksheet_times(results: Results, source: Path, id_column: str | None = None) -> Times:
-    """When each student handed in. Empty for any other gradebook."""
-    times = Times({}, {}, {})
-    if source.suffix.lower() == ".xlsx" and results.layout != Platform.MOODLE:
-        return times
+    times = Times({}, {})
+    if source.suffix.lower() == ".xlsx" and not layout_called(results.layout).times_from:
+        return times  # A term's workbook may have several sheets, and holds no times.
     table = Table(source, columns.ID_TITLES, lambda _, header: "Identifier" in header)
-    if columns.platform_of(table, results.layout) != Platform.MOODLE:
-        return times
-    column = _time_column(table)
+    book = format_of(table, results.layout)
+    column = book.time_column()
     if column is None:
         return times
     status = table.columns("status")
-    for row, _, student in match(table, Platform.MOODLE, results, id_column).people:
+    for row, _, student in match(People(book, results), id_column).people:
         if student is None:
             continue
-        if time := _read_time(row[column]):
-            times.known[student.id] = time
-        elif row[column] not in ("", "-"):
-            times.unread[student.id] = row[column]
+        if row[column] not in ("", "-"):
+            times.submitted[student.id] = _read_time(row[column])
         granted = EXTENSION.search(row[status[0]]) if status else None
         if granted and (until := _read_time(granted[1])):
             times.extensions[student.id] = max(until, times.extensions.get(student.id, until))
     return times
-
-
-def is_locked(table: Table, row: Row, grade_column: int) -> bool:
-    """`Grade can be changed` follows the maximum, or the workflow's state after that."""
-    found = table.columns("gradecanbechanged") or [grade_column + 2, grade_column + 3]
-    return any(plain(row[column]) in NO for column in found)
-
-
-def _time_column(table: Table) -> int | None:
-    """In any language, `Last modified (submission)` is the first of the times after the grade."""
-    if table.columns("identifier"):
-        return next(iter(table.columns("lastmodifiedsubmission")), None)
-    for column in range(columns.grade_column(table, Platform.MOODLE, None) + 2, len(table.header)):
-        cells = {row[column] for row in table.rows} - {""}
-        if cells and all(cell == "-" or CLOCK.search(cell) for cell in cells):
-            return column
-    return None
 
 
 def _read_time(text: str) -> datetime | None:

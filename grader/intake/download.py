@@ -8,7 +8,7 @@ from pathlib import Path
 
 from grader.errors import UserError
 from grader.intake.gradescope import METADATA
-from grader.intake.layouts import Platform, recognise
+from grader.intake.layouts import GIT_CLASSROOM, Platform, recognise
 from grader.intake.names import briefly, is_zip
 from grader.intake.part import Part
 from grader.intake.plain import is_work, names_in, odd_ones, whole
@@ -56,8 +56,7 @@ def open_class(path: Path, familiar: Collection[str] = ()) -> Download:
         holds = f"only {briefly(found.strays, 5)}" if found.strays else "nothing"
         raise UserError(f"No submissions in {path}: it holds {holds}.")
     submissions = [assemble(students[id]) for id in sorted(students)]
-    clones = sum(".git" in names_in(part.entry) for part in found.loose)
-    layout = "git classroom" if not found.named and 2 * clones >= len(found.loose) else found.layout
+    layout = GIT_CLASSROOM if not found.named and _are_clones(found.loose) else found.layout
     return Download(layout, submissions, notes + found.notes + _ownerless(found), _title(found))
 
 
@@ -111,6 +110,10 @@ def _add_section(found: _Sorted, name: str, section: _Sorted) -> None:
     found.loose += section.loose
     found.strays += [f"{name}/{stray}" for stray in section.strays]
     found.notes += section.notes
+
+
+def _are_clones(parts: list[Part]) -> bool:
+    return 2 * sum(".git" in names_in(part.entry) for part in parts) >= len(parts)
 
 
 def _title(found: _Sorted) -> str:

@@ -17,7 +17,7 @@ def gradescope(entries: list[Entry]) -> list[Part]:
     if METADATA not in by_name:
         return []
     parts = []
-    emails: dict[str, str] = {}
+    owners: dict[str, str] = {}
     for key, about in _read(by_name[METADATA]).items():
         entry = by_name.get(key, by_name[METADATA])
         work = Part(entry, key, "" if entry.is_folder else key)
@@ -25,14 +25,14 @@ def gradescope(entries: list[Entry]) -> list[Part]:
             work = work._replace(doubt=f"{METADATA} lists {key}, which is not in the export.")
         work = _timed(work, _text(about, ":created_at"))
         for person in about.get(":submitters") or [{}]:
-            email = _text(person, ":email")
-            id = _text(person, ":sid") or email or key
-            if emails.setdefault(id, email) != email:
+            email, name = _text(person, ":email"), _text(person, ":name")
+            id, owner = _text(person, ":sid") or email or key, email or name
+            if owners.setdefault(id, owner) != owner:
                 raise UserError(
-                    f"{METADATA} gives {emails[id]} and {email} the same id, {id}. "
+                    f"{METADATA} gives {owners[id]} and {owner} the same id, {id}. "
                     "Correct it in Gradescope's roster, or in that file."
                 )
-            parts.append(work._replace(id=id, name=_text(person, ":name")))
+            parts.append(work._replace(id=id, name=name))
     return parts
 
 

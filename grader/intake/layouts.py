@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from enum import StrEnum
 from os.path import commonprefix
+from unicodedata import normalize
 
 from dateutil.parser import parse
 
@@ -20,7 +21,6 @@ from grader.intake.part import Part
 from grader.intake.tree import UNREADABLE, Entry
 
 MOODLE = re.compile(r"(.*?)(?:_(\d+))?_assignsubmission_([a-z]+)_?(.*)")
-TEAM_NAME = re.compile(r"\b(team|groupe?|grupp?[eo]?|groep|[eé]quip[eo])(?![a-z]{2})", re.I)
 BLACKBOARD = re.compile(r"(.+?_.+?)_[^\W\d_]+_(\d{4}(?:-\d\d){5})(?:_(.+)|\.txt)")
 BRIGHTSPACE = re.compile(
     r"(?P<user>\d+)-(?P<folder>\d+) - (?P<name>.+?) ?- "
@@ -28,6 +28,9 @@ BRIGHTSPACE = re.compile(
     r"\s?(?P<half>[AP]\.?M\.?)?(?: ?\(\d+\))?(?: - (?P<file>.+))?",
     re.I,
 )
+PLAIN = "plain"
+GIT_CLASSROOM = "git classroom"
+"""The layouts that no teaching platform made."""
 
 
 class Platform(StrEnum):
@@ -47,14 +50,14 @@ def moodle(entries: list[Entry]) -> list[Part]:
         if match := MOODLE.fullmatch(entry.name):
             name, number, plugin, file = match.groups("")
             part = Part(entry, number or name, file, name, aside=plugin != "file")
-            parts.append(part._replace(feedback_name=moodle_feedback_name(name, number)))
+            parts.append(part._replace(feedback_name=_moodle_feedback_name(name, number)))
     return parts
 
 
-def moodle_feedback_name(name: str, participant: str) -> str:
-    """Moodle splits the name at underscores, and takes the second piece for the participant."""
+def _moodle_feedback_name(name: str, number: str) -> str:
+    """Moodle splits it at underscores, and takes the second piece for the participant or team."""
     folder = re.sub(r"[_/\\]", " ", name)
-    return f"{folder}_{participant}_assignsubmission_file_/feedback.html" if participant else ""
+    return f"{folder}_{number}_assignsubmission_file_/feedback.html" if number else ""
 
 
 def blackboard(entries: list[Entry]) -> list[Part]:
@@ -105,6 +108,15 @@ def _english_time(text: str) -> datetime | None:
         return None
 
 
+def _without_signs(name: str) -> str:
+    """Moodle drops these from a file's name, and turns an underscore into a space."""
+    return " ".join(re.sub(r"""[&<>"`|':\\/]""", "", name).replace("_", " ").casefold().split())
+
+
+def _letters_and_digits(name: str) -> str:
+    return re.sub(r"[\W_]", "", normalize("NFC", name).casefold())
+
+
 @dataclass(frozen=True)
 class Layout:
     """All that the rest of the grader knows about a platform's download."""
@@ -112,7 +124,11 @@ class Layout:
     read: Callable[[list[Entry]], list[Part]]
     """Says whose each entry is, and passes over those that the platform did not name."""
     has_times: bool = False
-    """Whether it says when work came. If so, work that has no time is asked about."""
+    """Whether the platform says when work came. If so, work that has no time is asked about."""
+    times_from: str = ""
+    """What to give as --gradebook, if the times are there and not in the download."""
+    flags_late: bool = False
+    """Whether it says who is late, but not by how much."""
     uploads_add_up: bool = False
     """Whether an upload adds to a student's earlier ones. Otherwise it replaces them."""
     takes_feedback: bool = False
@@ -120,22 +136,51 @@ class Layout:
     id_titles: str = ""
     """If its ids are internal numbers, which can equal another student's campus id: a pattern
     for the titles of the only gradebook columns that they may be matched with."""
+    ids_in_names: bool = False
+    """Whether a student's name may begin with the id that the gradebook has for them."""
+    numbers_teams: bool = False
+    """Whether a team has a number of its own, which may equal some person's."""
+    team_name: Callable[[str], str] = _without_signs
+    """What is left of a team's name in the download, to compare it with the gradebook's."""
 
 
 LAYOUTS: dict[str, Layout] = {
     Platform.GRADESCOPE: Layout(gradescope, has_times=True),
-    Platform.MOODLE: Layout(moodle, takes_feedback=True, id_titles="(participant)?id|identifier"),
+    Platform.MOODLE: Layout(
+        moodle,
+        has_times=True,
+        times_from="Moodle's grading worksheet",
+        takes_feedback=True,
+        id_titles="(participant)?id|identifier",
+        numbers_teams=True,
+    ),
     Platform.BRIGHTSPACE: Layout(
-        brightspace, has_times=True, uploads_add_up=True, takes_feedback=True, id_titles="(user)?id"
+        brightspace,
+        has_times=True,
+        uploads_add_up=True,
+        takes_feedback=True,
+        id_titles="(user)?id",
+        ids_in_names=True,
     ),
     Platform.BLACKBOARD: Layout(blackboard, has_times=True),
-    Platform.CANVAS: Layout(canvas, takes_feedback=True, id_titles="(canvas)?(user)?id"),
+    Platform.CANVAS: Layout(
+        canvas,
+        flags_late=True,
+        takes_feedback=True,
+        id_titles="(canvas)?(user)?id",
+        team_name=_letters_and_digits,
+    ),
 }
+NO_PLATFORM = Layout(read=lambda entries: [])
+
+
+def is_platform(layout: str) -> bool:
+    return layout in LAYOUTS
 
 
 def layout_called(name: str) -> Layout:
     """For a name in the record. One that is no platform's, such as "plain", tells nothing."""
-    return LAYOUTS.get(name, Layout(read=lambda entries: []))
+    return LAYOUTS.get(name, NO_PLATFORM)
 
 
 def recognise(entries: list[Entry]) -> tuple[str, list[Part]]:
@@ -147,5 +192,5 @@ def recognise(entries: list[Entry]) -> tuple[str, list[Part]]:
         found[Platform.CANVAS] = LAYOUTS[Platform.CANVAS].read(rest)
     best = max(found, key=lambda name: len(found[name]))
     if not found[best]:
-        return "plain", []
+        return PLAIN, []
     return str(best), [part._replace(adds=LAYOUTS[best].uploads_add_up) for part in found[best]]

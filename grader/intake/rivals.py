@@ -9,6 +9,7 @@ from pathlib import PurePosixPath
 from grader.course.limits import MB
 from grader.intake.names import code_name, is_zip
 from grader.intake.part import Part
+from grader.intake.plain import names_in
 from grader.intake.tree import UNREADABLE, Entry
 
 ANSWERED = re.compile(
@@ -28,6 +29,7 @@ WORK_WORD = re.compile(
     re.VERBOSE,
 )
 """What students call their own files, and nobody is called."""
+IN_ANY_PACKAGE = {"__init__.py", "conftest.py"}
 MOST_FILES = 20
 
 
@@ -36,15 +38,20 @@ def words_in(name: str) -> list[str]:
     return WORD.findall(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).casefold())
 
 
+def is_label(name: str) -> bool:
+    """Whether it counts people, as `7` and `student_b` do, and so may recur in each section."""
+    return name.isdigit() or not {"student", "team", "group"}.isdisjoint(words_in(name))
+
+
 def owner_named(part: Part, familiar: Collection[str] = ()) -> str:
     """What is left of an entry's name that could say whose it is: `ann` of `ann_final_v2.py`.
 
     The `familiar` names, such as a kata's, are known to be no owner's.
     """
     words = words_in(PurePosixPath(part.file or part.entry.name).stem)
-    is_bare = len(words) == 1 and (words[0].isdigit() or (len(words[0]) == 1 and not part.file))
-    if is_bare or {"student", "team", "group"} & set(words):
-        return " ".join(words)
+    name = " ".join(words)
+    if len(name) == 1 or is_label(name):
+        return name
     known = {word for name in familiar for word in words_in(name)}
     known |= {word for word in words if word.rstrip("0123456789") in known}
     return " ".join(word for word in words if word not in known and not WORK_WORD.fullmatch(word))
@@ -65,6 +72,13 @@ def are_rivals(parts: list[Part], familiar: Collection[str] = ()) -> bool:
         return True
     shared = [count for count in defined.values() if 3 * count > 2 * len(owned)]
     return bool(shared) and 2 * sum(shared) >= defined.total()
+
+
+def are_alike(parts: list[Part]) -> bool:
+    """Whether most of these are folders that hold a script of one name, or are git clones."""
+    held = Counter(name for part in parts for name in names_in(part.entry) - IN_ANY_PACKAGE)
+    counts = [count for name, count in held.items() if name == ".git" or code_name(name)]
+    return 2 * max(counts, default=0) > len(parts) > 1
 
 
 def _answered(entry: Entry) -> set[bytes]:

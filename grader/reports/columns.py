@@ -7,7 +7,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import datetime
 
-from grader.records import StudentResult
+from grader.records import Exercises, StudentResult
 from grader.reports import text
 
 Value = float | str | list[str] | None
@@ -34,6 +34,11 @@ def exercise_names(students: list[StudentResult]) -> list[str]:
     return list(dict.fromkeys(name for student in students for name in student.exercises))
 
 
+def shown_exercises(student: StudentResult) -> Exercises:
+    """None for a student who needs attention, whose old verdicts the record may still hold."""
+    return student.exercises if student.gradable and student.status != "needs_attention" else {}
+
+
 def lost_points(student: StudentResult) -> list[str]:
     return [
         name
@@ -48,8 +53,8 @@ def handed_in(student: StudentResult) -> datetime | None:
 
 def obstacle(student: StudentResult) -> str:
     """For the instructor: why a student has no score."""
-    advice = {question.note: question.advice for question in student.questions}
-    return " ".join(advice.get(note, note) for note in dict.fromkeys([*student.notes, *advice]))
+    advice = [question.advice for question in student.questions]
+    return " ".join([*advice, *student.notes_from_grading()])
 
 
 def doubts(student: StudentResult) -> list[str]:
@@ -58,8 +63,6 @@ def doubts(student: StudentResult) -> list[str]:
     if student.stale:
         found.append("The work has changed since its score was set.")
     for name, result in student.exercises.items():
-        if result.flag and not any(result.flag in flag for flag in student.flags):
-            found.append(f"{name}: {result.flag}")
         if result.mark and result.mark.stale:
             found.append(f"The answer to {name} has changed since it was marked.")
     return found

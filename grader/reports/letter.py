@@ -4,6 +4,7 @@ from textwrap import indent
 
 from grader.records import ExerciseResult, Results, StudentResult
 from grader.reports import text
+from grader.reports.columns import shown_exercises
 
 
 def letter(results: Results, student: StudentResult) -> str:
@@ -12,10 +13,9 @@ def letter(results: Results, student: StudentResult) -> str:
         lines.append(f"  Raw score: {text.number(student.raw_score)}")
         lines += [f"  {text.change(change)}" for change in student.changes]
     lines += student.notes
-    if student.status != "needs_attention":
-        for name, result in student.exercises.items():
-            lines += ["", _heading(name, result)]
-            lines += [indent(each, "  ") for each in _findings(result) + _remarks(result)]
+    for name, result in shown_exercises(student).items():
+        lines += ["", _heading(name, result)]
+        lines += [indent(each, "  ") for each in _findings(result) + _remarks(result)]
     return text.printable("\n".join(lines)) + "\n"
 
 

@@ -6,7 +6,14 @@ import re
 
 from grader.records import Results, StudentResult
 from grader.reports import text
-from grader.reports.columns import AFTER_EXERCISES, COLUMNS, Column, Value, exercise_names
+from grader.reports.columns import (
+    AFTER_EXERCISES,
+    COLUMNS,
+    Column,
+    Value,
+    exercise_names,
+    shown_exercises,
+)
 
 # Where Excel's separator is a semicolon, a new cell starts after each one, quoted or not.
 FORMULA_START = re.compile(r"""(^|;)(?=[\s"]*[-+=@－＋＝＠])""")
@@ -28,9 +35,8 @@ def grades_csv(results: Results) -> str:
 
 def _exercise_column(name: str, taken: list[str]) -> Column:
     def score(student: StudentResult) -> Value:
-        result = student.exercises.get(name)
-        counts = student.gradable and student.status != "needs_attention"
-        return result.score if result and counts and result.status != "unmarked" else None
+        result = shown_exercises(student).get(name)
+        return result.score if result and result.status != "unmarked" else None
 
     return Column(score, in_csv=f"{name} points" if name in taken else name)
 
@@ -38,6 +44,6 @@ def _exercise_column(name: str, taken: list[str]) -> Column:
 def _cell(value: Value) -> str:
     if isinstance(value, list):
         value = " | ".join(value)
-    if isinstance(value, str):
-        return FORMULA_START.sub(r"\1'", text.one_line(value))
-    return text.number(value)
+    if not isinstance(value, str):
+        return text.number(value)
+    return value and FORMULA_START.sub(r"\1'", text.one_line(value))

@@ -116,7 +116,7 @@ def student_text(
     else:
         lines += ["", failure_text(current, exercises[current])]
         advice = f"Next: fix {current}."
-    hint = " For a hint, run: grader hint" if current else ""
+    hint = f" For a hint, run: grader hint {current}" if current else ""
     return log_safe("\n".join([*lines, "", f"Total: {_points(exercises)}. {advice}{hint}"]))
 
 

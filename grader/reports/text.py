@@ -45,6 +45,9 @@ def say(text: str, stream: TextIO | None = None) -> None:
 
 
 def number(points: float | None) -> str:
+    """To two decimals, with no trailing zeros. None is blank."""
+    if isinstance(points, int):
+        return str(points)
     return "" if points is None else f"{round(points, 2) + 0:.10g}"
 
 
@@ -62,7 +65,13 @@ def plural(count: float, noun: str) -> str:
     return f"{number(count)} {noun}{'' if count == 1 else 's'}"
 
 
+def show_time(moment: datetime) -> str:
+    """As in 2027-01-31 17:00, with the offset from UTC if there is one."""
+    return moment.isoformat(" ", "minutes")
+
+
 def when(time: datetime | None) -> str:
+    """As `show_time`, for a table's cell: with no offset, and blank for None."""
     return f"{time:%Y-%m-%d %H:%M}" if time else ""
 
 

@@ -2,18 +2,15 @@
 
 import copy
 from datetime import UTC, datetime, timedelta
-from pathlib import Path
 
 import pytest
 
-from grader.errors import UserError
-from grader.gradebook.adjustments import read_adjustments, row_digest
+from grader.gradebook.adjustments import row_digest
 from grader.gradebook.dates import parse_time
 from grader.gradebook.policy import Scorer
 from grader.gradebook.remarks import remarks
 from grader.records import Adjustment, ExerciseResult, Policy, Results, StudentResult
 
-SAMPLE = Path(__file__).parents[2] / "examples" / "adjustments.csv"
 DUE = datetime(2026, 9, 20, 17)
 
 
@@ -45,56 +42,6 @@ def applied(students, *adjustments, due=DUE, penalty=10, layout="plain"):
             total = each.raw_score + sum(change.points for change in each.changes)
             assert each.score == pytest.approx(total)
     return " ".join(warnings)
-
-
-@pytest.mark.parametrize(
-    ("text", "expected"),
-    [
-        ("2027-01-02", datetime(2027, 1, 2, 23, 59, 59)),
-        ("2027/01/02 00:00", datetime(2027, 1, 2)),
-        ("2 Jan 2027 5pm", datetime(2027, 1, 2, 17)),
-        ("Saturday, January 2, 2027 17:30", datetime(2027, 1, 2, 17, 30)),
-        ("25.09.2026 3:00", datetime(2026, 9, 25, 3)),
-        ("9/25/26 17:00", datetime(2026, 9, 25, 17)),
-        ("2 Jan 2027 11.59pm", datetime(2027, 1, 2, 23, 59)),
-        ("11:59 p.m. on 2 January 2027", datetime(2027, 1, 2, 23, 59)),
-        ("Jan 2nd, 2027 at 12am", datetime(2027, 1, 2)),
-        ("2027-01-02 23.59", datetime(2027, 1, 2, 23, 59)),
-        ("25.09.2026 17h30", datetime(2026, 9, 25, 17, 30)),
-        ("2027-01-02 17:00:30.5", datetime(2027, 1, 2, 17, 0, 30)),
-        ("2027-01-02 17:00 UTC+3", datetime(2027, 1, 2, 14, tzinfo=UTC)),
-        ("2027-01-02 17:00 -0530", datetime(2027, 1, 2, 22, 30, tzinfo=UTC)),
-        ("02/02/2027", datetime(2027, 2, 2, 23, 59, 59)),
-        ("2027-01-02T17:00Z", datetime(2027, 1, 2, 17, tzinfo=UTC)),
-    ],
-)
-def test_spellings_of_a_time(text, expected):
-    assert parse_time(text) == expected
-
-
-@pytest.mark.parametrize(
-    "text",
-    [
-        *[
-            "01/02/2027",
-            "25/09/26",
-            "Sep 20",
-            "May 2027",
-            "17:00",
-            "",
-            "46290",
-            "Friday 2 Jan 2027",
-        ],
-        *(f"2027-01-02 {clock}" for clock in ["5pm CST", "17:00 CET", "11.5pm", "1159pm", "17"]),
-        *(
-            f"2027-01-02 {clock}"
-            for clock in ["24:00", "13:00 am", "9:00 17:00", "noon", "17:00 pm"]
-        ),
-    ],
-)
-def test_an_uncertain_time_is_refused_with_the_fix(text):
-    with pytest.raises(UserError, match="Write it as 2027-01-31"):
-        parse_time(text)
 
 
 @pytest.mark.parametrize(
@@ -203,71 +150,3 @@ def test_a_policy_with_no_effect_is_pointed_out():
     assert "no due date" in applied([timed], due=None)
     assert "no late penalty" in applied([timed], penalty=0)
     assert "zone is ignored" in applied([timed], due=DUE.replace(tzinfo=UTC))
-
-
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
-@pytest.mark.parametrize("separator", [";", "\t"])
-def test_adjustments_however_they_are_saved(tmp_path, encoding, separator):
-    text = "Kata 2;;\r\n\r\n Reason ;ID;Points;Due date;Excuse late\r\n;;;;\r\n"
-    text += 'Café;007;+1,5\r\n"a;\nb";s2;;25 Sep 2026;TRUE\r\n'
-    (tmp_path / "a.csv").write_bytes(text.replace(";", separator).encode(encoding))
-    assert read_adjustments(tmp_path / "a.csv") == [
-        Adjustment("007", "Café", 1.5),
-        Adjustment("s2", f"a{separator}\nb", 0, datetime(2026, 9, 25, 23, 59, 59), True),
-    ]
-
-
-def test_the_sample():
-    points = [(each.id, each.points) for each in read_adjustments(SAMPLE)]
-    assert points == [("s009", 2), ("s007", 0), ("s012", 0), ("s012", -1.5), ("s011", 0)]
-
-
-@pytest.mark.parametrize(
-    ("row", "problem"),
-    [
-        ("s1,2,,,", "'s1' needs a reason"),
-        (",2,,,Why", "id is missing"),
-        ("s1,nan,,,Why", "'nan' is not a number"),
-        ('s1,"1,000",,,Why', "'1,000' could be thousands"),
-        ("s1,,01/02/2027,,Why", "'01/02/2027' could be 2027-01-02 or 2027-02-01"),
-        ("s1,,,maybe,Why", "'maybe'"),
-        ("s1,,,,Why", "nothing under"),
-        ("s1,2,,,Ill, then away", "needs quotes"),
-        ('s1,2,,,"Ill\ns2,1,,,Why', "never closed"),
-    ],
-)
-def test_a_bad_row_is_named(tmp_path, row, problem):
-    (tmp_path / "a.csv").write_text(f"id,points,due,excuse_late,reason\n\n{row}\n")
-    with pytest.raises(UserError, match=f"line 3: .*{problem}"):
-        read_adjustments(tmp_path / "a.csv")
-
-
-@pytest.mark.parametrize(
-    ("data", "problem"),
-    [
-        (b"id,points\ns1,2\n", "It has: id, points"),
-        (b"id,reason,points,Points\n", "one column each"),
-        (b"PK\3\4\0\0\1", "Save it as CSV"),
-        (b"", "empty"),
-    ],
-)
-def test_a_bad_file_is_named(tmp_path, data, problem):
-    (tmp_path / "a.csv").write_bytes(data)
-    with pytest.raises(UserError, match=problem):
-        read_adjustments(tmp_path / "a.csv")
-
-
-@pytest.mark.parametrize(
-    ("text", "problem"),
-    [
-        ("id,score,exercize,reason\ns1,2,loss,Why", "Call it exercise"),
-        ("id,score,Exercise name,reason\ns1,2,loss,Why", "Call it exercise"),
-        ("id,score,reason\ns1,-2,Why", "below 0"),
-        ("id,score,reason\ns1,2,Why\ns1,3,Or", "line 3: an earlier row sets"),
-        ("id,exercise,due,reason\ns1,loss,2027-01-02,Why", "the whole submission's"),
-    ],
-)
-def test_a_row_that_could_mean_two_things_is_refused(tmp_path, text, problem):
-    (tmp_path / "a.csv").write_text(text)
-    with pytest.raises(UserError, match=problem):
-        read_adjustments(tmp_path / "a.csv")

@@ -1,15 +1,21 @@
 """An instructor's folder: a class, a copy of the tiny course, and the results."""
 
 import csv
+import io
 import json
+import os
 import re
 import shlex
 import shutil
+import sys
+from contextlib import redirect_stderr, redirect_stdout
+from subprocess import CompletedProcess
+from unittest import mock
 
 import pytest
 from support import ROOT, grader, students_in, write_files
 
-from grader.cli import instructor
+from grader.cli import instructor, main
 from grader.cli.parser import make_parser
 from grader.errors import UserError
 
@@ -60,6 +66,29 @@ class Desk:
     def column(self, title, file="grades.csv"):
         with (self.out / file).open(encoding="utf-8-sig", newline="") as lines:
             return {row["id"]: row[title] for row in csv.DictReader(lines)}
+
+
+class InProcess(Desk):
+    """As `Desk`, but with no interpreter to start for each command. The journal is its own."""
+
+    def attempt(self, *options):
+        places = self.work, "--out", self.out, "--course", self.folder / "course"
+        return grader_here("grade", *places, *options)
+
+
+def grader_here(*arguments):
+    """The command, run in this process."""
+    out, err = (io.TextIOWrapper(io.BytesIO(), "utf-8") for _ in range(2))
+    with (
+        mock.patch.object(sys, "argv", ["grader", *map(str, arguments)]),
+        mock.patch.dict(os.environ),
+        redirect_stdout(out),
+        redirect_stderr(err),
+        pytest.raises(SystemExit) as ended,
+    ):
+        main()
+    printed = [stream.detach().getvalue().decode() for stream in (out, err)]
+    return CompletedProcess(arguments, ended.value.code or 0, *printed)
 
 
 def twin(text):

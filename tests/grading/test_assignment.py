@@ -53,6 +53,33 @@ def test_a_platforms_names_give_another_assignment_away(term, first, second, wor
     assert 6 in term.scores().values()
 
 
+@pytest.mark.parametrize(
+    ("size", "anew", "download", "is_refused"),
+    [
+        (6, 5, "hw2", True),
+        (6, 5, "hw1", True),
+        (3, 3, "hw2", True),
+        (6, 3, "hw2", False),
+        (3, 3, "hw1", False),
+    ],
+)
+def test_a_second_assignment_on_the_same_kata_is_no_regrade(term, size, anew, download, is_refused):
+    term.hand_in("hw1", **{f"s00{n}": RIGHT for n in range(size)})
+    term.grade("hw1")
+    term.hand_in(download, **{f"s00{n}": SIX for n in range(anew)})
+    if is_refused:
+        term.refuses(term.grade, download, f"{anew} of the {size} students .* handed in anew")
+    term.grade(download + " --same-assignment" * is_refused)
+    assert list(term.scores().values()) == [6] * anew + [10] * (size - anew)
+    term.grade(download)
+
+
+def test_the_same_files_uploaded_again_are_handed_in_anew(term):
+    term.write({f"hw{n}/s{id}_{id}_{n}0{id}_runs.py": RIGHT for n in (1, 2) for id in (41, 42, 43)})
+    term.grade("hw1")
+    term.refuses(term.grade, "hw2", "handed in anew")
+
+
 def test_one_student_who_works_ahead_is_no_other_assignment(term):
     term.add_second_kata()
     term.hand_in("class", s001=RIGHT, s002=SIX)
@@ -111,6 +138,7 @@ def test_changed_points_reach_the_batches_that_are_not_named(term):
     term.edit("course/exercises/01_runs/kata.toml", "points = 4", "points = 5")
     assert "s003: 10 -> needs attention" in term.grade("class")
     assert term.scores() == {"s001": 11, "s002": 11, "s003": None}
+    assert "earned 10 of 10" in term.column("notes")["s003"]
 
 
 def test_a_term_that_is_copied_elsewhere_uses_its_own_files(term, monkeypatch, tmp_path_factory):
@@ -173,7 +201,10 @@ def test_moodles_worksheet_gives_the_times(term):
         'Participant 12,S 12,,10.00,"Monday, 21 September 2026, 12:05 AM"',
     ]
     term.write({"sheet.csv": "\n".join(rows)})
-    assert "Give its worksheet" in term.grade("class --due 2026-09-19 --late-penalty 10")
+    assert "grading worksheet as --gradebook" in term.grade(
+        "class --due 2026-09-19 --late-penalty 10"
+    )
+    assert term.scores() == {"11": None, "12": None}
     term.export("--gradebook sheet.csv")
     (term.folder / "sheet.csv").unlink()
     term.grade("class")

@@ -65,6 +65,14 @@ def test_a_report_in_a_later_brightspace_download_does_not_replace_the_code(term
     assert term.scores() == {"501": 10}
 
 
+def test_half_of_a_students_brightspace_uploads_is_not_graded_as_the_whole(term):
+    first, second = RIGHT.split("def longest_run")
+    term.write({"one/501-77 - S - Mar 1, 2027 800 PM/first.py": first})
+    term.write({"two/501-77 - S - Mar 3, 2027 800 PM/second.py": f"def longest_run{second}"})
+    term.grade("one --kata runs")
+    term.refuses(term.grade, "two", "an earlier one holds first.py")
+
+
 def test_the_first_worksheet_does_not_make_a_resubmission_punctual(term):
     term.write({on_moodle("class", id): SIX for id in (11, 12)} | {on_moodle("late", 12): RIGHT})
     term.write({"old.csv": worksheet({11: 1, 12: 1}), "new.csv": worksheet({11: 5, 12: 3})})
@@ -97,10 +105,10 @@ def test_a_moodle_teams_number_is_never_taken_for_a_participants(term):
     for options in ("", "--id-column Identifier"):
         term.refuses(term.export, f"--gradebook people.csv {options}", "'Red Fox' in the download")
     term.export("--gradebook own.csv")
-    assert addressed() == set()
-    for name in ("teams.csv", "by-id.csv"):
-        term.export(f"--gradebook {name}")
-        assert addressed() == {"Red Fox_13", "Blue Jay_11"}
+    assert addressed() == {"Red Fox_11", "Blue Jay_12"}
+    for name in ("teams.csv", "by-id.csv"):  # Participant 11 is not in team 11.
+        assert "yourself: Red Fox (11)" in term.export(f"--gradebook {name}")
+        assert addressed() == {"Blue Jay_12"}
     assert "Counted for Red Fox, and not for participant 11" in term.export("--adjustments a.csv")
 
 

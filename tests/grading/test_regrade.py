@@ -3,8 +3,8 @@
 import shutil
 
 import pytest
-from instructor import CHECKS, EIGHT, RIGHT, SIX, Desk, assert_error
-from support import grader, students_in, write_files
+from instructor import CHECKS, EIGHT, RIGHT, SIX, Desk, InProcess, assert_error, grader_here
+from support import students_in, write_files
 
 from grader.classroom.store import JOURNAL
 
@@ -13,7 +13,7 @@ CLASS = {"s001.py": RIGHT, "s002.py": SIX, "s003.py": EIGHT}
 
 @pytest.fixture(scope="module")
 def graded_once(tmp_path_factory):
-    desk = Desk(tmp_path_factory.mktemp("graded"), CLASS)
+    desk = InProcess(tmp_path_factory.mktemp("graded"), CLASS)
     desk.grade()
     return desk.out
 
@@ -21,7 +21,7 @@ def graded_once(tmp_path_factory):
 @pytest.fixture
 def desk(graded_once, tmp_path):
     shutil.copytree(graded_once, tmp_path / "out")
-    return Desk(tmp_path, CLASS)
+    return InProcess(tmp_path, CLASS)
 
 
 def test_only_a_changed_submission_is_regraded(desk):
@@ -52,19 +52,12 @@ def test_a_changed_course_regrades_all_and_flags_an_absent_score(desk, file, old
     assert desk.column("score")["s001"] == "10" and "have changed" in desk.column("notes")["s001"]
 
 
-def test_an_absent_score_out_of_another_maximum_is_withheld(desk):
-    desk.edit("course/exercises/01_runs/kata.toml", "points = 4", "points = 5")
-    (desk.work / "s001.py").unlink()
-    assert "s001: 10 -> needs attention" in desk.grade()
-    assert "earned 10 of 10" in desk.column("notes")["s001"]
-
-
 def test_another_version_regrades_all(desk):
     import grader as package
 
     shutil.copytree(package.__path__[0], desk.folder / "new/grader")
     desk.edit("new/grader/__init__.py", package.__version__, "99.0")
-    assert "Regraded 3;" in desk.grade(cwd=desk.folder / "new")
+    assert "Regraded 3;" in Desk.attempt(desk, cwd=desk.folder / "new").stdout
     assert desk.results()["version"] == "99.0"
 
 
@@ -99,9 +92,10 @@ def test_an_absent_student_and_the_seed_outlive_the_journal(desk):
     assert students_in(desk.out)["s002"]["notes"] == []
 
 
-def test_the_policy_outlives_a_regrade_and_export_needs_no_code(tmp_path):
+def test_the_policy_outlives_a_regrade_and_export_needs_no_code(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
     name = "Kata_{}_attempt_2026-09-20-13-05-00_runs.py".format
-    desk = Desk(tmp_path, {name("s001"): RIGHT, name("s002"): SIX})
+    desk = InProcess(tmp_path, {name("s001"): RIGHT, name("s002"): SIX})
     sheets = {"extra.csv": "id,points,reason\ns002,1,Found a typo\n"}
     write_files(tmp_path, sheets | {"roster.csv": "id,grade\ns001,\ns002,\n"})
     desk.grade("--due", "2026-09-19", "--late-penalty", 10, "--adjustments", tmp_path / "extra.csv")
@@ -112,7 +106,7 @@ def test_the_policy_outlives_a_regrade_and_export_needs_no_code(tmp_path):
     shutil.rmtree(tmp_path / "course")
 
     def export(*options):
-        done = grader("export", "out", *options, cwd=tmp_path)
+        done = grader_here("export", "out", *options)
         assert done.returncode == 0, done.stderr
         return done.stdout
 
@@ -123,4 +117,4 @@ def test_the_policy_outlives_a_regrade_and_export_needs_no_code(tmp_path):
     assert desk.column("grade", "roster-graded.csv") == {"s001": "100", "s002": "90"}
     export("--withdraw", "extra.csv")
     assert desk.column("grade", "roster-graded.csv") == {"s001": "100", "s002": "80"}
-    assert_error(grader("export", tmp_path), 2, "holds no results.json")
+    assert_error(grader_here("export", tmp_path), 2, "holds no results.json")

@@ -6,7 +6,8 @@ from zipfile import ZipFile
 
 import msgspec
 import pytest
-from support import grader, students_in
+from instructor import grader_here
+from support import students_in
 
 from grader.classroom import marks
 
@@ -14,7 +15,8 @@ SCORES = {"s001": 10, "s002": 6.3, "s003": 7.2, "s004": None, "s005": 8}
 
 
 @pytest.fixture
-def folder(tmp_path):
+def folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
     with ZipFile(Path(__file__).with_name("version_1_0.zip")) as archive:
         archive.extractall(tmp_path)
     assert scores(tmp_path) == SCORES and (tmp_path / "out/.journal.sqlite").is_file()
@@ -26,7 +28,7 @@ def scores(folder):
 
 
 def unmoved(folder, line):
-    done = grader(*line.split(), cwd=folder)
+    done = grader_here(*line.split())
     assert done.returncode == 0, done.stderr
     assert "Scores that moved" not in done.stdout and scores(folder) == SCORES
 
@@ -56,6 +58,16 @@ def test_an_extension_that_waived_the_canvas_flag_still_does(folder):
         student |= {"submitted": None, "late": student["id"] == "s003"}
     path.write_bytes(msgspec.json.encode(stored))
     assert marks.load(folder / "out").results.students[2].score == 8
+
+
+def test_moodle_work_that_it_took_as_on_time_still_is(folder):
+    path = folder / "out/results.json"
+    stored = json.loads(path.read_bytes()) | {"layout": "Moodle"}
+    for student in stored["students"]:
+        student["submitted"] = None
+    path.write_bytes(msgspec.json.encode(stored))
+    students = marks.load(folder / "out").results.students
+    assert [student.id for student in students if student.score is None] == ["s004"]
 
 
 def test_a_result_that_it_noted_as_outdated_is_still_known_to_be(folder):

@@ -8,7 +8,6 @@ from grader.intake.layouts import LAYOUTS, Layout, recognise
 from grader.intake.part import Part
 from grader.intake.tree import on_disk
 from grader.records import Results
-from grader.reports.upload import feedback_upload
 
 
 def campus(entries):
@@ -17,7 +16,7 @@ def campus(entries):
 
 @pytest.mark.parametrize("is_so", [True, False])
 def test_what_a_layout_declares_reaches_the_rest_of_the_grader(tmp_path, monkeypatch, is_so):
-    layout = Layout(campus, has_times=is_so, uploads_add_up=is_so, takes_feedback=is_so)
+    layout = Layout(campus, has_times=is_so, uploads_add_up=is_so)
     monkeypatch.setitem(LAYOUTS, "Campus", layout)
     for name in ("s001~a.py", "s001~b.py", "s002~a.py"):
         (tmp_path / name).write_text("x = 1\n")
@@ -30,4 +29,3 @@ def test_what_a_layout_declares_reaches_the_rest_of_the_grader(tmp_path, monkeyp
     settings = {"seed": 0, "version": "1", "course": "c", "katas": [], "sandbox": "none"}
     results = Results(students=[], layout=download.layout, **settings)
     assert has_times(results) == is_so
-    assert (feedback_upload(results, None) is not None) == is_so

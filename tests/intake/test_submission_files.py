@@ -1,16 +1,14 @@
 """What is read of one submission, and what is refused."""
 
-import io
 import os
 import random
 import stat
 import struct
-import tarfile
 import zipfile
 from datetime import datetime
 
 import pytest
-from packing import LAYOUTS, pack, write_tree, zip_bytes
+from packing import LAYOUTS, pack, tar_bytes, write_tree, zip_bytes
 
 from grader.course.limits import Limits
 from grader.errors import NeedsAttention
@@ -89,19 +87,6 @@ def test_large_data_gets_the_room_that_is_left_and_never_costs_the_grade(handed_
 def test_what_may_hold_work_that_cannot_be_read_is_named(tmp_path, name, content, may_hold_work):
     result = read(write_tree({"k.py": "", "both.ipynb": "", name: content}, tmp_path))
     assert [why.startswith(name) for why in result.unreadable] == [True] * may_hold_work
-
-
-def tar_bytes(files, mode="w:gz"):
-    """A file whose content is None is a link."""
-    buffer = io.BytesIO()
-    with tarfile.open(fileobj=buffer, mode=mode) as tar:
-        for name, data in files.items():
-            info = tarfile.TarInfo(name)
-            info.mtime, info.size = 1_800_000_000, len(data or b"")
-            if data is None:
-                info.type, info.linkname = tarfile.SYMTYPE, "k.py"
-            tar.addfile(info, io.BytesIO(data or b""))
-    return buffer.getvalue()
 
 
 @pytest.mark.parametrize(("name", "mode"), [("a.tar", "w"), ("a.tgz", "w:gz"), ("a.tar.gz", "w")])

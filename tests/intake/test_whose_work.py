@@ -2,8 +2,9 @@
 
 from datetime import UTC, datetime
 
+import psutil
 import pytest
-from packing import write_tree, zip_bytes
+from packing import tar_bytes, write_tree, zip_bytes
 
 from grader.course.limits import Limits
 from grader.errors import NeedsAttention, UserError
@@ -71,6 +72,8 @@ def files_of(submission):
         ("ab/k.py cd/k.py ef/20270301/k.py ef/20270302/k.py", "ab cd ef"),
         ("sec_1_101_k.py sec_1_102_k.py sec_2_103_k.py", "sec_1_101_k sec_1_102_k sec_2_103_k"),
         ("s001.py s002.py late/s003.py", "s001 s002 s003"),
+        ("A/s001/k.py B/s002/k.py", "s001 s002"),
+        ("ab/s001.py cd/s002.py", "ab cd"),
         ("student_1_101_k.py student_1_102_helpers.py student_2_103_k.py", "1 2"),
         ("ab_501_9001_k.py ab_501_9002_a.py ab_501_9003_b.py", "501"),
         ("group1_501_9001_k.py group1_501_9002_a.py group2_502_9003_k.py", "501 502"),
@@ -115,6 +118,13 @@ def test_or_a_stop_that_names_the_cause(opened, entries, cause):
         "A/ab.zip A/cd.zip B/ef.zip B/gh.zip",
         "ML101-A/ab/k.py ML101-A/cd/k.py ML101-B/ef/k.py",
         "ab.py cd.py ef.py late/gh.py late/ij.py",
+        "g1/ab.py g1/cd.py g2/ab.py g2/ef.py",
+        "g1/1.py g1/2.py g2/1.py g2/2.py g3/1.py g3/2.py",
+        "x/a.py x/b.py",
+        "cs229/ab.py cs229/cd.py",
+        "101/ab.py 101/cd.py 102/ef.py 102/gh.py",
+        "S1/ab/k.py S1/cd/k.py S2/ef/k.py S2/gh/k.py",
+        "A/week1/ab.py A/week1/cd.py B/week1/ef.py B/week1/gh.py",
         "ml_229_1001_ab.py ml_229_1002_cd.py ml_229_1003_ef.py",
         "am_11_1001_ab.py am_11_1002_cd.py pm_12_1003_ef.py pm_12_1004_gh.py",
     ],
@@ -122,6 +132,48 @@ def test_or_a_stop_that_names_the_cause(opened, entries, cause):
 def test_files_that_answer_the_same_exercise_may_be_several_students(opened, names):
     with pytest.raises(UserError, match="Cannot tell"):
         opened(dict.fromkeys(names.split(), "def loss(w): pass"))
+
+
+@pytest.mark.parametrize(
+    ("names", "students"),
+    [
+        ("s001/ab.py s001/cd.py", "s001"),
+        ("ab/draft.py ab/final.py", "ab"),
+        ("ab/a.py ab/b.py cd/k.py", "ab cd"),
+        ("101/ab.py 101/cd.py 102/k.py 103/k.py", "101 102 103"),
+        ("ab/fit.py ab/plot.py cd/fit.py cd/plot.py", "ab cd"),
+        ("ab/fit.py ab/play.py cd/fit.py ef/fit.py", "ab cd ef"),
+    ],
+)
+def test_one_students_versions_stop_nothing(opened, names, students):
+    download = opened(dict.fromkeys(names.split(), "def loss(w): pass"))
+    assert ids(download) == students and not any(map(is_doubted, download.submissions))
+
+
+def test_a_katas_own_file_does_not_make_a_section_a_student(tmp_path):
+    names = ["A/runs.py", "A/ab.py", "A/cd.py", "B/runs.py", "B/ef.py", "B/gh.py"]
+    with pytest.raises(UserError, match="Cannot tell whether A"):
+        open_class(write_tree(dict.fromkeys(names, "def loss(w): pass"), tmp_path), ["runs"])
+
+
+@pytest.mark.parametrize("names", ["s001.py s002.py", "ab.py cd.py"])
+@pytest.mark.parametrize(("suffix", "pack"), [(".zip", zip_bytes), (".tar.gz", tar_bytes)])
+def test_a_section_in_an_archive_within_the_download_is_no_student(tmp_path, names, suffix, pack):
+    archive = pack(dict.fromkeys(names.split(), b"def loss(w): pass"))
+    with pytest.raises(UserError, match=f"north{suffix}"):
+        open_class(write_tree({f"north{suffix}": archive}, tmp_path / "hw", zipped=True))
+
+
+def test_a_class_of_zips_is_not_held_open(tmp_path):
+    write_tree({f"s{n:03}.zip": zip_bytes({"k.py": ""}) for n in range(100)}, tmp_path)
+    before, seen = psutil.Process().num_fds(), []
+
+    class Familiar(list):
+        def __contains__(self, name):
+            seen.append(psutil.Process().num_fds())
+
+    assert len(open_class(tmp_path, Familiar()).submissions) == 100
+    assert max(seen) - before < 50
 
 
 def is_doubted(submission):
@@ -269,6 +321,7 @@ def test_gradescope_gives_a_groups_work_to_every_member(opened):
     ("metadata", "cause"),
     [
         (EXPORT.replace("0072", "0071"), "the same id, 0071"),
+        (EXPORT.replace("0074", "0071"), "and Student 4 the same id"),
         ("a: [", "Cannot read submission_metadata.yml"),
         ("- a", "does not list submissions"),
     ],

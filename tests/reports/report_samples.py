@@ -24,6 +24,8 @@ HOSTILE = (
     "\x1b[2J\u202e\ud800\x00\uffff%0A\n::error::forged\r  ::stop-commands::x\n```\n# forged\n"
     "##[error]forged \x1b[0Ksection_start:1:x\r\x1b[0K"
 )
+STORABLE = HOSTILE.replace("\ud800", "")
+"""Pages are made from a saved record, and JSON holds no lone surrogate."""
 HOSTILE_MARKDOWN = (
     "<script>window.hacked=1</script><img src=x.png> ![a](x.png) [b](javascript:window.hacked=1) "
     r"$\text{<img src=x.png>}$ $\href{javascript:window.hacked=1}{c}$ $\style{color:red}{d}$ "

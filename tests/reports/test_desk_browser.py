@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 from desk_support import grades, marking_form, post, sample_class, save, serving
 from playwright.sync_api import expect
-from report_samples import HOSTILE, hostile, results
+from report_samples import STORABLE, hostile, results
 
 from grader.desk.state import handle
 from grader.records import Policy
@@ -123,6 +123,18 @@ def test_a_group_is_marked_at_once_less_one_member_and_undone(page, folder):
     assert "Divide by N." not in (folder / "feedback/s002.html").read_text("utf-8")
 
 
+def test_a_group_by_failing_check_shows_each_mistake_and_can_leave_one_out(page, folder):
+    with serving(folder) as desk:
+        page.goto(f"{desk.address}mark?exercise=loss_grad")
+        click(page, "Failing check")
+        assert page.locator(".mistakes b").all_inner_texts() == ["3 ×", "1 ×"]
+        page.locator(".mistakes button").last.click()
+        expect(page.locator("#answer")).to_contain_text("fourth")
+        page.locator(".mistakes input").first.uncheck()
+        give(page, "2")
+    assert list(grades(folder, "loss_grad").values()) == ["0", "0", "0", "2", "8", ""]
+
+
 def test_an_ungraded_student_an_extension_and_an_override(page, tmp_path):
     record = sample_class()
     record.policy = Policy(due=datetime(2027, 3, 1, 23, 59), late_penalty=10)
@@ -202,7 +214,7 @@ def test_hidden_names_are_on_no_page(page, tmp_path):
 
 
 def test_hostile_text_stays_text_and_fits_a_phone(page, tmp_path):
-    student = hostile(HOSTILE.replace("\ud800", ""))  # JSON holds no lone surrogate.
+    student = hostile(STORABLE)
     with serving(save(results(student), tmp_path)) as desk:
         page.goto(desk.address + "students")
         link = page.get_attribute("td a", "href").rpartition("/")[2]
@@ -221,23 +233,24 @@ def test_hostile_text_stays_text_and_fits_a_phone(page, tmp_path):
 
 def test_a_class_goes_from_its_download_to_the_gradebook(page, tmp_path):
     """With the real commands, through a kill and a regrade in which one answer has changed."""
-    solution = (ROOT / "solutions/02_classifier/classifier.py").read_text("utf-8")
-    rest = solution.replace("def feature_weights(", "def unused(")
+    course = ROOT / "examples/sequences"
+    solution = (course / "solutions/01_runs/runs.py").read_text("utf-8")
+    rest = solution.replace("def longest_run(", "def unused(")
 
     def hand_in(id, body):
         (tmp_path / "class").mkdir(exist_ok=True)
-        answer = f"\n\ndef feature_weights(w, names):\n    return {body}\n" if body else ""
+        answer = f"\n\ndef longest_run(text):\n    return {body}\n" if body else ""
         (tmp_path / f"class/{id}.py").write_text(rest + answer if body else solution, "utf-8")
 
     def grade():
-        options = ["--out", "out", "--kata", "classifier", "--gradebook", "roster.csv"]
+        options = ["--out", "out", "--course", course, "--gradebook", "roster.csv"]
         subprocess.run([*GRADER, "grade", "class", *options], cwd=tmp_path, check=True)
 
     def review():
         command = [*GRADER, "review", "out", "--no-browser", "--marker", "ta1"]
         return subprocess.Popen(command, cwd=tmp_path, stdout=subprocess.PIPE, text=True)
 
-    for id, body in {"s001": "{}", "s002": "dict()", "s003": ""}.items():
+    for id, body in {"s001": "0", "s002": "int()", "s003": ""}.items():
         hand_in(id, body)
     (tmp_path / "roster.csv").write_text("id,grade\ns001,\ns002,\ns003,\n")
     grade()
@@ -245,19 +258,19 @@ def test_a_class_goes_from_its_download_to_the_gradebook(page, tmp_path):
     with review() as desk:
         try:
             page.goto(desk.stdout.readline().split()[-1])
-            click(page, "feature_weights", "link")
+            click(page, "longest_run", "link")
             assert page.inner_text("#members h2") == "2 answers with the same outputs"
             give(page, "1.5", "The right type.")
         finally:
             desk.kill()
 
-    hand_in("s002", "[]")
+    hand_in("s002", "1")
     grade()
     with review() as desk:
         try:
             page.goto(desk.stdout.readline().split()[-1])
-            assert "s002: The answer to feature_weights has changed" in page.inner_text("#flagged")
-            click(page, "feature_weights", "link")
+            assert "s002: The answer to longest_run has changed" in page.inner_text("#flagged")
+            click(page, "longest_run", "link")
             assert page.input_value("#score") == "1.5"
             give(page, "0.5")
             assert page.locator("#flagged").count() == 0
@@ -265,4 +278,4 @@ def test_a_class_goes_from_its_download_to_the_gradebook(page, tmp_path):
             desk.send_signal(signal.SIGINT)
         assert "up to date" in desk.stdout.read() and desk.wait() == 0
     filled = grades(tmp_path / "out", "grade", "roster-graded.csv")
-    assert list(map(float, filled.values())) == [automatic + 1.5, automatic + 0.5, 40]
+    assert list(map(float, filled.values())) == [automatic + 1.5, automatic + 0.5, 10]

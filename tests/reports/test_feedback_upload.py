@@ -10,7 +10,7 @@ from packing import write_tree
 from report_samples import DIAGNOSIS, failed, hostile, results, student
 
 from grader.intake import open_class
-from grader.reports.upload import feedback_upload
+from grader.reports.upload import describe, feedback_zip
 
 
 def class_of(tmp_path, *names):
@@ -37,8 +37,8 @@ def test_on_canvas_the_content_suits_the_students_own_file(tmp_path):
         "c_503_9003_work.zip",
         "d_504_9004_report.pdf",
     )
-    upload = feedback_upload(record, None)
-    files = unpacked(upload.data)
+    upload = feedback_zip(record)
+    files = unpacked(upload)
     assert list(files) == ["a_501_9001_k-1.py", "b_LATE_502_9002_k.ipynb", "c_503_9003_work.zip"]
     script, notebook, archive = files.values()
     assert DIAGNOSIS in script.decode() and "Score: 0 of 8 points" in script.decode()
@@ -46,14 +46,14 @@ def test_on_canvas_the_content_suits_the_students_own_file(tmp_path):
     nbformat.validate(cells)
     assert DIAGNOSIS in cells.cells[0].source
     assert DIAGNOSIS in unpacked(archive)["feedback.html"].decode()
-    assert upload.line.endswith("Send these their pages yourself: d (504).")
-    assert feedback_upload(record, None) == upload
+    assert describe(record).endswith("Send these their pages yourself: d (504).")
+    assert feedback_zip(record) == upload
 
 
 def test_hostile_text_stays_a_comment():
     who = hostile()
     who.feedback_name = "a_1_2_k.py"
-    [script] = unpacked(feedback_upload(results(who, layout="Canvas"), None).data).values()
+    [script] = unpacked(feedback_zip(results(who, layout="Canvas"))).values()
     assert b"window.hacked" in script and ast.parse(script).body == []
 
 
@@ -62,30 +62,10 @@ def test_hostile_text_stays_a_comment():
     [
         ("A B_7_assignsubmission_file/k.py", "A B_7_assignsubmission_file_/feedback.html"),
         ("A_B_7_assignsubmission_file_k.py", "A B_7_assignsubmission_file_/feedback.html"),
+        ("Team A_7_assignsubmission_file/k.py", "Team A_7_assignsubmission_file_/feedback.html"),
         ("5-77 - A B - Mar 1, 2027 800 PM/k.py", "5-77 - A B/feedback.html"),
     ],
 )
 def test_moodle_and_brightspace_get_the_page(tmp_path, entry, name):
-    files = unpacked(feedback_upload(class_of(tmp_path, entry), {}).data)
+    files = unpacked(feedback_zip(class_of(tmp_path, entry)))
     assert list(files) == [name] and DIAGNOSIS in files[name].decode()
-
-
-def test_a_moodle_teams_page_goes_to_its_members_and_never_to_its_number(tmp_path):
-    record = class_of(tmp_path, "Team A_11_assignsubmission_file/k.py")
-    files = unpacked(feedback_upload(record, {"11": ["12", "13"]}).data)
-    assert [name.split("_")[1] for name in files] == ["12", "13"]
-    unaided = feedback_upload(record, None)
-    assert unpacked(unaided.data) == {} and "--gradebook" in unaided.line
-
-
-@pytest.mark.parametrize(
-    "folders", [["Red_11", "Blue_12"], ["A B_11", "C D_12", "Team E_13"], ["A B_11", "Default"]]
-)
-def test_one_sign_of_teams_keeps_everyones_feedback_back(tmp_path, folders):
-    record = class_of(tmp_path, *(f"{each}_assignsubmission_file/k.py" for each in folders))
-    assert unpacked(feedback_upload(record, None).data) == {}
-    assert "11" in [name.split("_")[1] for name in unpacked(feedback_upload(record, {}).data)]
-
-
-def test_a_plain_class_has_none(tmp_path):
-    assert feedback_upload(class_of(tmp_path, "s001.py"), None) is None

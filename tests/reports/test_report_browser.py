@@ -8,6 +8,7 @@ from report_samples import (
     CODE,
     DIAGNOSIS,
     HOSTILE,
+    STORABLE,
     awaiting,
     failed,
     hostile,
@@ -38,7 +39,7 @@ def column(page, number):
 
 
 def test_hostile_text_stays_text_and_fits_a_phone(visit):
-    page = visit(results(hostile(), ungraded("w" * 300 + "#?%", HOSTILE), notes=[HOSTILE]))
+    page = visit(results(hostile(STORABLE), ungraded("w" * 300 + "#?%", HOSTILE), notes=[HOSTILE]))
     links = page.eval_on_selector_all("td a", "links => links.map(link => link.href)")
     assert len(links) == 2
     for url in [page.url, *links]:

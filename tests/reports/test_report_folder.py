@@ -5,6 +5,7 @@ from datetime import datetime
 import pytest
 from report_samples import (
     SEED,
+    STORABLE,
     awaiting,
     failed,
     hostile,
@@ -83,7 +84,7 @@ def test_students_may_differ_in_exercises_and_one_may_be_called_score(tmp_path):
 def test_no_cell_is_a_formula(tmp_path, separator):
     texts = ["=1", "+1", "-1", "@A1", " =1", "\t=1", "\n=1", "\r=1", "a;=1", 'a;"=1', "a,=1"]
     students = [student(text, {}, name=text, notes=[text]) for text in texts]
-    write_reports(results(hostile(), *students), tmp_path)
+    write_reports(results(hostile(STORABLE), *students), tmp_path)
     with (tmp_path / "grades.csv").open(encoding="utf-8", newline="") as file:
         rows = list(csv.reader(file, delimiter=separator))
     assert len(rows) == len(texts) + 2

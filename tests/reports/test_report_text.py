@@ -137,7 +137,7 @@ def test_class_summary():
 def test_the_summary_names_doubtful_scores_and_counts_the_unmarked():
     record = small_class()
     record.students[0].flags = ["old.rar was not opened."]
-    record.students[1].exercises["sigmoid"] = failed(flag="The sandbox refused a thread.")
+    record.students[1].flags = ["sigmoid: The sandbox refused a thread."]
     record.students.append(awaiting("s006"))
     text = shown(record)
     assert "(s001): old.rar was not opened." in text

@@ -5,6 +5,8 @@ const items = [...mark.querySelectorAll("[name=item]")];
 const list = document.querySelector(".members");
 const members = [...list.children];
 const tick = (member) => member.querySelector("input");
+const mistakes = [...document.querySelectorAll(".mistakes li")];
+const madeBy = (mistake) => members.filter((member) => member.dataset.mistake === mistake.dataset.mistake);
 const boxes = [...items, ...members.map(tick)];
 let current = members.findIndex((member) => member.ariaCurrent);
 let saved = false;
@@ -24,6 +26,11 @@ function update() {
   document.querySelector("#total").value = `${total() ?? "–"} / ${mark.dataset.most}`;
   const count = members.filter((member) => tick(member).checked).length;
   document.querySelector("#save span").textContent = members.length > 1 ? `for ${count} of ${members.length}` : "";
+  for (const mistake of mistakes) {
+    const ticks = madeBy(mistake).map((member) => tick(member).checked);
+    tick(mistake).checked = !ticks.includes(false);
+    tick(mistake).indeterminate = ticks.includes(true) && ticks.includes(false);
+  }
 }
 
 function isEdited() {
@@ -46,6 +53,14 @@ async function read(place) {
 
 addEventListener("input", update);
 
+// A mistake's box ticks everyone who made it, and its words show the first of them.
+for (const mistake of mistakes) {
+  tick(mistake).addEventListener("click", (event) => {
+    for (const member of madeBy(mistake)) tick(member).checked = event.target.checked;
+  });
+  mistake.querySelector("button").addEventListener("click", () => read(members.indexOf(madeBy(mistake)[0])));
+}
+
 addEventListener("click", (event) => {
   const button = event.target.closest("button");
   if (button?.dataset.score) score.value = button.dataset.score;
@@ -67,7 +82,7 @@ addEventListener("keydown", (event) => {
   if (event.key === "Enter") {
     // Links, other buttons and the rubric's forms keep their Enter. Shift+Enter starts a line.
     const ours = event.target === document.body || event.target.form === mark
-      || event.target.matches(".members button");
+      || event.target.matches("#members button, #members input");
     if (!ours || event.shiftKey || event.isComposing) return;
     event.preventDefault();
     if (!event.repeat) mark.requestSubmit();
