@@ -9,6 +9,7 @@ import numpy as np
 
 from grader.checks.calls import Action, Call, current_case, with_operands
 from grader.checks.comparing import Likeness, parts_of, unsupported
+from grader.checks.comparing import near as near  # A copy of the 1.0.0 course looks for it here.
 from grader.checks.results import Result, Side, as_expected_with_kind
 from grader.errors import GraderFault
 from grader.runtime import helpers

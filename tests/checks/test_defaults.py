@@ -67,3 +67,16 @@ def test_checks_that_expect_only_none_are_refused(tmp_path, body):
     kata = make_kata(tmp_path, f"def f(x): {body}", "Exercise('f').example([2, 1])", {"f": 1})
     with pytest.raises(GraderFault, match="an answer that does nothing would pass"):
         Suite(kata, seed=0).prepare()
+
+
+def test_a_rule_may_use_the_comparison_as_the_first_releases_course_did(tmp_path):
+    rule = """if True:
+        from grader.checks import Exercise, claims
+
+        @Exercise("f").mistake("It is doubled.")
+        def doubled(got, expected):
+            return claims.near(got, 2 * expected, 1e-9, 1e-7).all()
+    """
+    files = {"exercises/09_lab/mistakes_lab.py": rule}
+    kata = make_kata(tmp_path, "def f(): return 1.5", "Exercise('f').example()", {"f": 1}, files)
+    assert judge(Suite(kata, seed=0), "f", "def f(): return 3").diagnosis == "It is doubled."
