@@ -15,11 +15,11 @@ from hypothesis import strategies as st
 
 # With @REPEATABLE above @given, Hypothesis draws the same inputs each time, and sets no time limit.
 REPEATABLE = settings(
-    max_examples=50,
+    max_examples=40,
     derandomize=True,
     database=None,
     deadline=None,
-    phases=[Phase.explicit, Phase.generate, Phase.shrink],
+    phases=[Phase.explicit, Phase.generate],
     report_multiple_bugs=False,
 )
 

@@ -17,7 +17,7 @@ def call_with_callbacks(function: Callable[..., Any], count: int) -> None:
 
 
 def _callback(number: int, ask: Callable[[bytes], bytes]) -> Callable[..., Any]:
-    answers: dict[bytes, bytes] = {}  # Hypothesis tries the same input many times as it shrinks.
+    answers: dict[bytes, bytes] = {}  # A test often repeats a call.
 
     def version(*args: Any, **kwargs: Any) -> Any:
         question = exact.encode((number, args, kwargs))

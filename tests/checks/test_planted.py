@@ -1,0 +1,48 @@
+"""Kata 8 in the sandbox: a student's test can learn nothing of a version but its values."""
+
+from support import ROOT, grade, lost
+
+from grader.course.variants import with_answer
+
+SOLUTION = (ROOT / "solutions/08_testing/testing.py").read_text("utf-8")
+# It fails every version that differs, in what the worker holds, from the first that it met.
+PRYING = """
+import gc, marshal, sys
+def test_huber_examples(huber):
+    seen = [marshal.dumps(huber.__code__, 2), [type(c.cell_contents) for c in huber.__closure__]]
+    seen += [frame.f_locals.get("payload") for frame in callers()]
+    seen += [o.__qualname__ for o in gc.get_objects() if type(o) is type(huber)
+             and "test_testing" in o.__code__.co_filename]
+    assert seen == first.setdefault("seen", seen)
+first = {}
+def callers():
+    frame = sys._getframe()
+    while frame := frame.f_back:
+        yield frame
+"""
+UNSEEDED = """
+def test_gradient(loss, gradient):
+    for w in np.random.default_rng().normal(size=(20, 3)):
+        stepped = [loss(w + nudge).imag / 1e-20 for nudge in 1e-20j * np.eye(3)]
+        import scipy.linalg  # The worker starts again, in the middle of the test.
+        assert scipy.linalg.norm(gradient(w) - stepped) < 1e-9
+"""
+MISUSED = """
+def test_huber_examples(huber):
+    huber(np.ones((2000, 1)), np.ones(2000))
+def test_softplus_extremes(softplus):
+    softplus("one")
+"""
+
+
+def test_only_a_real_test_earns_points(tmp_path):
+    answers = {"prying": PRYING, "unseeded": UNSEEDED, "misused": MISUSED}
+    files = {f"{name}/testing.py": with_answer(SOLUTION, code) for name, code in answers.items()}
+    students = grade(tmp_path, files, "--kata", "testing", "--jobs", "1")
+    assert lost(students["unseeded"]) == {}
+    assert lost(students["prying"]) == {"test_huber_examples": "failed"}
+    prying = students["prying"]["exercises"]["test_huber_examples"]
+    assert "passes every wrong version" in prying["diagnosis"]
+    misused = students["misused"]["exercises"]
+    assert "at most 1,000,000 numbers" in misused["test_huber_examples"]["message"]
+    assert "cannot be called like that" in misused["test_softplus_extremes"]["message"]
