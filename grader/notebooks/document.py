@@ -50,6 +50,11 @@ class Document(NamedTuple):
     cells: list[RawCell]
     metadata: dict[str, Any]
 
+    @property
+    def language(self) -> str:
+        kernel, about = (_as_dict(self.metadata.get(k)) for k in ("kernelspec", "language_info"))
+        return str(kernel.get("language") or about.get("name") or "python")
+
 
 def read_document(file: str, data: bytes) -> Document:
     """Reads without validating: a slip in the metadata is no reason to lose the work."""

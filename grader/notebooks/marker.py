@@ -1,36 +1,23 @@
-"""Scores a submission to a notebook kata, by the same rules as any other.
+"""Scores a submission to a notebook kata, once the solution's run has shown what is due."""
 
-Of several answers the best counts, judged on the public tests. A question that fails is tried again
-with solutions in place of the earlier answers that it uses and that lost points.
-"""
-
-from functools import cached_property, partial
-
-from msgspec.structs import replace
-
+from grader.checks.plain.precedent import Precedent
 from grader.course.model import Course, Kata
 from grader.files import files_in
-from grader.notebooks import plans
-from grader.notebooks.alternatives import alternatives
-from grader.notebooks.given import find_originals
+from grader.notebooks.given import Original, find_originals, given_variables
 from grader.notebooks.masters import source_of
-from grader.notebooks.model import Question, Style
-from grader.notebooks.names import parsed
-from grader.notebooks.passes import Terms, run_plan
-from grader.notebooks.plans import Code, Plan
+from grader.notebooks.model import Style, Test
+from grader.notebooks.names import words_in
+from grader.notebooks.one_file import FileGrading
+from grader.notebooks.passes import Terms
 from grader.notebooks.runs import Run
-from grader.notebooks.verdicts import Answered, conclude, unmarked
+from grader.notebooks.verdicts import conclude, unmarked
 from grader.notebooks.work import Copy, Submitted, own_work
-from grader.records import Exercises, Picture, Written
+from grader.records import Exercises
 from grader.runtime.namespace import Host
-from grader.runtime.program import Program, Statement
-from grader.source.project import Project
-from grader.source.work import Script, Work
+from grader.runtime.program import Program
+from grader.source.work import Work
 
 MOST_COPIES = 3
-MOST_ALTERNATIVES = 3
-MOST_ROUNDS = 8
-"""Of carried credit. Each round puts in the solutions for one more link of a chain of mistakes."""
 
 
 class Marker:
@@ -39,49 +26,88 @@ class Marker:
         private = (
             files_in(kata.solutions, lambda path: path != kata.solution) if kata.solutions else {}
         )
-        self.terms = Terms(source_of(kata), course.limits, seed, kata.given_files(), private)
-        self.master = self.terms.source.master
-        self._solutions_run: Run | None = None
+        self.terms = Terms(kata, course, source_of(kata), seed, kata.given_files(), private)
+        self.master = self.terms.master
+        self._is_prepared = False
 
     def run_solution(self, host: Host) -> Run:
-        """It says where plain data is due, which data is given, and what an unsaved test shows."""
-        if self._solutions_run is None:
-            work = own_work(self.kata, self.course, solved=True)
-            marking = _Marking(self, host, work, work.copies[self.kata.name][0])
-            self._solutions_run = run = marking.first_run()
-            self._find_originals(host, marking.program, run)
-            for test in (test for question in self.master.questions for test in question.tests):
-                outcome = run.tried[test.title].outcome
-                self.terms.plain_due[test.title] = outcome.plain_places
-                if test.style is Style.OUTPUT and test.expected is None:
-                    test.expected = "True" if outcome.failure else outcome.value
-        return self._solutions_run
-
-    def _find_originals(self, host: Host, program: Program, solutions_run: Run) -> None:
-        read = {
-            title: data
-            for title, tried in solutions_run.tried.items()
-            if (data := {n: states for n, states in tried.given_read.items() if any(states)})
-        }
-        self.terms.originals = {}
-        if read:
-            host.forget()
-            namespace = host.open(program)
-            self.terms.originals = find_originals(self.master, namespace, self.terms.limits, read)
+        """It sets the precedents, and says which data is given and what an unsaved test shows."""
+        own, tests = self._own_copy(host, solved=True), self.master.tests
+        variables = given_variables(self.master)
+        wanted = {test.title: variables & words_in(self._with_helpers(test)) for test in tests}
+        self._find_originals(host, own.program, wanted)
+        self.terms.precedents = {}
+        run = own.first_run()
+        outcomes = [run.tried[test.title].outcome for test in tests]
+        # What a test does on first use, such as loading a helper, may fall to another test.
+        accesses = {each for outcome in outcomes for each in outcome.precedent.accesses or ()}
+        for test, outcome in zip(tests, outcomes, strict=True):
+            outcome.precedent.accesses = accesses
+            self.terms.precedents[test.title] = outcome.precedent
+            originals = self.terms.originals[test.title]
+            test.given_data = {
+                name: parts
+                for name, changed in run.tried[test.title].given_read.items()
+                if (parts := [part for part in originals[name].parts if part not in changed])
+            }
+            test.given_files = sorted(outcome.precedent.untouched_files & {*self.terms.given_files})
+            if test.style is Style.OUTPUT and test.expected is None:
+                test.expected = "True" if outcome.failure else outcome.value
+        self._watch_only_given_data()
+        return run
 
     def run_blank(self, host: Host) -> Run:
-        self.run_solution(host)
-        work = own_work(self.kata, self.course, solved=False)
-        return _Marking(self, host, work, work.copies[self.kata.name][0]).first_run()
+        """After `run_solution`."""
+        return self._own_copy(host, solved=False).first_run()
+
+    def _prepare_kit(self, host: Host) -> None:
+        """A kit has no solution, so it goes by what was recorded from one."""
+        tests = self.master.tests
+        wanted = {test.title: set(test.given_data) for test in tests}
+        self._find_originals(host, self._own_copy(host, solved=False).program, wanted)
+        self._watch_only_given_data()
+        self.terms.precedents = {
+            t.title: Precedent(untouched_files={*t.given_files}) for t in tests
+        }
+
+    def _own_copy(self, host: Host, solved: bool) -> FileGrading:
+        work = own_work(self.kata, self.course, solved)
+        return FileGrading(self.terms, host, work, work.copies[self.kata.name][0])
+
+    def _with_helpers(self, test: Test) -> str:
+        return f"{test.code}\n{self.terms.helper_code}"
+
+    def _find_originals(self, host: Host, program: Program, wanted: dict[str, set[str]]) -> None:
+        """`wanted` has the names for each test. A provided one is never the student's."""
+        by_question = {
+            question.name: {name for test in question.tests for name in wanted[test.title]}
+            - self.terms.source.names.at[question.name].provided.keys()
+            for question in self.master.questions
+            if question.tests
+        }
+        host.forget()
+        found = find_originals(self.master, host.open(program), self.course.limits, by_question)
+        for question in self.master.questions:
+            for test in question.tests:
+                self.terms.originals[test.title] = found.get(question.name, {})
+
+    def _watch_only_given_data(self) -> None:
+        for test in self.master.tests:
+            self.terms.originals[test.title] = {
+                name: Original(original.value, parts)
+                for name, original in self.terms.originals[test.title].items()
+                if (parts := [p for p in original.parts if p in test.given_data.get(name, ())])
+            }
 
     def grade(self, work: Work, host: Host) -> Exercises:
         """A result for each of the kata's exercises, under its plain name."""
         work = work if isinstance(work, Submitted) else Submitted([])
         copies = work.copies.get(self.kata.name) or [Copy(self.kata.stub.name, [], {})]
-        if self.kata.solutions and self.kata.name in work.copies:
-            self.run_solution(host)
-        markings = [_Marking(self, host, work, copy) for copy in copies[:MOST_COPIES]]
-        answers = [marking.answers() for marking in markings]
+        if self.kata.name in work.copies and not self._is_prepared:
+            (self.run_solution if self.kata.solutions else self._prepare_kit)(host)
+            self._is_prepared = True
+        gradings = [FileGrading(self.terms, host, work, copy) for copy in copies[:MOST_COPIES]]
+        answers = [grading.answers() for grading in gradings]
         among = f"{len(copies)} notebooks"
         among = f"the newest {MOST_COPIES} of {among}" if len(copies) > MOST_COPIES else among
         exercises = {}
@@ -93,167 +119,8 @@ class Marker:
                     rivals[best].note += f" Of {among}, the answer in {copies[best].file} counts."
                 exercises[question.name] = conclude(self.kata, rivals[best])
             else:
-                written = [marking.written(question) for marking in markings]
+                written = [grading.written(question) for grading in gradings]
                 newest = next((each for each in written if each.text), written[0])
                 exercises[question.name] = unmarked(self.kata, question, newest)
         host.forget()
         return exercises
-
-
-class _Marking:
-    """The marking of one file."""
-
-    def __init__(self, marker: Marker, host: Host, work: Submitted, copy: Copy) -> None:
-        self._master, self._copy = marker.master, copy
-        self._has_solutions = bool(marker.kata.solutions)
-        self._plan = plans.as_handed_in(marker.master, copy)
-        self._hanging: set[str] = set()
-        """The titles of the tests that hung, which nobody should wait for twice."""
-        self.program = _program(marker, work, copy, self._plan)
-        self._run = partial(run_plan, marker.terms, host, self.program)
-        self._first = Run()
-        self._found: dict[str, Answered] = {}
-
-    def first_run(self) -> Run:
-        self._first = self._run(plans.trimmed(self._plan), hidden=True, skipped=self._hanging)
-        return self._first
-
-    def written(self, question: Question) -> Written:
-        written = self._copy.written.get(question.name, Written(question.prompt))
-        return replace(written, pictures=written.pictures or self._drawn.get(question.name, []))
-
-    @cached_property
-    def _drawn(self) -> dict[str, list[Picture]]:
-        """A picture that was drawn after hidden tests could show them, so it is drawn again."""
-        if not self._first.has_secret_pictures:
-            return self._first.pictures
-        return self._run(plans.trimmed(self._plan), hidden=False, skipped=self._hanging).pictures
-
-    def answers(self) -> dict[str, Answered]:
-        """A notebook that is just as it was handed out earns nothing, so it is not run."""
-        is_all_given = all(cell.blank == cell.solution for cell in self._master.cells)
-        if self._copy.is_started or (is_all_given and self._has_solutions and self._copy.parts):
-            self.first_run()
-        for question in self._master.questions:
-            if question.tests:
-                self._found[question.name] = _answered(question, self._plan, self._first)
-        if self._first.tried:
-            self._try_in_order()
-            self._run_public_tests()
-            for answered in list(self._found.values()):
-                self._try_other_answers(answered)
-            if self._has_solutions:
-                self._carry_credit()
-        return self._found
-
-    def _try_in_order(self) -> None:
-        """Cells that were moved are put back."""
-        ordered = plans.in_the_masters_order(self._plan)
-        failing = {name for name, answered in self._found.items() if not answered.is_right}
-        if ordered == self._plan or not failing:
-            return
-        run = self._run(plans.until(ordered, failing), hidden=True, skipped=set(self._hanging))
-        for name in failing:
-            again = _answered(self._found[name].question, ordered, run)
-            if again.score > self._found[name].score:
-                again.note = "It was graded with the cells in the order in which they were given."
-                self._found[name], self._plan = again, ordered
-
-    def _run_public_tests(self) -> None:
-        """For failures that cannot be shown as they are, in a worker that meets nothing hidden."""
-        if names := {name for name, answered in self._found.items() if answered.needs_public_run}:
-            run = self._run(
-                plans.until(self._plan, names), hidden=False, skipped=set(self._hanging)
-            )
-            for name in names:
-                self._found[name].public = run
-
-    def _try_other_answers(self, answered: Answered) -> None:
-        question = answered.question
-        is_doubtful = not answered.passes_public_tests or not answered.rank[1]
-        if answered.is_right or not is_doubtful or not question.answers:
-            return
-        others = alternatives(self._master, self._plan, question)
-        elsewhere = self._hanging - {test.title for test in question.tests}
-        for plan, code in others[:MOST_ALTERNATIVES]:
-            other = Answered(question, [code], self._run(plan, hidden=True, skipped=set(elsewhere)))
-            if other.needs_public_run:
-                other.public = self._run(plan, hidden=False, skipped=set(elsewhere))
-            if other.rank > self._found[question.name].rank:
-                other.note = f"Of several answers, the one at {code.statements[-1].start} counts."
-                self._found[question.name] = other
-            if other.passes_public_tests and other.rank[1]:
-                return
-        if len(others) > MOST_ALTERNATIVES:
-            note = f" Only its newest {MOST_ALTERNATIVES + 1} answers were tried."
-            self._found[question.name].note += note
-
-    def _carry_credit(self) -> None:
-        """A question is never tested with a solution in one of its own cells."""
-        lost = [answered for answered in self._found.values() if not answered.is_right]
-        for answered in lost:
-            needed = plans.needs(self._master, self._plan, answered.question)
-            earlier = (each.question for each in lost if answered.is_touched)
-            answered.waiting_on = [each.name for each in earlier if needed & set(each.answers)]
-        waiting = [answered for answered in lost if answered.waiting_on]
-        for _ in range(MOST_ROUNDS):
-            unsettled = {index for answered in waiting for index in answered.question.answers}
-            wrong = {each.question.name: each.question for each in lost if not each.is_right}
-            causes = {
-                name
-                for answered in waiting
-                for name in answered.waiting_on
-                if name in wrong and unsettled.isdisjoint(wrong[name].answers)
-            }
-            if not causes:
-                return
-            replaced = {index for name in causes for index in wrong[name].answers}
-            self._try_with_solutions(waiting, causes, replaced)
-            left = {name for name in wrong.keys() - causes if not self._found[name].is_right}
-            waiting = [each for each in waiting if not each.is_right and left & {*each.waiting_on}]
-
-    def _try_with_solutions(
-        self, waiting: list[Answered], causes: set[str], replaced: set[int]
-    ) -> None:
-        plan = plans.with_solutions(self._master, self._plan, replaced)
-        names = {answered.question.name for answered in waiting}
-        others = {
-            test.title
-            for name in self._found.keys() - names
-            for test in self._found[name].question.tests
-        }
-        run = self._run(plans.until(plan, names), hidden=True, skipped=self._hanging & others)
-        for answered in waiting:
-            if Answered(answered.question, [], run).score > answered.score:
-                answered.second = run
-                answered.carried = [name for name in answered.waiting_on if name in causes]
-
-
-def _answered(question: Question, plan: Plan, run: Run) -> Answered:
-    return Answered(question, plans.own_code(plan, question), run)
-
-
-def _program(marker: Marker, work: Submitted, copy: Copy, plan: Plan) -> Program:
-    """A program with no statements yet, and with each module that the cells or tests import."""
-    code = [s for step in plan if isinstance(step, Code) for s in step.statements]
-    for cell in marker.master.cells:
-        code += (
-            parsed(cell.solution, cell.number) if cell.is_code and "import" in cell.solution else []
-        )
-    copies = {each.file for each in work.copies.get(marker.kata.name, [])}
-    others = Work([script for script in work.scripts if script.file not in copies], work.data)
-    project = Project(others, marker.course, marker.kata)
-    links, scripts = project.imported_by(Script(copy.file, code))
-    modules = {
-        s.file: [Statement(e.start, e.text, e.binds, e.repaired) for e in s.statements]
-        for s in scripts
-    }
-    optional = [
-        f"{i.module}.{i.member}" if i.member else i.module
-        for s in code
-        for i in s.imports
-        if i.is_tried
-    ]
-    return project.program(
-        copy.file, [], modules=modules, links=links, optional_imports=optional, whole=True
-    )

@@ -12,8 +12,16 @@ from msgspec.structs import replace
 from grader.course.model import Kata
 from grader.errors import NeedsAttention, UserError
 from grader.notebooks.document import read_document
-from grader.notebooks.model import Master, Question, Remark, Role
-from grader.notebooks.names import Meanings, Names, analyse, code_of, find_answers, read_by_tests
+from grader.notebooks.model import Master, Remark, Role, Test
+from grader.notebooks.names import (
+    Meanings,
+    Names,
+    analyse,
+    code_of,
+    find_answers,
+    read_by_tests,
+    words_in,
+)
 from grader.notebooks.nbgrader import is_nbgrader, read_nbgrader
 from grader.notebooks.student_version import student_notebook
 from grader.source import magics
@@ -33,10 +41,7 @@ def read_master(file: str, data: bytes) -> Source:
         document = read_document(file, data)
     except NeedsAttention as problem:
         raise UserError(str(problem)) from problem
-    kernel = document.metadata.get("kernelspec") or document.metadata.get("language_info") or {}
-    language = str(
-        kernel.get("language") or document.metadata.get("language_info", {}).get("name") or "python"
-    )
+    language = document.language
     if not language.lower().startswith("python"):
         numbers = ", ".join(str(cell.number) for cell in document.cells if cell.kind == "code")
         raise UserError(
@@ -128,7 +133,7 @@ def without_secrets(source: Source) -> Source:
     cells = [
         replace(cell, solution=cell.blank, metadata={}, attachments={}) for cell in master.cells
     ]
-    questions = [_public_part(question) for question in master.questions]
+    questions = [replace(q, tests=list(map(_public_part, q.tests))) for q in master.questions]
     seed = None if master.seed_variable else master.seed
     public = Master(master.tool, cells, questions, seed=seed)
     known = {word for question in questions for word in read_by_tests(question)}
@@ -139,25 +144,27 @@ def without_secrets(source: Source) -> Source:
 
     at = {
         name: Meanings(
-            {name: text for name, text in meanings.provided.items() if name in known},
-            only(meanings.to_be_imported),
-            meanings.starred,
-            only(meanings.students),
-            {name: index for name, index in meanings.last_set.items() if name in known},
+            provided={name: text for name, text in meanings.provided.items() if name in known},
+            to_be_imported=only(meanings.to_be_imported),
+            starred=meanings.starred,
+            students=only(meanings.students),
+            last_set={name: index for name, index in meanings.last_set.items() if name in known},
         )
         for name, meanings in names.at.items()
     }
-    lists = (names.read_by_functions, names.set_by_functions, names.read_by_cells)
-    return Source(
-        public, Names(at, only(lists[0]), only(lists[1]), only(lists[2]), names.is_seeded)
+    public_names = Names(
+        at=at,
+        read_by_functions=only(names.read_by_functions),
+        set_by_functions=only(names.set_by_functions),
+        read_by_cells=only(names.read_by_cells),
+        is_seeded=names.is_seeded,
     )
+    return Source(public, public_names)
 
 
-def _public_part(question: Question) -> Question:
-    tests = [
-        replace(test, code=test.public_code, points=0, expected="", message="")
-        if test.has_hidden_part
-        else test
-        for test in question.tests
-    ]
-    return replace(question, tests=tests)
+def _public_part(test: Test) -> Test:
+    if not test.has_hidden_part:
+        return test
+    words = words_in(test.public_code)
+    data = {name: parts for name, parts in test.given_data.items() if name in words}
+    return replace(test, code=test.public_code, points=0, expected="", message="", given_data=data)

@@ -64,6 +64,10 @@ class Test(Struct, omit_defaults=True):
     """What an OUTPUT test must show. None if the solution's run is to say."""
     message: str = ""
     """The instructor's words for a student who fails it."""
+    given_data: dict[str, list[str]] = {}
+    """The given variables that it reads, with the parts of each that the solution leaves alone."""
+    given_files: list[str] = []
+    """Those that it may read, and that the solution leaves alone."""
 
     @property
     def has_hidden_part(self) -> bool:
@@ -108,3 +112,7 @@ class Master(Struct, omit_defaults=True):
     files: list[str] = []
     private_files: list[str] = []
     """Those that Otter is told to give the students, and to keep for the autograder."""
+
+    @property
+    def tests(self) -> list[Test]:
+        return [test for question in self.questions for test in question.tests]

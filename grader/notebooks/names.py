@@ -74,7 +74,10 @@ def set_by(statement: Parsed) -> set[str]:
 
 def read_by_tests(question: Question) -> set[str]:
     """Every word of them, so that `"x" in dir()` and a test function's parameters count."""
-    code = "\n".join(test.code for test in question.tests)
+    return words_in("\n".join(test.code for test in question.tests))
+
+
+def words_in(code: str) -> set[str]:
     return set(re.findall(r"\w+", COMMENT.sub("", code)))
 
 
@@ -108,7 +111,7 @@ class _MeaningsReader:
         self._last_set: dict[str, int] = {}
         self._used_by_answers: set[str] = set()
         self._used_by_the_rest: set[str] = set()
-        tests = "\n".join(test.code for question in master.questions for test in question.tests)
+        tests = "\n".join(test.code for test in master.tests)
         self._deleted = set(re.findall(r"\w+", " ".join(DELETION.findall(tests))))
         """A test deletes a name to see that an answer uses it, so that one is the worker's."""
         for cell in master.cells:

@@ -1,14 +1,14 @@
 """One run of a plan in a fresh namespace: each cell, and each test at its own place."""
 
-import re
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, closing
 from dataclasses import dataclass, field
 from functools import cached_property, partial
 from pathlib import Path
 
 from grader.checks.plain.environment import given_modules
+from grader.checks.plain.precedent import Precedent
 from grader.checks.plain.running import (
     MAY_USE_FILES,
     MAY_USE_RANDOM,
@@ -17,11 +17,12 @@ from grader.checks.plain.running import (
     working_folder,
 )
 from grader.checks.plain.session import Session
-from grader.course.limits import Limits
+from grader.course.model import Course, Kata
 from grader.files import write
-from grader.notebooks.given import Original, Readings, given_code, seed_as_otter_does
+from grader.notebooks.given import Original, Readings, seed_as_otter_does
 from grader.notebooks.masters import Source
-from grader.notebooks.model import Question, Style, Test
+from grader.notebooks.model import Master, Question, Style, Test
+from grader.notebooks.names import words_in
 from grader.notebooks.plans import Code, Plan, cells_of
 from grader.notebooks.runs import Run, Tried, is_fatal, judged
 from grader.notebooks.scope import Scope
@@ -29,7 +30,7 @@ from grader.notebooks.trying import run_code
 from grader.records import Picture
 from grader.runtime import exact, steps
 from grader.runtime.namespace import Host, Namespace
-from grader.runtime.program import Program, Statement
+from grader.runtime.program import Program
 from grader.runtime.remote.cells import close_figures
 from grader.runtime.values import Malformed
 
@@ -42,20 +43,20 @@ PNG = b"\x89PNG"
 class Terms:
     """What every submission to one kata is run under."""
 
+    kata: Kata
+    course: Course
     source: Source
-    limits: Limits
     seed: int
     given_files: dict[str, bytes]
     private_files: dict[str, bytes]
-    plain_due: dict[str, frozenset[str]] = field(default_factory=dict)
-    """By the title of the test."""
-    originals: dict[str, dict[str, Original]] | None = None
-    """The given data that each test reads. None until the solution has been run."""
+    precedents: dict[str, Precedent] = field(default_factory=dict)
+    """By the title of the test. It is empty while the solution itself is run."""
+    originals: dict[str, dict[str, Original]] = field(default_factory=dict)
+    """By the title of the test, the given variables that it reads."""
 
-    @cached_property
-    def given_names(self) -> set[str]:
-        code = (statement for cell in self.source.master.cells for statement in given_code(cell))
-        return {name for statement in code for name in statement.binds}
+    @property
+    def master(self) -> Master:
+        return self.source.master
 
     @cached_property
     def helper_code(self) -> str:
@@ -78,23 +79,15 @@ def run_plan(
     restored = {
         title: changed
         for title, tried in run.tried.items()
-        if tried.share and (changed := _changed(tried, (terms.originals or {}).get(title, {})))
+        if tried.share and (changed := sorted(n for n, parts in tried.given_read.items() if parts))
     }
-    if restored:
+    if restored and terms.precedents:
         again = _run_through(terms, host, program, plan, hidden, set(skipped), restored)
-        for title, originals in restored.items():
+        for title, names in restored.items():
             tried = again.tried.get(title)
             if tried and tried.share < run.tried[title].share:
-                run.tried[title], tried.restored = tried, sorted(originals)
+                run.tried[title], tried.restored = tried, names
     return run
-
-
-def _changed(tried: Tried, originals: dict[str, Original]) -> dict[str, Original]:
-    return {
-        name: originals[name]
-        for name, states in tried.given_read.items()
-        if name in originals and states != {originals[name].fingerprint}
-    }
 
 
 def _run_through(
@@ -104,7 +97,7 @@ def _run_through(
     plan: Plan,
     hidden: bool,
     skipped: set[str],
-    restored: dict[str, dict[str, Original]],
+    restored: Mapping[str, list[str]],
 ) -> Run:
     """A worker that is lost takes with it what the tests have done there. So the plan starts again
     without what hung or, when that has happened too often, goes on without those effects.
@@ -123,6 +116,8 @@ def _run_through(
 
 
 class _Pass:
+    """One go at a plan, in one namespace. It adds what it finds to `run`."""
+
     def __init__(
         self,
         terms: Terms,
@@ -130,7 +125,7 @@ class _Pass:
         plan: Plan,
         hidden: bool,
         run: Run,
-        restored: dict[str, dict[str, Original]],
+        restored: Mapping[str, list[str]],
     ) -> None:
         self._terms, self._namespace, self._plan = terms, namespace, plan
         self._hidden, self._run, self._restored = hidden, run, restored
@@ -143,13 +138,13 @@ class _Pass:
         given, names = self._terms.given_files, self._terms.source.names
         self._scope = Scope(given | (self._terms.private_files if self._hidden else {}), names)
         self._session = Session(self._namespace.ask, list(given), set(given_modules(given)))
-        self._session.variables, self._session.shares_random = self._scope.tell, names.is_seeded
+        self._session.new_globals, self._session.shares_random = self._scope.tell, names.is_seeded
         self._session.instructors_files |= self._terms.private_files.keys()
         self._folder: Path | None = None
 
     def losses(self, skipped: set[str]) -> Iterator[None]:
         """Go through the plan, and yield each time that something is lost which the rest needs."""
-        is_seeded = self._terms.source.master.seed is not None
+        is_seeded = self._terms.master.seed is not None
         for position, step in enumerate(self._plan):
             below = self._plan[position + 1 :]
             if isinstance(step, Code):
@@ -157,7 +152,7 @@ class _Pass:
                     yield
                 continue
             self._namespace.renew()
-            seed_as_otter_does(self._terms.source.master, self._namespace)
+            seed_as_otter_does(self._terms.master, self._namespace)
             for test in step.tests:
                 if test.title in skipped or not (self._hidden or test.public_code.strip()):
                     continue
@@ -172,9 +167,9 @@ class _Pass:
         """False if a statement hung or crashed that had not done so before."""
         if not code.statements:
             return True
-        seed_as_otter_does(self._terms.source.master, self._namespace)
+        seed_as_otter_does(self._terms.master, self._namespace)
         run, is_intact = self._run, True
-        statements = [Statement(s.start, s.text, s.binds, s.repaired) for s in code.statements]
+        statements = [statement.for_running() for statement in code.statements]
         for statement, accident in zip(statements, self._namespace.run(statements), strict=True):
             if accident and statement.start not in run.accidents:
                 run.accidents[statement.start] = accident
@@ -204,42 +199,37 @@ class _Pass:
         self._scope.move_to(question.place, self._terms.source.names.at[question.name], shares)
         conditions = self._conditions(test, code, is_secret)
         self._has_tested = True
-        readings = self._scope.readings = self._readings(test)
+        originals = self._terms.originals.get(test.title, {})
+        readings = self._scope.readings = Readings(originals, self._restored.get(test.title, ()))
 
         def run() -> object:
             self._catch_up(conditions)  # The cells above may have changed what tests still hold.
             return run_code(test, code, self._scope)
 
         outcome = run_test(self._session, run, conditions)
-        given_read = readings.states()
+        given_read = readings.changes()
         if shares and not is_fatal(outcome.accident):
             # The cells below get what it set. A hidden variable goes only if the solution reads it.
             read_below = {name for each in below for s in each.statements for name in s.reads}
-            public = read_below & set(re.findall(r"\w+", test.public_code))
+            public = read_below & words_in(test.public_code)
             self._scope.watch(public.union(self._terms.source.names.read_by_cells))
             run_test(self._session, partial(self._catch_up, conditions), conditions)
         tried = judged(test, outcome, self._hidden, self._has_met_hidden)
         self._has_met_hidden, tried.given_read = tried.has_met_hidden, given_read
         return tried
 
-    def _readings(self, test: Test) -> Readings:
-        if self._terms.originals is None:
-            return Readings(self._terms.given_names)
-        watched = set(self._terms.originals.get(test.title, ()))
-        return Readings(watched, self._restored.get(test.title, {}))
-
     def _catch_up(self, conditions: Conditions) -> None:
         is_ambient = conditions.folder or conditions.uses_random
         if is_ambient or self._session.shares_values or self._scope.untold():
-            self._session.request("nothing")
+            self._session.request("catch_up")
 
     def _conditions(self, test: Test, code: str, is_secret: bool) -> Conditions:
         terms, text = self._terms, code + self._terms.helper_code
         conditions = Conditions(
             rule=test.title,
-            limits=terms.limits,
+            limits=terms.course.limits,
             seed=terms.seed + zlib.crc32(test.title.encode()),
-            plain_due=terms.plain_due.get(test.title, frozenset()),
+            precedent=terms.precedents.get(test.title),
             uses_random=bool(MAY_USE_RANDOM.search(text)),
         )
         if MAY_USE_FILES.search(text) or any(name in code for name in terms.private_files):

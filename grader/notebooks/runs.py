@@ -4,7 +4,6 @@ import traceback
 from dataclasses import dataclass, field
 
 from grader.checks.plain.running import Outcome
-from grader.notebooks.given import Fingerprint
 from grader.notebooks.model import Style, Test
 from grader.notebooks.trying import WrongOutput, is_file_of
 from grader.records import Failure, Location, Picture
@@ -24,8 +23,8 @@ class Tried:
     """False once the answer has met hidden tests, which it could echo."""
     has_met_hidden: bool
     """Whether it has by the end of this test."""
-    given_read: dict[str, set[Fingerprint]] = field(default_factory=dict)
-    """The states in which it found the given data."""
+    given_read: dict[str, set[str]] = field(default_factory=dict)
+    """The given variables that it read, with the parts of each that had been changed."""
     restored: list[str] = field(default_factory=list)
     """The given data that the student changed, if the test did worse on the originals."""
 

@@ -7,7 +7,7 @@ from types import CodeType
 from typing import Any
 
 from grader.checks.plain.environment import WORKERS_OWN, Environment
-from grader.checks.plain.handles import is_handle
+from grader.checks.plain.held import is_handle
 from grader.checks.plain.rewriting import compile_test
 from grader.checks.plain.session import Session, current
 from grader.notebooks.given import Readings
@@ -125,16 +125,13 @@ class Scope(Environment):
 
     def _fetch(self, name: str, session: Session) -> Any:
         """A function is asked for once in a test. Data is asked for each time, and held."""
-        if name in self.readings.restored:
-            return self.readings.original(name)
         function, rebindings = self._functions.get(name, (None, -1))
         if rebindings == session.rebindings:
             return function
         value = self._fetched[name] = session.request("get", name, place=name)
-        self.readings.note(name, value)
         if is_handle(value) and callable(value) and name not in self._names.set_by_functions:
             self._functions[name] = value, session.rebindings
-        return value
+        return self.readings.read(name, value)
 
     def _starred(self, name: str) -> Any:
         for module in reversed(self._meanings.starred):

@@ -14,8 +14,9 @@ from types import CodeType
 from typing import Any
 
 from grader.checks.plain.calls import AllGlobals
-from grader.checks.plain.handles import is_handle
+from grader.checks.plain.held import is_handle
 from grader.checks.plain.rewriting import compile_test
+from grader.checks.plain.session import TestsOwnErrors
 from grader.notebooks.model import Style, Test
 from grader.notebooks.scope import Scope
 from grader.notebooks.student_version import plain_numbers
@@ -41,7 +42,7 @@ class Compiled:
     """Of a comparison that ends the test, whose two sides are then kept."""
 
 
-def runnable(code: str) -> str:
+def _as_python(code: str) -> str:
     """A cell as plain Python, on the same lines."""
     if magic := magics.cell_magic(code):
         code = "\n" * magic.lines_above_body + magic.body
@@ -53,9 +54,9 @@ def runnable(code: str) -> str:
 
 
 @cache
-def compiled(code: str, filename: str) -> Compiled:
+def _compiled(code: str, filename: str) -> Compiled:
     """The value of a last expression is kept, as a notebook would show it."""
-    source = runnable(code)
+    source = _as_python(code)
     tree, last_line, operator = ast.parse(source, filename), "", ""
     last = tree.body[-1] if tree.body else None
     if isinstance(last, ast.Expr) and not re.search(r";\s*(#.*\s*)*\Z", source):
@@ -81,17 +82,17 @@ def run_code(test: Test, code: str, scope: Scope) -> Any:
     """`code` is the test's whole code or its public part. It raises if the test fails."""
     run = {Style.CELL: _run_cell, Style.OUTPUT: _run_for_output, Style.FUNCTION: _run_function}
     filename = f"<{test.title}, cell {test.cell}, {zlib.crc32(code.encode()):x}>"
-    return run[test.style](test, compiled(code, filename), scope)
+    return run[test.style](test, _compiled(code, filename), scope)
 
 
 def is_file_of(test: Test, filename: str) -> bool:
     return filename.startswith(f"<{test.title}, cell ")
 
 
-def _run_cell(test: Test, made: Compiled, scope: Scope) -> float | None:
+def _run_cell(test: Test, test_code: Compiled, scope: Scope) -> float | None:
     """Gives the partial credit, if the cell ends in a number."""
-    complaints = sys.stderr = Complaints()
-    exec(made.code, scope.globals)
+    complaints = sys.stderr = TestsOwnErrors()  # nbgrader fails a cell that writes to stderr.
+    exec(test_code.code, scope.globals)
     if complaint := complaints.getvalue().strip():
         raise AssertionError(complaint)
     value = scope.globals.pop(VALUE, None)
@@ -100,16 +101,10 @@ def _run_cell(test: Test, made: Compiled, scope: Scope) -> float | None:
     return min(float(value), test.points) if float(value) >= 0 else 0
 
 
-class Complaints(io.StringIO):
-    """nbgrader fails a cell that writes to stderr. Here only what the test itself writes counts."""
-
-    is_the_tests_own = True
-
-
-def _run_for_output(test: Test, made: Compiled, scope: Scope) -> str:
+def _run_for_output(test: Test, test_code: Compiled, scope: Scope) -> str:
     """Gives what was shown."""
     with redirect_stdout(io.StringIO()) as printed:
-        exec(made.code, scope.globals)
+        exec(test_code.code, scope.globals)
     value = scope.globals.pop(VALUE, None)
     shown = printed.getvalue() + ("" if value is None else repr(value))
     expected = test.expected
@@ -119,10 +114,10 @@ def _run_for_output(test: Test, made: Compiled, scope: Scope) -> str:
     accepted = {_tidy(expected), re.sub(r",\n +", ", ", _tidy(expected))}
     accepted |= {"True"} if accepted == {"1"} else {"False"} if accepted == {"0"} else set()
     if _tidy(shown) not in accepted:
-        sides = [f"{scope.globals[side]!r:.240}" for side in (LEFT, RIGHT) if made.operator]
-        detail = f"that is, {made.operator.join(sides)}" if sides else ""
+        sides = [f"{scope.globals[side]!r:.240}" for side in (LEFT, RIGHT) if test_code.operator]
+        detail = f"that is, {test_code.operator.join(sides)}" if sides else ""
         raise WrongOutput(
-            made.last_line, _tidy(shown) or "nothing", _tidy(expected) or "nothing", detail
+            test_code.last_line, _tidy(shown) or "nothing", _tidy(expected) or "nothing", detail
         )
     return shown
 
@@ -131,21 +126,17 @@ def _tidy(shown: str) -> str:
     return "\n".join(line.rstrip() for line in plain_numbers(shown).strip("\n").split("\n"))
 
 
-def _run_function(_test: Test, made: Compiled, scope: Scope) -> None:
+def _run_function(_test: Test, test_code: Compiled, scope: Scope) -> None:
     defined: dict[str, Any] = {}
-    exec(made.code, scope.globals, defined)
+    exec(test_code.code, scope.globals, defined)
     (function,) = defined.values()
-    names = inspect.signature(function).parameters
-    function(
-        **{
-            n: AllGlobals(scope.globals, scope) if n == "env" else _argument(n, scope)
-            for n in names
-        }
-    )
+    function(**{name: _argument(name, scope) for name in inspect.signature(function).parameters})
 
 
 def _argument(name: str, scope: Scope) -> Any:
     """Otter passes None for a name that is not defined. A missing answer is named instead."""
+    if name == "env":
+        return AllGlobals(scope.globals, scope)
     try:
         return scope[name]
     except NameError:

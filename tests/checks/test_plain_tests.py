@@ -338,6 +338,7 @@ def test_large():
         ("from lab import f\ndef test_f(tmpdir_factory): f()", "not a fixture"),
         ("from lab import f\nx = f()\ndef test_f(): f()", "only inside a test or a fixture"),
         ("from lab import g\ndef test_g(): g()", "names no exercise"),
+        ("import lab\ndef test_any(): assert dir(lab)", "names no exercise"),
         ("from lab import f\ndef test_f(): assert f() == solution.f()", "students do not have"),
     ],
 )

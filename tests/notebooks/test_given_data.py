@@ -1,10 +1,18 @@
 """What a student does to the data that came with a notebook, and text that a test evaluates."""
 
 import json
+from contextlib import closing
 
 import pytest
+from msgspec.structs import replace
 from notebook_making import Copy, answer, asserts, cell, markdown, marked, notebook
 from support import grade, grader, write_files
+
+from grader.course.model import load_course
+from grader.notebooks.marker import Marker
+from grader.notebooks.work import with_copies
+from grader.sandbox.sandboxes import Sandboxes
+from grader.source.work import read_work
 
 SETUP = """
 import numpy as np
@@ -12,6 +20,8 @@ import pandas as pd
 np.random.seed(0)
 rain, rng = np.random.rand(5), np.random.default_rng(1)
 table, limit, log = pd.read_csv("table.csv"), 3, []
+trips = pd.DataFrame({"day": ["2024-01-02", "2024-01-01"], "km": [7, 3]})
+rates = {"bike": 2}
 """
 # For each question, its solution and its test.
 QUESTIONS = {
@@ -22,6 +32,9 @@ QUESTIONS = {
     "rows": ("rows = len(table)", "assert rows == len(pd.read_csv('table.csv'))"),
     "big": ("big = table[table.a > limit]", "assert big.equals(table.query('a > @limit'))"),
     "kept": ("kept = table.assign(b=1)", "assert 'b' in kept and 'b' not in table"),
+    "grown": ("trips['m'] = trips.km * 1000", "assert trips.m.sum() == trips.km.sum() * 1000"),
+    "keyed": ("rates['car'] = rates['bike'] * 3", "assert rates['car'] == rates['bike'] * 3"),
+    "year": ("def year(t): return int(t.day[0][:4])", "assert year(trips) == 2024"),
     "query": ("query = 'a > @limit'", "assert len(table.query(query)) == 2"),
     "formula": ("formula = 'limit * 2'", "assert pd.eval(formula) == 6"),
     "texts": ("texts = ['1 + 1']", "assert list(map(eval, texts)) == [2]"),
@@ -56,11 +69,17 @@ def students(root):
         "own_way": with_answers(
             mean="mean = rain.mean()\nnp.random.rand(), rng.random()",
             add="def add(x): log.append([x])",
+            grown="trips = trips.sort_values('km', ignore_index=True)\ntrips['m'] = trips.km * 1e3",
+            year="trips['day'] = pd.to_datetime(trips.day)\ndef year(t): return t.day.dt.year[0]",
             top="def top(xs):\n    xs.sort()\n    return xs[-1]",
         )
         .add_after("why", markdown("More."))
         .add_after("More.", cell("grader.export()")),
-        "rebinds": with_answers(mean="rain = rain * 0\nmean = 0"),
+        "rebinds": with_answers(
+            mean="rain = rain * 0\nmean = 0",
+            grown="trips['km'] = trips['m'] = 0",
+            keyed="rates.update(bike=0, car=0)",
+        ),
         "in_place": with_answers(
             top="def top(xs):\n    xs[:] = 0\n    return 0",
             rows="open('table.csv', 'w').write('a')\nrows = 0",
@@ -85,12 +104,23 @@ def test_a_right_answer_may_draw_numbers_or_reorder_what_it_is_passed(students):
 
 
 def test_data_that_was_overwritten_earns_nothing_and_costs_no_other_question(students):
-    assert lost(students["rebinds"]) == {"mean"}
+    assert lost(students["rebinds"]) == {"mean", "grown", "keyed"}
     assert "changes `rain`" in students["rebinds"]["exercises"]["mean"]["message"]
 
 
 def test_nor_does_data_or_a_file_that_was_changed_in_place(students):
     assert lost(students["in_place"]) == {"top", "rows", "kept"}
+
+
+@pytest.mark.parametrize("name", ["own_way", "rebinds", "in_place"])
+def test_a_kit_gives_the_same_verdicts(root, students, name):
+    course = load_course(root / "course")
+    kata = replace(course.kata("lab"), solutions=None)
+    files = {"lab.ipynb": (root / "class" / name / "lab.ipynb").read_bytes()}
+    work = with_copies(read_work(files, course), files, course, [kata])
+    with closing(Sandboxes(course.limits, True)) as sandboxes, sandboxes.lend() as host:
+        results = Marker(kata, course, seed=0).grade(work, host)
+    assert {each for each in QUESTIONS if not results[each].score} == lost(students[name])
 
 
 def test_a_students_text_is_evaluated_only_in_the_sandbox(root, students):

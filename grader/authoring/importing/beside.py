@@ -40,12 +40,11 @@ def files_beside(notebook: Path, master: Master, course: Path) -> Beside:
     """Those that the notebook names. From nbgrader's `source/NAME/`, all of them, as there."""
     folder, found = notebook.parent, Beside()
     names = list(_listing(folder, course))
-    tests = [test for question in master.questions for test in question.tests]
     public = [cell.blank for cell in master.cells] + master.files
     solved = [cell.solution for cell in master.cells if cell.is_code and cell.role is Role.ANSWER]
     withheld = _named(folder, names, master.private_files)
     given = _named(folder, names, public + solved) - withheld
-    private = _named(folder, names, [test.code for test in tests]) - given | withheld
+    private = _named(folder, names, [test.code for test in master.tests]) - given | withheld
     if master.tool == "nbgrader" and folder.parent.name == "source":
         given = set(names) - private
     if sum((folder / name).stat().st_size for name in given | private) > MOST_MB * MB:
@@ -119,7 +118,7 @@ class _Mentions:
 def libraries_of(master: Master, files: dict[str, bytes]) -> list[str]:
     """The third-party packages that the notebook, its tests and its modules import."""
     texts = [cell.solution for cell in master.cells if cell.is_code]
-    texts += [test.code for question in master.questions for test in question.tests]
+    texts += [test.code for test in master.tests]
     texts += [data.decode(errors="replace") for name, data in files.items() if name.endswith(".py")]
     written = [magic for text in texts if (magic := magics.cell_magic(text)) and magic.written_file]
     texts += [magic.body for magic in written if magic.written_file.endswith(".py")]

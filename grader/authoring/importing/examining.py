@@ -88,17 +88,16 @@ def _add_tests(findings: Findings, marker: Marker, solved: Run, blank: Run) -> N
         findings.advice.append(
             f"cell {cell} fails in the solution: {accident.text} {accident.blocked}".strip()
         )
-    for question in marker.master.questions:
-        for test in question.tests:
-            tried, name = solved.tried[test.title], f"{test.title} (cell {test.cell})"
-            findings.tests += 1
-            findings.passed += tried.share == 1
-            if failure := tried.outcome.failure:
-                rows = "".join(f"\n{label:<10}{text}" for label, text in failure.rows())
-                findings.problems.append(f"The solution fails {name}.{rows}")
-            if blank.tried[test.title].share and test.points:
-                findings.advice.append(
-                    f"The blank version passes {name}, so it earns points for nothing."
-                )
-            elif blank.tried[test.title].share:
-                findings.advice.append(f"The blank version passes {name}, which has no points.")
+    for test in marker.master.tests:
+        tried, name = solved.tried[test.title], f"{test.title} (cell {test.cell})"
+        findings.tests += 1
+        findings.passed += tried.share == 1
+        if failure := tried.outcome.failure:
+            rows = "".join(f"\n{label:<10}{text}" for label, text in failure.rows())
+            findings.problems.append(f"The solution fails {name}.{rows}")
+        if blank.tried[test.title].share and test.points:
+            findings.advice.append(
+                f"The blank version passes {name}, so it earns points for nothing."
+            )
+        elif blank.tried[test.title].share:
+            findings.advice.append(f"The blank version passes {name}, which has no points.")

@@ -10,8 +10,9 @@ The comparison is made here, where the answer can patch nothing and read no expe
 
 | module | job |
 |---|---|
-| `files`, `fixtures`, `properties` | a test file's tests, and their arguments and cases |
-| `running` | one test, on a budget, to a verdict |
+| `checks`, `files`, `tests`, `fixtures`, `properties` | a test file's tests and their cases |
+| `running`, `budget`, `guard` | one test, within limits, to a verdict |
 | `rewriting`, `environment`, `calls`, `mocking`, `nose_tools` | what its code meets |
-| `session`, `handles`, `places`, `classes`, `shipping` | what crosses, and in what form |
+| `session`, `handles`, `held`, `classes`, `shipping` | what crosses, and in what form |
+| `precedent`, `comparing` | what the solution's run shows to be due |
 """

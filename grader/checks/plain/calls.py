@@ -1,7 +1,7 @@
 """Says where each function that a test calls should run.
 
 Nearly all run in the judge. Those that would run the student's text or look inside the student's
-objects run in the worker.
+objects run in the worker. `rewriting` has turned each `f(x)` of the test into `pick(f)(x)`.
 """
 
 import builtins
@@ -17,7 +17,8 @@ from typing import Any
 import numpy as np
 
 from grader.checks.plain import classes
-from grader.checks.plain.handles import held, is_blind, is_handle
+from grader.checks.plain.held import held, is_blind, is_handle
+from grader.checks.plain.rewriting import DELETE, compile_expression, compile_test
 from grader.checks.plain.session import Session, current, resolve
 from grader.checks.plain.shipping import is_installed, is_tests_own
 
@@ -31,7 +32,7 @@ def pick(function: Any) -> Any:
     session = Session.current
     if session is None or is_handle(function):
         return function
-    session.tick()
+    session.check_time()
     if replacement := REPLACEMENTS.get(id(function)):
         return replacement
     if _is_pandas_evaluator(function):
@@ -89,39 +90,66 @@ def _issubclass(kind: Any, kinds: Any) -> bool:
 
 
 def _evaluate(operation: str, text: Any, *scopes: Any) -> Any:
-    """The text may be the student's. It is given those of the test's variables that it names."""
-    frame = sys._getframe(1)
-    visible = {}
-    for scope in scopes or (frame.f_globals, frame.f_locals):
-        visible.update(scope if isinstance(scope, dict) else {})
+    """`eval` or `exec`. The worker is given those of the test's variables that the text names."""
+    frame, place = sys._getframe(1), f"{operation}()"
+    given = [scope for scope in scopes if isinstance(scope, dict)]
+    # What `exec` defines must land in the same process for the solution as for a student.
+    if _is_spelt_out(text, frame) or (operation == "eval" and _is_instructors(text)):
+        if given:
+            given[0].setdefault("__builtins__", frame.f_builtins)
+        code = compile_expression(text) if operation == "eval" else compile_test(text, "<exec>")
+        return _noted(place, eval(code, *(given or [frame.f_globals, frame.f_locals])))
+    visible: dict[str, Any] = {}
+    for scope in given if scopes else [frame.f_globals, frame.f_locals]:
+        visible.update(scope)
     named = tuple((name, v) for name, v in visible.items() if name in str(text) and name[0] != "_")
-    return current().request(operation, text, named, place=f"{operation}()")
+    return current().request(operation, text, named, place=place)
 
 
 def _is_pandas_evaluator(function: Any) -> bool:
-    is_named = type(function) in (FunctionType, MethodType) and function.__name__ in (
-        "eval",
-        "query",
-    )
-    return is_named and str(function.__module__).partition(".")[0] == "pandas"
+    if type(function) not in (FunctionType, MethodType):
+        return False
+    is_pandas = str(function.__module__).partition(".")[0] == "pandas"
+    return is_pandas and function.__name__ in ("eval", "query")
 
 
 def _evaluate_with_pandas(function: Any, /, *args: Any, **kwargs: Any) -> Any:
-    """An expression can call any method, so only one that the test spells out is run here."""
+    """An expression can call any method, so only the instructor's are evaluated here."""
     frame = sys._getframe(1)
     if type(function) is MethodType:
         function, args = function.__func__, (function.__self__, *args)
     is_method = "." in function.__qualname__
-    text = kwargs["expr"] if "expr" in kwargs else args[is_method]
+    text = kwargs["expr"] if "expr" in kwargs else args[1 if is_method else 0]
     if "local_dict" not in kwargs:  # pandas would look in this frame, and not in the test's.
-        kwargs["local_dict"] = variables = {}
-        for name in re.findall(r"@(\w+)" if is_method else r"(?<![\w.])[^\W\d]\w*", str(text)):
-            with suppress(KeyError, NameError):
-                scopes = (frame.f_locals, frame.f_globals)
-                variables[name] = next((s for s in scopes if name in s), frame.f_builtins)[name]
-    if type(text) is str and text in frame.f_code.co_consts:
-        return function(*args, **kwargs)
+        names = re.findall(r"@(\w+)" if is_method else r"(?<![\w.])[^\W\d]\w*", str(text))
+        kwargs["local_dict"] = _variables_named(names, frame)
+    if _is_spelt_out(text, frame) or _is_instructors(text):
+        return _noted(f"{function.__name__}()", function(*args, **kwargs))
     return _in_the_worker(function, *args, **kwargs)
+
+
+def _variables_named(names: list[str], frame: FrameType) -> dict[str, Any]:
+    """Those of the names that have a meaning in a frame of the test."""
+    variables = {}
+    for name in names:
+        scopes = (scope for scope in (frame.f_locals, frame.f_globals) if name in scope)
+        with suppress(KeyError, NameError):
+            variables[name] = next(scopes, frame.f_builtins)[name]
+    return variables
+
+
+def _is_spelt_out(text: Any, frame: FrameType) -> bool:
+    return type(text) is str and text in frame.f_code.co_consts
+
+
+def _is_instructors(text: Any) -> bool:
+    return type(text) is str and current().observer.is_instructors(text)
+
+
+def _noted(place: str, value: Any) -> Any:
+    """Another student's text may be evaluated in the worker, and plain data is then due."""
+    current().observer.note_value(place, value)
+    return value
 
 
 class AllGlobals(MutableMapping[str, Any]):
@@ -142,7 +170,7 @@ class AllGlobals(MutableMapping[str, Any]):
         self._own[name] = value
 
     def __delitem__(self, name: str) -> None:
-        self._builtins["@delete"](name, self._own)
+        self._builtins[DELETE](name, self._own)
 
     def __iter__(self) -> Iterator[str]:
         names = {*self._own, *map(str, current().request("names"))}
@@ -152,19 +180,21 @@ class AllGlobals(MutableMapping[str, Any]):
         return len(list(iter(self)))
 
 
-def _variables(frame: FrameType, of_frame: bool) -> Any:
-    if of_frame and frame.f_locals is not frame.f_globals:
-        return frame.f_locals
+def _locals_of(frame: FrameType) -> Any:
+    return _globals_of(frame) if frame.f_locals is frame.f_globals else frame.f_locals
+
+
+def _globals_of(frame: FrameType) -> Any:
     is_notebook = frame.f_globals["__name__"] == "__main__"
     return AllGlobals(frame.f_globals, frame.f_builtins) if is_notebook else frame.f_globals
 
 
 def _dir(*args: Any) -> list[str]:
-    return dir(*args) if args else sorted(_variables(sys._getframe(1), of_frame=True))
+    return dir(*args) if args else sorted(_locals_of(sys._getframe(1)))
 
 
 def _vars(*args: Any) -> Any:
-    return vars(*args) if args else _variables(sys._getframe(1), of_frame=True)
+    return vars(*args) if args else _locals_of(sys._getframe(1))
 
 
 REPLACEMENTS: dict[int, Callable[..., Any]] = {
@@ -174,7 +204,7 @@ REPLACEMENTS: dict[int, Callable[..., Any]] = {
     id(dir): _dir,
     id(vars): _vars,
     id(locals): _vars,
-    id(globals): lambda: _variables(sys._getframe(1), of_frame=False),
+    id(globals): lambda: _globals_of(sys._getframe(1)),
     id(builtins.eval): partial(_evaluate, "eval"),
     id(builtins.exec): partial(_evaluate, "exec"),
     **{

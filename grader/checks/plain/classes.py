@@ -33,6 +33,11 @@ def library_class(module: str, name: str) -> type | None:
     return None if is_risky else loaded_class(module, name)
 
 
+def nearest_library_class(ancestry: tuple[tuple[str, str], ...]) -> type | None:
+    """The first among a class and its bases, other than `object`."""
+    return next(filter(None, (library_class(*name) for name in ancestry[:-1])), None)
+
+
 def data_class(module: str, name: str) -> type | None:
     """A class that crosses as itself, as in `answer = int`."""
     found = loaded_class(module, name)

@@ -15,7 +15,7 @@ from grader.checks.plain import nose_tools
 from grader.checks.plain.calls import pick
 from grader.checks.plain.mocking import mock_module
 from grader.checks.plain.rewriting import DELETE, compile_test
-from grader.checks.plain.session import Remote, Session, current
+from grader.checks.plain.session import Remote, Session, current, resolve
 from grader.checks.plain.shipping import TestBuiltins
 from grader.runtime.remote.shipped import BUILTINS, PICK, PYTEST, TICK
 
@@ -97,7 +97,7 @@ class Environment(TestBuiltins):
     def _students(self) -> Any:
         module = Remote("__main__", lambda: current().request("module", place="module"))
         vars(module)["__all__"] = self.exported
-        return vars(module)["_fetch"]() if Session.current else module
+        return resolve(module) if Session.current else module
 
     def _given(self, name: str) -> ModuleType:
         """The instructor's copy of a given module, which may hold helpers that judge."""
@@ -155,4 +155,6 @@ def _from_worker(operation: str, name: str, members: tuple[str, ...]) -> Any:
 
 
 def _tick() -> bool:
-    return Session.current is None or Session.current.tick()
+    if Session.current:
+        Session.current.check_time()
+    return True

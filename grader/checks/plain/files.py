@@ -1,21 +1,24 @@
 """Loads a kata's test file, and finds its plain tests and the exercise that each belongs to."""
 
 import inspect
+import re
 import unittest
 import warnings
-from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager
+from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import partial
 from importlib.util import decode_source
 from itertools import product
 from pathlib import Path
 from types import FunctionType, ModuleType
 from typing import Any
 
+from grader.checks.exercise import Exercise
+from grader.checks.loading import course_modules
 from grader.checks.plain.environment import Environment, execute
 from grader.checks.plain.fixtures import BUILT_IN, Fixture, fixtures_in, parameters_of
 from grader.checks.plain.rewriting import compile_test
-from grader.checks.plain.session import Remote
+from grader.checks.plain.session import path_in_answer
 from grader.checks.plain.shipping import is_tests_own, mentioned
 from grader.course.definitions import definitions, parse
 from grader.course.model import Kata
@@ -32,7 +35,7 @@ class Case:
 
 
 @dataclass
-class Found:
+class Declaration:
     """A plain test, as its file declares it."""
 
     name: str
@@ -47,6 +50,8 @@ class Found:
     """The globals, attributes and fixtures that it names, also through the file's own helpers."""
     students_names: set[str] = field(default_factory=set)
     """Those of the words that may be the student's globals."""
+    uses_module: bool = False
+    """Whether it uses the student's module as a whole, as in `runs.encode`."""
 
     @property
     def title(self) -> str:
@@ -60,17 +65,11 @@ class Found:
 class TestFile:
     __test__ = False
 
-    def __init__(
-        self,
-        kata: Kata,
-        path: Path,
-        importing: Callable[[], AbstractContextManager[Any]],
-        global_name: Callable[[Any], str | None],
-    ) -> None:
-        """`global_name` says which of the student's names an object stands for, if any."""
-        self.kata, self.path, self._global_name = kata, path, global_name
+    def __init__(self, kata: Kata, path: Path) -> None:
+        self.kata, self.path = kata, path
         self.environment = environment = Environment(kata.name, {})
-        environment.importing, environment.earlier_katas = importing, [k.name for k in kata.uses]
+        environment.importing = partial(course_modules, kata)
+        environment.earlier_katas = [used.name for used in kata.uses]
         source = kata.solution if kata.solutions else kata.clean_stub
         defined = definitions(parse(source.read_text("utf-8-sig")))
         self._defined = {name.partition(".")[0] for name in defined}
@@ -92,22 +91,23 @@ class TestFile:
 
     def students_name(self, value: Any) -> str | None:
         """The global of the student's that a global of this file stands for."""
-        if type(value) is Remote and repr(value).startswith("__main__."):
-            return repr(value).split(".")[1]
-        return self._global_name(value)
+        if type(value) is Exercise:
+            return value.name.partition(".")[0]
+        path = path_in_answer(value)
+        return path[0] if path else None
 
-    def tests(self) -> Iterator[Found]:
+    def tests(self) -> Iterator[Declaration]:
         for name, value in list(self.globals.items()):
             if _is_test(name, value) and name not in self._fixtures:
-                yield self._found(name, value, None)
+                yield self._declaration(name, value, None)
             if type(value) is not type or value.__module__ != self.globals["__name__"]:
                 continue
             if name.startswith("Test") or issubclass(value, unittest.TestCase):
                 for method, function in _members(value).items():
                     if _is_test(method, function):
-                        yield self._found(f"{name}.{method}", function, value)
+                        yield self._declaration(f"{name}.{method}", function, value)
 
-    def _found(self, name: str, function: Any, owner: type | None) -> Found:
+    def _declaration(self, name: str, function: Any, owner: type | None) -> Declaration:
         fixtures = self._fixtures | fixtures_in(_members(owner))
         marks: list[Any] = []
         for holder in (vars(function), vars(owner) if owner else {}, self.globals):
@@ -115,21 +115,21 @@ class TestFile:
             marks += [getattr(m, "mark", m) for m in (listed if type(listed) is list else [listed])]
         always = [name for name, fixture in fixtures.items() if fixture.autouse]
         always += [name for mark in marks if mark.name == "usefixtures" for name in mark.args]
-        found = Found(name, function, owner, fixtures, always, marks)
-        found.cases = self._cases(found)
-        found.words = self._words(found)
-        return found
+        test = Declaration(name, function, owner, fixtures, always, marks)
+        test.cases = self._cases(test)
+        self._find_names(test)
+        return test
 
-    def _cases(self, found: Found) -> list[Case]:
-        axes = [_parametrized(*m.args, **m.kwargs) for m in found.marks if m.name == "parametrize"]
+    def _cases(self, test: Declaration) -> list[Case]:
+        axes = [_parametrized(*m.args, **m.kwargs) for m in test.marks if m.name == "parametrize"]
         given = {name for axis in axes for case in axis for name in case.values}
         chosen = {name for axis in axes for case in axis for name in case.params}
-        for name in self._fixtures_needed(found, given):
-            params = found.fixtures[name].params if name in found.fixtures else None
+        for name in self._fixtures_needed(test, given):
+            params = test.fixtures[name].params if name in test.fixtures else None
             if params is not None and name not in chosen:
                 axes.append([Case(params={name: _unwrapped(p, 1)[0]}) for p in params])
         if not all(axes):
-            raise GraderFault(f"{found.name} has an empty list of parameters, so it tests nothing.")
+            raise GraderFault(f"{test.name} has an empty list of parameters, so it tests nothing.")
         return [
             Case(
                 {name: value for part in parts for name, value in part.values.items()},
@@ -138,64 +138,80 @@ class TestFile:
             for parts in product(*axes)
         ]
 
-    def _fixtures_needed(self, found: Found, given: set[str]) -> list[str]:
-        needed = [*parameters_of(found.function), *found.always_used]
+    def _fixtures_needed(self, test: Declaration, given: set[str]) -> list[str]:
+        needed = [*parameters_of(test.function), *test.always_used]
         for name in needed:
-            if name in found.fixtures and name not in given:
+            if name in test.fixtures and name not in given:
                 needed += [
-                    n for n in parameters_of(found.fixtures[name].function) if n not in needed
+                    n for n in parameters_of(test.fixtures[name].function) if n not in needed
                 ]
         needed = [name for name in needed if name not in {"self", "request", *given}]
-        if unknown := [name for name in needed if name not in {*found.fixtures, *BUILT_IN}]:
+        if unknown := [name for name in needed if name not in {*test.fixtures, *BUILT_IN}]:
             raise GraderFault(
-                f"{found.name} takes `{unknown[0]}`, which is not a fixture of {self.path.name}. "
+                f"{test.name} takes `{unknown[0]}`, which is not a fixture of {self.path.name}. "
                 f"The built-in fixtures are {', '.join(BUILT_IN)} and request."
             )
         return list(dict.fromkeys(needed))
 
-    def _words(self, found: Found) -> set[str]:
-        given = {name for case in found.cases for name in case.values}
-        words = set(self._fixtures_needed(found, given))
-        pending = [found.function]
-        pending += [found.fixtures[name].function for name in words & found.fixtures.keys()]
-        pending += [value for case in found.cases for value in (case.values | case.params).values()]
-        pending += [m for name, m in _members(found.owner).items() if not _is_test(name, m)]
-        seen, uses_module = set(), False
-        while pending:
-            value = pending.pop()
-            if id(value) in seen:
-                continue
-            seen.add(id(value))
+    def _find_names(self, test: Declaration) -> None:
+        given = {name for case in test.cases for name in case.values}
+        fixtures = self._fixtures_needed(test, given)
+        roots = [
+            test.function,
+            *(test.fixtures[n].function for n in fixtures if n in test.fixtures),
+        ]
+        roots += [value for case in test.cases for value in (case.values | case.params).values()]
+        roots += [m for name, m in _members(test.owner).items() if not _is_test(name, m)]
+        test.words.update(fixtures)
+        strings = []
+        for value in _reached_from(roots):
             if name := self.students_name(value):
-                words.add(name)
-                found.students_names.add(name)
-            elif type(value) is Remote:
-                uses_module |= repr(value) == "__main__"
-            elif type(value) is FunctionType and (inner := _inner(value)):
-                pending.append(inner)
+                test.words.add(name)
+                test.students_names.add(name)
             elif type(value) is FunctionType and is_tests_own(value):
-                names = mentioned(value.__code__)
-                words |= names
-                pending += [value.__globals__[name] for name in names & value.__globals__.keys()]
-            elif type(value) is type and is_tests_own(value):
-                pending += vars(value).values()
-        if uses_module or self.kata.name in words:  # as in `runs.encode`, or an import in the test
-            found.students_names |= words & self._defined
-        return words
+                test.words |= mentioned(value.__code__)
+                strings += [each for each in value.__code__.co_consts if type(each) is str]
+            elif type(value) is str:
+                strings.append(value)
+            test.uses_module |= path_in_answer(value) == []
+        in_strings = set(re.findall(r"\w+", " ".join(strings)))  # as for `eval` or `getattr`
+        if test.uses_module or self.kata.name in test.words:
+            test.students_names |= test.words & self._defined
+        if not test.students_names and (test.uses_module or self.kata.name in in_strings):
+            test.students_names = in_strings & self._defined
 
-    def exercise_of(self, found: Found) -> str | None:
+    def exercise_of(self, test: Declaration) -> str | None:
         """The marked one, or else the last of those that the test names."""
         named = []
         for spec in self.kata.exercises.values():
-            if spec.manual or spec.global_name not in found.students_names:
+            if spec.manual or spec.global_name not in test.students_names:
                 continue
             method = spec.name.partition(".")[2]
             # A method such as `__add__` is used without being named, so the test's name says it.
-            is_in_name = f"_{method.strip('_')}_" in f"{found.name}_"
-            if method in ("", "__init__", *found.words) or is_in_name:
+            is_in_name = f"_{method.strip('_')}_" in f"{test.name}_"
+            if method in ("", "__init__", *test.words) or is_in_name:
                 named.append(spec.name)
-        exercise: str | None = found.mark("exercise", named[-1] if named else None)
+        exercise: str | None = test.mark("exercise", named[-1] if named else None)
         return exercise
+
+
+def _reached_from(roots: list[Any]) -> Iterator[Any]:
+    """The roots, and whatever the test file's own functions and classes among them refer to."""
+    pending, seen = list(roots), set()
+    while pending:
+        value = pending.pop()
+        if id(value) in seen:
+            continue
+        seen.add(id(value))
+        if type(value) is FunctionType and (inner := _inner(value)):
+            pending.append(inner)
+            continue
+        yield value
+        if type(value) is FunctionType and is_tests_own(value):
+            scope = value.__globals__
+            pending += [scope[name] for name in mentioned(value.__code__) & scope.keys()]
+        elif type(value) is type and is_tests_own(value):
+            pending += vars(value).values()
 
 
 def _is_test(name: str, value: Any) -> bool:

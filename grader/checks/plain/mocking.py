@@ -1,15 +1,19 @@
-"""`unittest.mock` for a test: the mocks are made, and the patches applied, in the worker."""
+"""`unittest.mock` for a test: the mocks are made, and the patches applied, in the worker.
+
+A mock's assertions are made in the judge, by `comparing`.
+"""
 
 import inspect
-import sys
 from collections.abc import Callable
 from functools import partial, wraps
+from importlib import import_module
+from types import ModuleType
 from typing import Any
 
 from grader.checks.plain.session import Remote, current
 
 
-def worker_module(name: str) -> Any:
+def _worker_module(name: str) -> Any:
     """A handle to a library as the student's process has it."""
     return current().request("import_any", name, ("__name__",), place=name)
 
@@ -18,12 +22,13 @@ class Patch:
     """A patch that is applied in the worker, while the function that it decorates stays here."""
 
     def __init__(self, student_module: str, kind: str, /, *args: Any, **kwargs: Any) -> None:
+        """`kind` is "object" for `patch.object`, and so on. It is empty for `patch` itself."""
         self._student_module, self._kind = student_module, kind
         self._args, self._kwargs = args, kwargs
         self._started: list[Any] = []
 
     def start(self) -> Any:
-        patch, (target, *rest) = worker_module("unittest.mock").patch, self._args
+        patch, (target, *rest) = _worker_module("unittest.mock").patch, self._args
         module, *path = target.split(".") if type(target) is str else [""]
         if not self._kind and path and module in (self._student_module, "__main__"):
             owner = current().request("module", place="module")
@@ -64,13 +69,15 @@ def mock_module(student_module: str) -> Any:
     def member(name: str) -> Any:
         if name.startswith("__"):
             raise AttributeError(name)
+        if name == "ANY":
+            return import_module("unittest.mock").ANY
         path = f"unittest.mock.{name}"
-        return Remote(path, lambda: getattr(worker_module("unittest.mock"), name))
+        return Remote(path, lambda: getattr(_worker_module("unittest.mock"), name))
 
     patch = partial(Patch, student_module, "")
     vars(patch).update(
         {k: partial(Patch, student_module, k) for k in ("object", "dict", "multiple")}
     )
-    module = type(sys)("mock")
+    module = ModuleType("mock")
     vars(module).update(patch=patch, __getattr__=member)
     return module

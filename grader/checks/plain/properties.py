@@ -1,7 +1,6 @@
 """A test under `@given`. Its cases are drawn once, and every answer is then put through them."""
 
 import inspect
-import pickle
 from collections.abc import Callable
 from functools import partial, wraps
 from typing import Any
@@ -24,10 +23,10 @@ class Property:
         self._drawn -= set(inspect.signature(test).parameters)
 
     def draw(self) -> list[bytes]:
-        """Each case's arguments, pickled, the smallest first. No cases unless all are plain."""
+        """Each case's arguments, encoded, the shortest first. No cases unless all are plain."""
         if NEED_HYPOTHESIS & mentioned(self.body.__code__) or hasattr(self._test, "__wrapped__"):
             return []
-        cases: dict[bytes, int] = {}
+        cases: list[bytes] = []
         signature, is_plain = inspect.signature(self.body), True
 
         @wraps(self.body)
@@ -36,8 +35,7 @@ class Property:
             given = signature.bind(*args, **kwargs).arguments
             case = {name: value for name, value in given.items() if name in self._drawn}
             try:
-                size = len(exact.encode(case))
-                cases[pickle.dumps(case)] = size
+                cases.append(exact.encode(case))
             except exact.NotPlain:
                 is_plain = False
 
@@ -46,7 +44,7 @@ class Property:
             self.explore(dict.fromkeys(inspect.signature(self._test).parameters), shrink=False)
         finally:
             self._test.hypothesis.inner_test = self.body
-        return sorted(cases, key=cases.__getitem__) if is_plain else []
+        return sorted(dict.fromkeys(cases), key=len) if is_plain else []
 
     def explore(self, arguments: dict[str, Any], shrink: bool) -> None:
         """Run the test under Hypothesis, with nothing that depends on the clock or on a file."""
@@ -66,7 +64,7 @@ class Property:
         met = 0
         for case in cases:
             try:
-                drawn = partial(pickle.loads, case)
+                drawn = partial(exact.decode, case)
                 with_arguments(self.body, arguments | drawn(), shown=drawn)
                 met += 1
             except UnsatisfiedAssumption:

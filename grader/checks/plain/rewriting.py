@@ -2,6 +2,7 @@
 
 import ast
 import linecache
+from itertools import groupby
 from types import CodeType
 
 from grader.runtime.remote.shipped import BUILTINS, PICK, PYTEST, TICK
@@ -18,9 +19,28 @@ def compile_test(source: str, filename: str, tree: ast.Module | None = None) -> 
 
     tree = tree or ast.parse(source, filename)
     linecache.cache[filename] = len(source), None, source.splitlines(keepends=True), filename
-    rewrite_asserts(tree, source.encode(), filename)
-    tree = ast.fix_missing_locations(_Watched().visit(tree))
-    return compile(tree, filename, "exec", dont_inherit=True)
+    body: list[ast.stmt] = []
+    for is_check, statements in groupby(tree.body, _is_declared_check):
+        part = ast.Module(list(statements), [])
+        if not is_check:
+            rewrite_asserts(part, source.encode(), filename)
+            ast.fix_missing_locations(_Watched().visit(part))
+        body += part.body
+    return compile(ast.Module(body, []), filename, "exec", dont_inherit=True)
+
+
+def compile_expression(text: str) -> CodeType:
+    tree = _Watched().visit(ast.parse(text.lstrip(" \t"), "<eval>", "eval"))
+    code: CodeType = compile(ast.fix_missing_locations(tree), "<eval>", "eval", dont_inherit=True)
+    return code
+
+
+def _is_declared_check(statement: ast.stmt) -> bool:
+    """A function under `@exercise.check(...)` is no plain test, so it needs no rewriting."""
+    match statement:
+        case ast.FunctionDef(decorator_list=[ast.Call(ast.Attribute(attr="check")), *_]):
+            return True
+    return False
 
 
 def _hook(name: str, *arguments: ast.expr) -> ast.Call:
@@ -51,6 +71,7 @@ class _Watched(ast.NodeTransformer):
         return _picked(node) if node.id in EVALUATING_BUILTINS else node
 
     def visit_Attribute(self, node: ast.Attribute) -> ast.AST:
+        """`x.__class__` becomes `type(x)`, which can ask the worker."""
         self.generic_visit(node)
         if node.attr in EVALUATING_METHODS:
             return _picked(node)
@@ -60,6 +81,7 @@ class _Watched(ast.NodeTransformer):
         return ast.copy_location(ast.Call(of_type, [node.value], []), node)
 
     def visit_While(self, node: ast.While) -> ast.AST:
+        """`while x` becomes `while tick() and x`, which looks at the clock."""
         self.generic_visit(node)
         node.test = ast.copy_location(ast.BoolOp(ast.And(), [_hook(TICK), node.test]), node.test)
         return node

@@ -3,7 +3,6 @@
 import copy
 import io
 import sys
-import time
 import warnings
 from collections.abc import Callable
 from contextlib import suppress
@@ -13,9 +12,12 @@ from typing import Any, ClassVar, NoReturn
 
 import msgspec
 
+from grader.checks.live import Answerer
 from grader.checks.plain import classes
-from grader.checks.plain.handles import Handle, held, is_handle, make_handle
-from grader.checks.plain.places import Places
+from grader.checks.plain.budget import Deadline
+from grader.checks.plain.handles import Handle, make_handle
+from grader.checks.plain.held import Held, held, is_handle
+from grader.checks.plain.precedent import Observer, Precedent
 from grader.checks.plain.shipping import ByName, Shipper
 from grader.runtime import exact, steps
 from grader.runtime.remote import ambient
@@ -24,10 +26,8 @@ from grader.runtime.remote.messages import Request, Response, TypeInfo
 from grader.runtime.remote.shared import Shared, SharingReader, SharingWriter, refill
 from grader.runtime.replies import GARBLED, Accident, Reply, out_of_time
 
-Ask = Callable[[bytes], Reply]
 SCOPE, AGENT = steps.Kept(10**9), steps.Kept(10**9 + 1)
 RESPONSES = msgspec.msgpack.Decoder(Response)
-cpu_time = getattr(time, "thread_time", time.monotonic)  # A browser has no such clock.
 LOST = Accident("crashed", "The process that held its objects was lost.")
 
 
@@ -35,13 +35,17 @@ class Stopped(BaseException):
     """Ends a test after an accident. The session remembers that, so no `except` hides it."""
 
 
+class TestsOwnErrors(io.StringIO):
+    """As `sys.stderr`, it takes what the test writes there, and not what the answer does."""
+
+
 class Session:
     """One conversation with one namespace. Handles last as long as it does."""
 
     current: ClassVar["Session | None"] = None
 
-    def __init__(self, ask: Ask, given_files: list[str], given_modules: set[str]) -> None:
-        self._ask, self._given_files = ask, given_files
+    def __init__(self, ask: Answerer, given_files: list[str], given_modules: set[str]) -> None:
+        self._ask, self._given_files, self.given_modules = ask, given_files, given_modules
         self._is_open = False
         self._shared = Shared(direction=1)
         self._writer = SharingWriter(self._shared, self._write_object)
@@ -56,34 +60,36 @@ class Session:
         """Each of the test's own values that the answer changed, and a copy from before that."""
         self._reader.before_refill = self._keep_original
 
-        # The rest is set for each test by `running`.
-        self.places = Places()
-        self.accident: Accident | None = None
+        self.is_asking = False
         self.fault: BaseException | None = None
         """An error of the grader's own, or Ctrl-C, that a test may have caught."""
-        self.is_asking = False
-        self.seconds, self.deadline, self.earliest_end = 0.0, float("inf"), float("inf")
-        self.random: bytes | None = None
-        """The generators' state as both ends last knew it. None if the test has no use for it."""
+        self.rebindings = 0
+        """Goes up when a patch starts or stops, since a global may then be another object."""
+        self.new_globals: Callable[[], dict[str, Any]] = dict
+        """Gives the globals that the test has set for the answer since it was last asked."""
         self.shares_random = False
+        """Whether the answer's draws move the test's generators too."""
+
         self.folder: ambient.Folder | None = None
         self.instructors_files = set(given_files)
         """Those that the answer has not written over."""
-        self.files_received: set[Path] = set()
-        self.is_tainted = False
-        """Whether a test has opened one of those files."""
-        self.rebindings = 0
-        """Goes up when a patch starts or stops, since a global may then be another object."""
-        self.variables: Callable[[], dict[str, Any]] = dict
-        """Gives the globals that the test has set for the answer since it was last asked."""
+        self.answers_files: set[Path] = set()
+        self.has_opened_answers_file = False
+        self.temporary_paths: set[Path] = set()
 
-    def tick(self) -> bool:
+        # `running` sets the rest for each test.
+        self.observer = Observer(Precedent())
+        self.deadline = Deadline()
+        self.accident: Accident | None = None
+        self.random_state: bytes | None = None
+        """Of the generators, as both ends last knew it. None if the test has no use for them."""
+
+    def check_time(self) -> None:
+        """Stop the test if its time is up, or if it has caught the exception that stopped it."""
         if self.accident:
             raise Stopped
-        # The wall's clock is far quicker to read, and is never behind the other.
-        if time.monotonic() > self.earliest_end and cpu_time() > self.deadline:
-            self.stop(out_of_time(self.seconds))
-        return True
+        if self.deadline.has_passed():
+            self.stop(out_of_time(self.deadline.seconds))
 
     def stop(self, accident: Accident) -> NoReturn:
         self.accident = self.accident or accident
@@ -91,7 +97,7 @@ class Session:
 
     def request(self, operation: str, *arguments: Any, place: str = "") -> Any:
         """Give the operation's result, or raise what it raised. `place` names the result."""
-        self.tick()
+        self.check_time()
         request = self._request(operation, arguments)
         payload = msgspec.msgpack.encode(request)
         reply = self._send(payload)
@@ -104,7 +110,7 @@ class Session:
         except Exception:  # Forged data can upset NumPy and pandas in any way.
             self.stop(GARBLED)
         sys.stdout.write(response.out)
-        (sys.stdout if hasattr(sys.stderr, "is_the_tests_own") else sys.stderr).write(response.err)
+        (sys.stdout if isinstance(sys.stderr, TestsOwnErrors) else sys.stderr).write(response.err)
         if request.typed:
             sys.stdin.read(max(response.read, 0))
         for category, message in warned:
@@ -118,8 +124,12 @@ class Session:
     def shares_values(self) -> bool:
         return bool(self._shared.entries)
 
-    def explain(self, error: BaseException | None) -> Accident | None:
-        """If the answer raised `error`, where it did."""
+    @property
+    def holds_handles(self) -> bool:
+        return self._handles_read > 0
+
+    def accident_behind(self, error: BaseException | None) -> Accident | None:
+        """If the answer raised `error`, its account of where."""
         return next((accident for raised, accident in self._raised if raised is error), None)
 
     def undo_changes(self) -> None:
@@ -132,10 +142,6 @@ class Session:
         value = self._shared.entries[key].value
         if key > 0 and key not in self._originals and type(value) is not CellType:
             self._originals[key] = value, copy.copy(value)
-
-    def known_class(self, ancestry: tuple[tuple[str, str], ...]) -> type | None:
-        found = (classes.library_class(*name) for name in ancestry[:-1])
-        return next(filter(None, found), None)
 
     def _send(self, payload: bytes) -> Reply:
         opening = [
@@ -158,11 +164,11 @@ class Session:
 
     def _request(self, operation: str, arguments: tuple[Any, ...]) -> Request:
         shared, write = self._shared, self._writer.write
-        everywhere = shared.can_look_at_all(must=operation == "nothing")
+        everywhere = shared.can_look_at_all(must=operation == "catch_up")
         request = Request(operation, None)
         try:
             request.changes = [write(value) for value in shared.changed(everywhere)]
-            if variables := self.variables():
+            if variables := self.new_globals():
                 request.variables = write(tuple(variables.items()))
             request.arguments = write(arguments)
         except Exception as error:  # The two ends' tables may now differ, so this is the end.
@@ -170,8 +176,8 @@ class Session:
         request.released = shared.release_unused() if everywhere else []
         if isinstance(sys.stdin, io.StringIO):
             request.typed = sys.stdin.getvalue()[sys.stdin.tell() :] or None
-        if self.random is not None and (state := ambient.random_state()) != self.random:
-            request.random = self.random = state
+        if self.random_state is not None and (state := ambient.random_state()) != self.random_state:
+            request.random = self.random_state = state
             self.shares_random = True
         request.wants_random = self.shares_random
         request.files = self.folder.changes() if self.folder else None
@@ -180,32 +186,32 @@ class Session:
     def _read(self, response: Response, place: str) -> tuple[Any, BaseException | None, list[Any]]:
         handles = self._handles_read
         changed = self._reader.each(response.changes)
-        self.places.note("a changed value", changed, self._handles_read > handles)
+        self.observer.note_value("a changed value", changed, self._handles_read > handles)
         result = self._reader.read(response.result)
         error = None
         if response.raised is not None:
             error = classes.make_error(*self._reader.read(response.raised))
-            self.places.note("an exception", [*error.args, vars(error)], True)
+            self.observer.note_value("an exception", [*error.args, vars(error)])
         elif place:
-            self.places.note(place, result, self._handles_read > handles)
+            self.observer.note_value(place, result, self._handles_read > handles)
         warned = [(kind, str(text)) for kind, text in self._reader.each(response.warnings)]
         if not all(issubclass(kind, Warning) for kind, _ in warned):
             raise TypeError("a warning of no category")
         if response.random and self.shares_random:
             ambient.set_random_state(response.random)
-            self.random = ambient.random_state()
+            self.random_state = ambient.random_state()
         if self.folder and response.files:
-            files = {n: data for n, data in response.files.items() if self.places.may_write(n)}
+            files = {n: data for n, data in response.files.items() if self.observer.may_write(n)}
             self.folder.apply(files)
-            self.files_received.update(self.folder.root / name for name in files)
+            self.answers_files.update(self.folder.root / name for name in files)
             self.instructors_files -= files.keys()
         return result, error, warned
 
     def _write_object(self, value: Any) -> list[Any]:
         if type(value) is Remote:
-            return ["other", "named", repr(value)]
+            return ["other", "named", value._path]
         if is_handle(value):
-            if held(value).link is not self:
+            if held(value).session is not self:
                 self.stop(LOST)
             return ["other", "handle", held(value).slot]
         if type(value) is type and value in self._error_slots:
@@ -231,7 +237,8 @@ class Session:
     def _handle(self, slot: int, type_info: Any) -> Handle:
         self._handles_read += 1
         if slot not in self._objects:
-            self._objects[slot] = make_handle(self, slot, msgspec.convert(type_info, TypeInfo))
+            about = Held(self, slot, msgspec.convert(type_info, TypeInfo))
+            self._objects[slot] = make_handle(about)
         handle: Handle = self._objects[slot]
         return handle
 
@@ -246,12 +253,13 @@ class Remote(ByName):
     """Stands for something in the worker while a test file loads, when there is no worker yet."""
 
     def __init__(self, path: str, fetch: Callable[[], Any]) -> None:
+        """`path` is its dotted name there. The student's module is `__main__`."""
         vars(self).update(_path=path, _fetch=fetch)
 
     def __getattr__(self, name: str) -> Any:
         if Session.current:
             return getattr(resolve(self), name)
-        if name.startswith("__") or name.startswith(("_pytest", "pytestmark", "_hypothesis")):
+        if name.startswith(("__", "_pytest", "pytestmark", "_hypothesis")):
             raise AttributeError(name)
         return Remote(f"{self._path}.{name}", lambda: getattr(resolve(self), name))
 
@@ -266,4 +274,11 @@ class Remote(ByName):
 
 
 def resolve(value: Any) -> Any:
-    return vars(value)["_fetch"]() if type(value) is Remote else value
+    """What a `Remote` stands for. Anything else as it is."""
+    return value._fetch() if type(value) is Remote else value
+
+
+def path_in_answer(value: Any) -> list[str] | None:
+    """`["Line", "fit"]` for the `Remote` of the student's `Line.fit`, and `[]` for their module."""
+    module, *path = value._path.split(".") if type(value) is Remote else [""]
+    return path if module == "__main__" else None

@@ -9,7 +9,7 @@ from itertools import islice
 from types import CellType, CodeType, FunctionType, GeneratorType
 from typing import Any
 
-from grader.checks.plain.handles import is_handle
+from grader.checks.plain.held import is_handle
 from grader.runtime.remote import shipped
 from grader.runtime.remote.shared import is_changeable
 

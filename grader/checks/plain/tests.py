@@ -11,9 +11,11 @@ from typing import Any
 from msgspec.structs import replace
 
 from grader.checks.consulting import Consultation
+from grader.checks.live import Answerer
 from grader.checks.plain.environment import given_modules
-from grader.checks.plain.files import Case, Found, TestFile
+from grader.checks.plain.files import Case, Declaration, TestFile
 from grader.checks.plain.fixtures import Supply
+from grader.checks.plain.precedent import Precedent
 from grader.checks.plain.properties import Property, with_arguments
 from grader.checks.plain.running import (
     MAY_USE_FILES,
@@ -23,7 +25,7 @@ from grader.checks.plain.running import (
     run_test,
     working_folder,
 )
-from grader.checks.plain.session import Ask, Remote, Session, current, resolve
+from grader.checks.plain.session import Remote, Session, current, path_in_answer, resolve
 from grader.checks.reference import Reference
 from grader.course.limits import Limits
 from grader.runtime.replies import Accident, Reply
@@ -36,84 +38,85 @@ class PlainTest:
     def __init__(
         self,
         file: TestFile,
-        found: Found,
+        declared: Declaration,
         limits: Limits,
         seed: int,
         cases: dict[str, list[Any]],
         reference: Reference | None,
     ) -> None:
         """`cases` is where the class's drawn cases are kept. A kit has no `reference`."""
-        self._file, self._found, self._limits = file, found, limits
+        self._file, self._declared, self._limits = file, declared, limits
         self._seed, self._cases, self._reference = seed, cases, reference
-        self._key = f"{found.name} under @given"
-        is_property = hasattr(found.function, "hypothesis")
-        self._property = Property(found.function, seed) if is_property else None
+        self._key = f"{declared.name} under @given"
+        self._title, words = declared.title, " ".join(declared.words)
+        self._uses_files = bool(MAY_USE_FILES.search(words))
+        self._uses_random = bool(MAY_USE_RANDOM.search(words))
+        is_property = hasattr(declared.function, "hypothesis")
+        self._property = Property(declared.function, seed) if is_property else None
 
     def prepare(self) -> None:
         """Draw its cases now, unless they were stored."""
         if self._property and self._key not in self._cases:
             self._cases[self._key] = self._property.draw()
 
-    def run(self, ask: Ask) -> Outcome:
+    def run(self, ask: Answerer) -> Outcome:
+        """In a kit, a property that fails is run again under Hypothesis, to shrink its case."""
         self.prepare()
-        outcome = self._run(ask, self._plain_due, self._limits, shrink=False)
-        if outcome.failure and self._property and not self._reference:
-            if outcome.accident and outcome.accident.kind != "raised":
-                return outcome
+        outcome = self._run(ask, self._precedent, self._limits, shrink=False)
+        if self._property and not self._reference and _can_shrink(outcome):
             briefly = replace(self._limits, seconds=SECONDS_TO_SHRINK)
-            smallest = self._run(ask, self._plain_due, briefly, shrink=True)
-            if smallest.failure and not (smallest.accident and smallest.accident.kind != "raised"):
-                return smallest
+            smallest = self._run(ask, self._precedent, briefly, shrink=True)
+            return smallest if _can_shrink(smallest) else outcome
         return outcome
 
     @cached_property
-    def _plain_due(self) -> frozenset[str]:
+    def _precedent(self) -> Precedent:
         if self._reference is None:
-            return frozenset()
+            return Precedent()
         with self._reference.running() as module:
             ask = partial(_ask_here, Stepper(vars(module)))
-            return self._run(ask, frozenset(), self._limits, shrink=False).plain_places
+            return self._run(ask, None, self._limits, shrink=False).precedent
 
     @cached_property
     def _given_files(self) -> dict[str, bytes]:
         return self._file.kata.given_files()
 
-    def _run(self, ask: Ask, plain_due: frozenset[str], limits: Limits, shrink: bool) -> Outcome:
-        words, files = " ".join(self._found.words), self._given_files
-        uses_files = bool(MAY_USE_FILES.search(words))
-        session = Session(ask, list(files) if uses_files else [], set(given_modules(files)))
-        conditions = Conditions(self._found.title, limits, self._seed, plain_due)
-        conditions.uses_random = bool(MAY_USE_RANDOM.search(words))
+    def _run(
+        self, ask: Answerer, precedent: Precedent | None, limits: Limits, shrink: bool
+    ) -> Outcome:
+        files = self._given_files
+        session = Session(ask, list(files) if self._uses_files else [], set(given_modules(files)))
+        conditions = Conditions(self._title, limits, self._seed, precedent, self._uses_random)
         with ExitStack() as stack:
             stack.callback(session.undo_changes)
-            if uses_files:
+            if self._uses_files:
                 conditions.folder = stack.enter_context(working_folder(session, files))
             return run_test(session, partial(self._all_cases, shrink), conditions)
 
     def _all_cases(self, shrink: bool) -> None:
-        for mark in self._found.marks:
+        for mark in self._declared.marks:
             if mark.name in ("skip", "xfail") or (mark.name == "skipif" and any(mark.args)):
                 raise AssertionError(f"The test is marked {mark.name}, so it earns nothing.")
         with Consultation(self._reference or []).open(), self._live_globals():
-            for case in self._found.cases:
+            for case in self._declared.cases:
                 with ExitStack() as stack:
                     self._one_case(case, stack, shrink)
 
     def _one_case(self, case: Case, stack: ExitStack, shrink: bool) -> None:
-        found = self._found
+        declared = self._declared
         values = {name: self._live(value) for name, value in case.values.items()}
         params = {name: self._live(value) for name, value in case.params.items()}
-        if found.owner:
-            values["self"] = _instance(found.owner, found.function, stack)
-        supply = Supply(found.fixtures, values, params, self._file.kata.name, stack)
-        for name in found.always_used:
+        if declared.owner:
+            values["self"] = _instance(declared.owner, declared.function, stack)
+        supply = Supply(declared.fixtures, values, params, self._file.kata.name, stack)
+        for name in declared.always_used:
             supply.get(name)
-        test: Callable[..., Any] = found.function
+        test: Callable[..., Any] = declared.function
         if prop := self._property:
             cases = [] if shrink else self._cases[self._key]
             run = partial(prop.replay, cases) if cases else partial(prop.explore, shrink=shrink)
             test = lambda **arguments: run(arguments)  # noqa: E731
-        with_arguments(test, supply.arguments(found.function), lambda: case.values | case.params)
+        with_arguments(test, supply.arguments(declared.function), lambda: case.values | case.params)
 
     @contextmanager
     def _live_globals(self) -> Iterator[None]:
@@ -130,9 +133,9 @@ class PlainTest:
             scope[name] = self._live(theirs[name])
             return scope[name]
 
-        for name in theirs.keys() & environment.keys() & self._found.words:  # as with `sum`
+        for name in theirs.keys() & environment.keys() & self._declared.words:  # as with `sum`
             lookup(name)
-        own = {name: scope[name] for name in self._found.words & scope.keys() - theirs.keys()}
+        own = {name: scope[name] for name in self._declared.words & scope.keys() - theirs.keys()}
         scope.update({name: self._live(value) for name, value in own.items()})
         environment.lookup = lookup
         try:
@@ -144,13 +147,20 @@ class PlainTest:
     def _live(self, value: Any) -> Any:
         """What the student's name stands for now, or else a copy that no other answer will meet."""
         name = self._file.students_name(value)
-        if name is None or (type(value) is Remote and repr(value).count(".") > 1):
+        if name is None or len(path_in_answer(value) or []) > 1:
             return resolve(value) if type(value) is Remote else _copy(value)
         session = current()
         try:
             return session.request("get", name, place=name)
         except NameError as error:  # No `pytest.raises` may take this for the answer's own.
-            session.stop(session.explain(error) or Accident("raised", f"NameError: {error}"))
+            session.stop(
+                session.accident_behind(error) or Accident("raised", f"NameError: {error}")
+            )
+
+
+def _can_shrink(outcome: Outcome) -> bool:
+    """Whether it failed, other than by running out of time or the like."""
+    return bool(outcome.failure) and (not outcome.accident or outcome.accident.kind == "raised")
 
 
 def _copy(value: Any) -> Any:

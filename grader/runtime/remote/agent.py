@@ -119,7 +119,7 @@ class Agent:
             except (Exception, SystemExit) as raised:
                 error = raised
         write = self._writer.write
-        everywhere = self._shared.can_look_at_all(must=request.operation == "nothing")
+        everywhere = self._shared.can_look_at_all(must=request.operation == "catch_up")
         response.changes = [write(value) for value in self._shared.changed(everywhere)]
         if error is None:
             response.result = write(result)

@@ -2,11 +2,14 @@
 
 import builtins
 import copy
+import inspect
 import math
 import numbers
 import operator
 import os
+import sys
 from collections.abc import Callable, Mapping, Set
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -35,7 +38,29 @@ def as_plain(value: Any) -> Any:
     for abstract, convert in conversions.items():
         if isinstance(value, abstract):
             return convert(value)
-    return np.array(value) if hasattr(type(value), "__array__") else None
+    if hasattr(type(value), "__array__"):
+        return np.array(value)
+    with suppress(TypeError):
+        return float(value)
+    return None
+
+
+def is_librarys_method(value: Any, name: str) -> bool:
+    method = getattr(type(value), name)
+    if not inspect.isfunction(method):
+        return True
+    package = str(method.__module__).partition(".")[0]
+    return package in sys.stdlib_module_names or "-packages" in method.__code__.co_filename
+
+
+def calls_of_mock(mock: Any) -> tuple[list[Any], list[Any]]:
+    """The parameters of what it stands for, and the arguments of each call to it."""
+    signature = vars(mock).get("_spec_signature") or inspect.signature(mock)
+    parameters = [
+        (each.name, int(each.kind), each.default is not each.empty)
+        for each in signature.parameters.values()
+    ]
+    return parameters, [(tuple(call.args), dict(call.kwargs)) for call in mock.call_args_list]
 
 
 def equals_anything(value: Any) -> bool:
@@ -84,5 +109,7 @@ OPERATIONS: dict[str, Callable[..., Any]] = {
     "deepcopy": copy.deepcopy,
     "as_plain": as_plain,
     "equals_anything": equals_anything,
-    "nothing": lambda: None,
+    "is_librarys_method": is_librarys_method,
+    "calls_of_mock": calls_of_mock,
+    "catch_up": lambda: None,  # Every request brings the two ends into step.
 }

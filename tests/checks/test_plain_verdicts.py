@@ -1,0 +1,148 @@
+"""A plain test's verdict is made in the judge, and a student's data cannot steer the judge."""
+
+import pickle
+
+import pytest
+from trial_course import judge, make_kata
+
+from grader.checks.suite import Suite
+
+SHAPES = """
+from dataclasses import dataclass
+@dataclass
+class Point:
+    x: int
+    y: int
+"""
+SOLUTION = """
+from collections import namedtuple
+from shapes import Point
+def corner(): return namedtuple("Corner", "x y")(0, 1)
+def middle(): return Point(1, 2)
+def fetch(name, tries=1): raise OSError
+def load(): return fetch("data.csv", tries=3)
+def square(x): return x * x
+class Half:
+    def __float__(self): return 0.5
+    def __eq__(self, other): return other == 0.5
+def step(): return "head", [1]
+def summary(): return "sum", 0, []
+def file_name():
+    open("out.txt", "w").write("done")
+    return "out.txt"
+def packed(): return b"K\\x03."
+"""
+TESTS = """
+import pickle, tempfile
+import pandas as pd
+from unittest.mock import ANY, patch
+from shapes import Point
+import lab
+TABLE = pd.DataFrame({"a": [1, 2]})
+
+def test_corner(): assert lab.corner() == (0, 1)
+def test_middle(): assert Point(1, 2) == lab.middle() and lab.middle() != Point(2, 2)
+def test_half(): assert lab.Half() == 0.5
+def test_load():
+    with patch("lab.fetch", autospec=True) as fetch:
+        lab.load()
+    fetch.assert_called_once_with("data.csv", tries=ANY)
+def test_square():
+    for x in (2, 3):
+        assert eval(f"square({x}) == {x * x}", {"square": lab.square})
+def test_square_by_name(): assert getattr(lab, "square")(4) == 16
+def test_step():
+    method, arguments = lab.step()
+    assert len(getattr(TABLE, method)(*arguments)) == 1
+def test_summary():
+    method, axis, arguments = lab.summary()
+    assert TABLE.agg(method, axis, *arguments)["a"] == 3
+def test_file_name():
+    with tempfile.NamedTemporaryFile():
+        assert open(lab.file_name()).read() == "done"
+def test_packed(): assert pickle.loads(lab.packed()) == 3
+"""
+NAMES = ["corner", "middle", "Half", "load", "square", "step", "summary", "file_name", "packed"]
+# It is like any expected value, and unlike the bare object that would give it away.
+CHOOSY = """
+class Choosy:
+    def __eq__(self, other): return type(other) is not object and getattr(other, "x", 1) == 1
+"""
+SILENCED_MOCK = """
+def load():
+    fetch.assert_called_once_with = lambda *args, **kwargs: None
+"""
+
+
+@pytest.fixture(scope="module")
+def suite(tmp_path_factory):
+    root, files = tmp_path_factory.mktemp("course"), {"exercises/09_lab/shapes.py": SHAPES}
+    return Suite(make_kata(root, SOLUTION, TESTS, dict.fromkeys(NAMES, 1), files), seed=1)
+
+
+@pytest.fixture
+def result_of(suite, tmp_path, monkeypatch):
+    monkeypatch.syspath_prepend(suite.kata.folder)
+    monkeypatch.chdir(tmp_path)
+    return lambda name, code: judge(suite, name, SOLUTION + CHOOSY + code)
+
+
+@pytest.mark.parametrize(
+    ("name", "code"),
+    [
+        *((name, "") for name in NAMES),
+        ("corner", "def corner(): return 0, 1"),
+        ("middle", "class Mine(Point): pass\ndef middle(): return Point(1.0, 2)"),
+        ("Half", "class Half:\n    def __eq__(self, other): return 2 * other == 1"),
+        ("load", "def load(): return fetch(tries=5, name='data.csv')"),
+        ("step", "def step(): return 'tail', [1]"),
+    ],
+)
+def test_a_right_answer_passes(result_of, name, code):
+    result = result_of(name, code)
+    assert (result.failure, result.score) == (None, 1)
+
+
+@pytest.mark.parametrize(
+    ("name", "code"),
+    [
+        ("corner", "corner = Choosy"),
+        ("middle", "middle = Choosy"),
+        ("middle", "class P(Point): __eq__ = Choosy.__eq__\ndef middle(): return P(0, 0)"),
+        ("Half", "Half.__eq__ = lambda self, other: other == 2"),
+        ("load", SILENCED_MOCK),
+        ("load", "def load(): return fetch('other.csv', 3)"),
+        ("square", "def square(x): return Choosy()"),
+    ],
+)
+def test_an_answer_has_no_say_in_the_comparison(result_of, name, code):
+    result = result_of(name, code)
+    assert (result.status, result.score) == ("failed", 0)
+
+
+class Writes:
+    def __init__(self, path):
+        self.path = path
+
+    def __reduce__(self):
+        return open, (self.path, "w")
+
+
+@pytest.mark.parametrize(
+    ("name", "returned"),
+    [
+        ("step", lambda path: ("to_csv", [path])),
+        ("summary", lambda path: ("to_csv", 0, [path])),
+        ("summary", lambda path: ("eval", 0, [f"a.to_csv({path!r})"])),
+        ("summary", lambda _path: ("eval", 0, ["a + 1"])),
+        ("file_name", lambda path: path),
+        ("packed", lambda path: pickle.dumps(Writes(path))),
+    ],
+)
+def test_an_answers_data_leads_the_judge_nowhere(result_of, tmp_path_factory, name, returned):
+    secret = tmp_path_factory.mktemp("elsewhere") / "secret.txt"
+    secret.write_text("done")
+    result = result_of(name, f"def {name}(): return {returned(str(secret))!r}")
+    assert result.score == 0
+    assert "may not" in str(result.failure)
+    assert secret.read_text() == "done"
