@@ -1,6 +1,7 @@
-"""The marking desk. Each of 300 students gets each exercise of the classifier kata wrong with a
-chance of 1 in 5, with an answer from the model-written `blind.toml`, and with code of their own.
-Pages are timed through HTTP, on that class copied up to 5,000 students, with a written answer."""
+"""The marking desk. In a class of 300, each student gets each exercise of the classifier kata wrong
+with a chance of 1 in 5. The wrong answer is drawn evenly from the model-written `blind.toml`, and
+has a line of the student's own. Pages are timed through HTTP, on that class copied up to 5,000
+students, each with a written answer."""
 
 import random
 import re
@@ -22,53 +23,54 @@ from benchmarks.timing import timed
 from grader.authoring.stored import Stored
 from grader.classroom.publishing import republish
 from grader.course.model import read_toml
+from grader.course.variants import with_answer
 from grader.desk.groups import Grouping, State
 from grader.desk.server import Server
 from grader.desk.state import Cohort
 from grader.records import ExerciseResult, Written
 
-STUDENTS, LARGE = 300, 5000
 CHANCE = 0.2
 WRONG = read_toml(KATA.solution.parent / "answers/blind.toml", Stored).wrong
-# How likely the first, second, third... stored mistake in an exercise is.
-Weight = Callable[[int], float]
-SPREADS: dict[str, Weight] = {"by Zipf's law": lambda rank: 1 / rank, "equally": lambda rank: 1}
 
 
 def rows(bench: Bench) -> Iterator[Row]:
-    for spread, weight in SPREADS.items():
-        out = graded_class(bench, weight)
-        cohort = Cohort(out)
-        for grouping in (Grouping.OUTPUTS, Grouping.CHECK):
-            groups = [g for answers in cohort.exercises.values() for g in answers.groups(grouping)]
-            sizes = [len(group.members) for group in groups if group.state is State.FAILING]
-            what = f"{sum(sizes)} failing answers, drawn {spread}, grouped by {grouping.value}"
-            yield Row(what, len(sizes), "decisions", at_most=40)
-    yield from _pages(enlarged(out, bench.folder({}), LARGE))
+    mistakes = [_mistakes(number) for number in range(3 * bench.size // 2)]
+    out = _graded_class(bench, mistakes)
+    distinct = {code for own in mistakes for code in own.values()}
+    yield Row(f"{len(mistakes)} students: different wrong answers", len(distinct), "answers")
+    cohort = Cohort(out)
+    for grouping in (Grouping.OUTPUTS, Grouping.CHECK):
+        groups = [g for answers in cohort.exercises.values() for g in answers.groups(grouping)]
+        sizes = [len(group.members) for group in groups if group.state is State.FAILING]
+        what = f"{sum(sizes)} failing answers, grouped by {grouping.value}"
+        yield Row(what, len(sizes), "decisions", at_most=40)
+    large = 25 * bench.size
+    yield from _pages(_enlarged(out, bench.folder({}), large), large)
 
 
-def graded_class(bench: Bench, weight: Weight) -> Path:
-    files = {f"s{n:03}/{KATA.stub.name}": _script(n, weight) for n in range(STUDENTS)}
+def _mistakes(student: int) -> dict[str, str]:
+    """The student's code for each exercise that they get wrong."""
+    draw, found = random.Random(student), {}
+    for name in KATA.exercises:
+        choices = [wrong.code for wrong in WRONG if wrong.exercise == name]
+        if choices and draw.random() < CHANCE:
+            found[name] = draw.choice(choices)
+    return found
+
+
+def _graded_class(bench: Bench, mistakes: list[dict[str, str]]) -> Path:
+    files = {}
+    for number, own in enumerate(mistakes):
+        script = KATA.solution.read_text("utf-8")
+        for code in own.values():
+            script = with_answer(script, code.replace("):\n", f"):\n    mine_{number} = None\n", 1))
+        files[f"s{number:03}/{KATA.stub.name}"] = script
     folder = bench.folder(files, "class")
     timed(GRADER, "grade", "class", "--out", "out", "--seed", "1", "--course", ROOT, cwd=folder)
     return folder / "out"
 
 
-def _script(number: int, weight: Weight) -> str:
-    draw = random.Random(number)
-    parts = [KATA.solution.read_text("utf-8")]
-    for name in KATA.exercises:
-        mistakes = [wrong.code for wrong in WRONG if wrong.exercise == name]
-        if mistakes and draw.random() < CHANCE:
-            weights = [weight(rank) for rank in range(1, len(mistakes) + 1)]
-            (code,) = draw.choices(mistakes, weights)
-            # The right definition is put out of reach, since the best of several would count.
-            parts[0] = parts[0].replace(f"def {name}(", f"def _unused_{number}_{len(parts)}(")
-            parts.append(code.replace("):\n", f"):\n    mine_{number} = None\n", 1))
-    return "\n\n".join(parts)
-
-
-def enlarged(out: Path, folder: Path, size: int) -> Path:
+def _enlarged(out: Path, folder: Path, size: int) -> Path:
     results = Cohort(out).results
     originals, results.students = results.students, []
     for number in range(size):
@@ -82,10 +84,10 @@ def enlarged(out: Path, folder: Path, size: int) -> Path:
     return folder
 
 
-def _pages(folder: Path) -> Iterator[Row]:
+def _pages(folder: Path, size: int) -> Iterator[Row]:
     start = time.perf_counter()
     server = Server(folder, "benchmark", port=0)
-    yield Row(f"{LARGE:,} students: opening the desk", time.perf_counter() - start)
+    yield Row(f"{size:,} students: opening the desk", time.perf_counter() - start)
     serving = threading.Thread(target=server.serve)
     serving.start()
 
@@ -103,12 +105,12 @@ def _pages(folder: Path) -> Iterator[Row]:
         yield _timed("the list of students", lambda: fetch("students"))
         yield _timed("showing and marking a written answer", lambda: mark("why"))
         yield _timed("showing and marking a group of failing code", lambda: mark("loss_grad"))
+        mark("loss")
+        start = time.perf_counter()
     finally:
         server.stop()
         serving.join()
-    start = time.perf_counter()
-    republish(folder)
-    yield Row("writing every view, in the background", time.perf_counter() - start)
+    yield Row("stopping the desk, which writes what is left to write", time.perf_counter() - start)
 
 
 def _timed(what: str, action: Callable[[], object]) -> Row:

@@ -5,6 +5,7 @@ folder sends this file back.
 """
 
 import os
+from codecs import BOM_UTF8
 from pathlib import Path
 
 import msgspec
@@ -41,13 +42,14 @@ def append(folder: Path, decisions: Decisions) -> None:
         os.fsync(log.fileno())
 
 
-def read(path: Path) -> Decisions:
+def read(path: Path, *, is_being_written: bool = False) -> Decisions:
+    """If the log `is_being_written`, half a last line is a decision that was never confirmed."""
     try:
-        lines = path.read_bytes().split(b"\n")
+        lines = path.read_bytes().removeprefix(BOM_UTF8).splitlines()
     except OSError as error:
         raise UserError(f"Cannot read {path}: {error.strerror}.") from error
-    if _is_cut_short(lines[-1]):
-        lines.pop()  # The desk was killed in mid-write, and never said that it was saved.
+    if is_being_written and lines and _is_cut_short(lines[-1]):
+        lines.pop()
     found = Decisions()
     for number, line in enumerate(lines, 1):
         try:
@@ -61,7 +63,8 @@ def read(path: Path) -> Decisions:
 
 
 def logged(folder: Path) -> Decisions:
-    return read(folder / FILE) if (folder / FILE).exists() else Decisions()
+    path = folder / FILE
+    return read(path, is_being_written=True) if path.exists() else Decisions()
 
 
 def load(folder: Path) -> Scorer:

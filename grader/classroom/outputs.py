@@ -109,6 +109,13 @@ class Outputs:
         self._store.put(f"made {output.name}", b"".join(written))
         return written.new != old
 
+    def remove_other_pages(self, names: list[str]) -> None:
+        """Those of students who have left the class, unless someone may have typed in them."""
+        for name in self._expected.difference(names):
+            is_untouched = not self.objection(name) and name not in self._unverified
+            if name.startswith("feedback/") and is_untouched:
+                (self._store.folder / name).unlink(missing_ok=True)
+
     def set_aside(self, name: str) -> None:
         content = (self._store.folder / name).read_bytes()
         copy = Path(name).with_stem(f"{Path(name).stem}~{sha256(content).hexdigest()[:8]}")

@@ -54,12 +54,12 @@ def publish(
     bystanders: Container[str] = (),
 ) -> Published:
     """`bystanders` are the students whose work is not from the download that was just graded."""
+    outputs = Outputs(store)
     lines = changes.apply(results, store.folder, bystanders)
     scorer = _score(results)
     require_zone(results)
     _note_former_scores(results, before)
 
-    outputs = Outputs(store)
     filled, unfilled = None, ""
     if results.assignment.gradebook.path:
         try:

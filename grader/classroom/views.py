@@ -26,7 +26,8 @@ def write_folder(
     """
     takes_feedback = layout_called(results.layout).takes_feedback
     extras = ([filled.name] if filled else []) + ([upload.NAME] if takes_feedback else [])
-    outputs.check([*report_names(student.id for student in results.students), *extras])
+    names = [*report_names(student.id for student in results.students), *extras]
+    outputs.check(names)
     results.assignment.written = sorted({*results.assignment.written, *extras})
     if store.is_record_edited():
         outputs.set_aside(RESULTS)
@@ -37,11 +38,13 @@ def write_folder(
         outputs.write([Output(filled.name, filled.data)])
     inputs = _feedback_inputs(results)
     outputs.write(_outdated_reports(outputs, results, inputs))
+    outputs.remove_other_pages(names)
     if takes_feedback:
         clashing = msgspec.json.encode(results.assignment.clashing_teams)
         everything = digest([clashing, *inputs.values()])
         if not outputs.is_current(upload.NAME, everything):
-            outputs.write([Output(upload.NAME, upload.feedback_zip(results), everything)])
+            content = upload.feedback_zip(results, store.folder)
+            outputs.write([Output(upload.NAME, content, everything)])
         lines.append(upload.describe(results))
 
     for old in sorted(store.folder.glob("[!~.]*-graded.*")):

@@ -3,11 +3,13 @@
 from difflib import get_close_matches
 from hashlib import sha256
 from pathlib import Path
+from unicodedata import normalize
 
 import msgspec
 
 from grader.errors import UserError
 from grader.gradebook.dates import parse_time
+from grader.gradebook.ids import loose_id
 from grader.gradebook.table import Row, Table, plain
 from grader.records import Adjustment
 from grader.reports.text import number, show_time
@@ -45,8 +47,16 @@ def read_adjustments(path: Path) -> list[Adjustment]:
 
 
 def row_digest(row: Adjustment) -> str:
-    """The same for rows that say the same, whichever file holds them."""
-    said = [row.id, row.exercise, row.reason, row.due, row.submitted, row.excuse_late]
+    """The same for rows that say the same, whichever file holds them and however it was saved."""
+    reason = normalize("NFKC", row.reason).split()
+    said = [
+        loose_id(row.id),
+        row.exercise.casefold(),
+        reason,
+        row.due,
+        row.submitted,
+        row.excuse_late,
+    ]
     said += [number(row.points), number(row.score)]
     return sha256(msgspec.json.encode(said)).hexdigest()[:16]
 

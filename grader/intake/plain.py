@@ -42,7 +42,7 @@ def is_work(entry: Entry) -> bool:
 def names_in(folder: Entry) -> set[str]:
     """An unreadable folder is still a student: reading its files reports the cause."""
     with suppress(OSError):
-        return {entry.name for entry in folder.children()}
+        return folder.names()
     return set()
 
 

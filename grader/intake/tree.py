@@ -43,6 +43,12 @@ class Entry:
             entries = [*map(on_disk, sorted(self.place[0].iterdir()))] if self.is_folder else []
         return [entry for entry in entries if not OS_JUNK.fullmatch(entry.name)]
 
+    def names(self) -> set[str]:
+        """Those of all that a folder holds. It is quicker than `children`."""
+        if self.members is not None:
+            return {entry.name for entry in self.members.values()}
+        return {path.name for path in self.place[0].iterdir()} if self.is_folder else set()
+
     def wanted(self, *, is_all: bool) -> list["Entry"]:
         """The children that no tool made. This folder `is_all` if it holds a whole submission."""
         found = self.children()

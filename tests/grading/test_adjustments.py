@@ -45,7 +45,7 @@ def test_files_add_up_and_each_replaces_only_its_own_rows(graded):
 
 def test_a_copied_or_moved_file_is_not_counted_twice(graded):
     adjust(graded, "a.csv", "s001,,,1,Bonus")
-    assert "Counted once" in adjust(graded, "copy.csv", "s001,,,1.0,Bonus")
+    assert "Counted once" in adjust(graded, "copy.csv", "S001,,,1.0,Bonus\xa0")
     assert graded.scores()["s001"] == 11
     assert "same reason" in adjust(graded, "copy.csv", "s001,,,2,Bonus")
     graded.export("--withdraw copy.csv")
@@ -97,7 +97,7 @@ def test_someone_on_the_roster_who_handed_in_nothing_can_be_given_a_score(graded
     assert [each["id"] for each in graded.results()["absent"]] == ["s005"]
     assert "Look again" not in graded.export()
     graded.export("--withdraw a.csv")
-    assert "s004" not in graded.scores()
+    assert "s004" not in graded.scores() and not (graded.out / "feedback/s004.html").exists()
     graded.export("--adjustments a.csv")
     graded.hand_in("emailed", s004=RIGHT)
     assert "Look again at s004" in graded.grade("emailed")
@@ -157,9 +157,21 @@ def test_a_log_that_was_cut_short_loses_only_its_last_line(tmp_path):
     whole = log.read_bytes()
     for tail, kept in [(whole[:30], "a"), (whole.strip(), "aa")]:
         log.write_bytes(whole + tail)
-        assert [row.decision for row in marks.read(log).adjustments] == [*kept]
+        assert [row.decision for row in marks.logged(tmp_path).adjustments] == [*kept]
         marks.append(tmp_path, mark("b"))
-        assert [row.decision for row in marks.read(log).adjustments] == [*kept, "b"]
+        assert [row.decision for row in marks.logged(tmp_path).adjustments] == [*kept, "b"]
     log.write_bytes(whole[:30] + b"\n" + whole)
     with pytest.raises(UserError, match="line 1"):
+        marks.logged(tmp_path)
+
+
+def test_a_log_that_was_sent_is_read_whole_or_refused(tmp_path):
+    log = tmp_path / marks.FILE
+    for decision in "ab":
+        marks.append(tmp_path, mark(decision))
+    whole = log.read_bytes()
+    log.write_bytes(whole.replace(b"\n", b"\r"))
+    assert [row.decision for row in marks.read(log).adjustments] == ["a", "b"]
+    log.write_bytes(whole[:-30])
+    with pytest.raises(UserError, match="line 2"):
         marks.read(log)

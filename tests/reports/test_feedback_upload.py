@@ -7,7 +7,7 @@ from zipfile import ZipFile
 import nbformat
 import pytest
 from packing import write_tree
-from report_samples import DIAGNOSIS, failed, hostile, results, student
+from report_samples import DIAGNOSIS, STORABLE, failed, hostile, results, student, write_reports
 
 from grader.intake import open_class
 from grader.reports.upload import describe, feedback_zip
@@ -21,6 +21,11 @@ def class_of(tmp_path, *names):
         for who in download.submissions
     ]
     return results(*students, layout=download.layout)
+
+
+def zipped(record, folder):
+    write_reports(record, folder / "out")
+    return feedback_zip(record, folder / "out")
 
 
 def unpacked(data):
@@ -37,7 +42,7 @@ def test_on_canvas_the_content_suits_the_students_own_file(tmp_path):
         "c_503_9003_work.zip",
         "d_504_9004_report.pdf",
     )
-    upload = feedback_zip(record)
+    upload = zipped(record, tmp_path)
     files = unpacked(upload)
     assert list(files) == ["a_501_9001_k-1.py", "b_LATE_502_9002_k.ipynb", "c_503_9003_work.zip"]
     script, notebook, archive = files.values()
@@ -47,13 +52,13 @@ def test_on_canvas_the_content_suits_the_students_own_file(tmp_path):
     assert DIAGNOSIS in cells.cells[0].source
     assert DIAGNOSIS in unpacked(archive)["feedback.html"].decode()
     assert describe(record).endswith("Send these their pages yourself: d (504).")
-    assert feedback_zip(record) == upload
+    assert zipped(record, tmp_path) == upload
 
 
-def test_hostile_text_stays_a_comment():
-    who = hostile()
+def test_hostile_text_stays_a_comment(tmp_path):
+    who = hostile(STORABLE)
     who.feedback_name = "a_1_2_k.py"
-    [script] = unpacked(feedback_zip(results(who, layout="Canvas"))).values()
+    [script] = unpacked(zipped(results(who, layout="Canvas"), tmp_path)).values()
     assert b"window.hacked" in script and ast.parse(script).body == []
 
 
@@ -67,5 +72,5 @@ def test_hostile_text_stays_a_comment():
     ],
 )
 def test_moodle_and_brightspace_get_the_page(tmp_path, entry, name):
-    files = unpacked(feedback_zip(class_of(tmp_path, entry)))
+    files = unpacked(zipped(class_of(tmp_path, entry), tmp_path))
     assert list(files) == [name] and DIAGNOSIS in files[name].decode()
