@@ -6,12 +6,14 @@ import re
 import sys
 from types import ModuleType
 
+from grader.records import Location
 from grader.runtime.imports import NotAllowed
 from grader.runtime.loader import Loader
 from grader.runtime.program import ANY_NAME, Unfinished
 from grader.runtime.replies import Accident, OutOfTime
 
 ELSEWHERE = re.compile(r"""(^|['" ])(/\w|~|\.\.[/\\]|[A-Za-z]:[/\\])""")
+TYPE_PARAMETERS = re.compile(r"\s*(def|class) +\w+\[")
 QUOTED_NAME = re.compile(r"(?:name|attribute) '(\w+)'")
 TOP_LEVEL_TOO_SLOW = "It needs a value that takes longer to work out than the grader allows."
 TOO_MUCH_MEMORY = "It needs more memory than the grader's quota allows."
@@ -20,6 +22,7 @@ QUOTAS = (errno.EFBIG, errno.EMFILE, errno.ENOSPC)
 
 
 def explain(error: BaseException, loader: Loader) -> Accident:
+    """If a top-level statement failed first and so led to `error`, the accident is that one's."""
     missing = _missing_global(error)
     error, context = _first_cause(error, loader)
     location = loader.locate(error)
@@ -33,11 +36,7 @@ def explain(error: BaseException, loader: Loader) -> Accident:
         case NotAllowed():
             return Accident("not_allowed", f"{error}{context}", location)
         case SyntaxError():
-            text = _encodable(f"{type(error).__name__:.60}: {error.msg!s:.400}")
-            if sys.version_info < (3, 12) and "f-string" in text:
-                text += " (this is Python 3.11, whose f-strings cannot reuse their own quotes)"
-                return Accident("syntax", text, location, blocked=OLD_PYTHON)
-            return Accident("syntax", text, location)
+            return _syntax_accident(error, location)
     name = "MemoryError" if isinstance(error, MemoryError) else type(error).__name__
     text = f"{name:.60}{_text_of(error)}{context}"
     builtin = next(c for c in type(error).__mro__ if getattr(builtins, c.__name__, None) is c)
@@ -49,6 +48,17 @@ def explain(error: BaseException, loader: Loader) -> Accident:
         blocked=_why_blocked(error),
         unset_global=missing if context else "",
     )
+
+
+def _syntax_accident(error: SyntaxError, location: Location | None) -> Accident:
+    text = _encodable(f"{type(error).__name__:.60}: {error.msg!s:.400}")
+    if sys.version_info < (3, 12):
+        if "f-string" in text:
+            text += " (this is Python 3.11, whose f-strings cannot reuse their own quotes)"
+            return Accident("syntax", text, location, blocked=OLD_PYTHON)
+        if TYPE_PARAMETERS.match(str(error.text)):
+            return Accident("syntax", text, location, blocked=OLD_PYTHON)
+    return Accident("syntax", text, location)
 
 
 def _encodable(text: str) -> str:
@@ -64,7 +74,10 @@ def _text_of(error: BaseException) -> str:
 
 
 def _first_cause(error: BaseException, loader: Loader) -> tuple[BaseException, str]:
-    """A missing name is often the echo of a top-level statement that failed, or of several."""
+    """A name is often missing because the statement that sets it failed, perhaps in the same way.
+
+    Gives the error at the start of that chain, and words that say what was being set up.
+    """
     context, seen = "", set[str]()
     while (missing := _missing_global(error)) in loader.failed and missing not in seen:
         seen.add(missing)
@@ -88,6 +101,8 @@ def _why_blocked(error: BaseException) -> str:
     """What the grader denied, if the same code may well work on the student's own machine."""
     if isinstance(error, ModuleNotFoundError):
         return "It needs a package that is not installed where it was graded."
+    if isinstance(error, ImportError) and error.name in sys.stdlib_module_names:
+        return OLD_PYTHON
     if isinstance(error, MemoryError):
         return TOO_MUCH_MEMORY
     if not isinstance(error, OSError):

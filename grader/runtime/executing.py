@@ -4,6 +4,7 @@ import __future__
 
 import ast
 import inspect
+import warnings
 from collections.abc import Coroutine
 from functools import lru_cache
 from types import CodeType
@@ -23,7 +24,8 @@ def execute(statement: Statement, filename: str, scope: dict[str, Any], draws_on
     """
 
     def run(hints_as_text: bool) -> Any:
-        code = _compile(statement, filename, hints_as_text, draws_once)
+        with warnings.catch_warnings(action="ignore"):  # Code above may have made them errors.
+            code = _compile(statement, filename, hints_as_text, draws_once)
         result = eval(code, scope)
         return _wait_for(result) if code.co_flags & inspect.CO_COROUTINE else result
 
@@ -57,9 +59,24 @@ def _compile(
     if hints_as_text:
         flags |= __future__.annotations.compiler_flag
     mode = "eval" if statement.output_number and _is_expression(text) else "exec"
-    source = drawing.with_calls_watched(ast.parse(text, filename, mode)) if draws_once else text
+    source: Any = text
+    if draws_once or (not hints_as_text and text.count("def ") > 1):
+        source = _with_inner_hints_as_text(ast.parse(text, filename, mode))
+    if draws_once:
+        source = drawing.with_calls_watched(source)
     code = compile(source, filename, mode, flags, dont_inherit=True)
     return _moved_down(code, statement.start.line - 1)
+
+
+def _with_inner_hints_as_text(tree: ast.AST) -> ast.AST:
+    """Those of a function within a function would fail only when the outer one is called."""
+    outer = [node for node in ast.walk(tree) if isinstance(node, ast.FunctionDef)]
+    for node in {node for each in outer for line in each.body for node in ast.walk(line)}:
+        if isinstance(node, ast.arg) and node.annotation:
+            node.annotation = ast.Constant(ast.unparse(node.annotation))
+        elif isinstance(node, ast.FunctionDef) and node.returns:
+            node.returns = ast.Constant(ast.unparse(node.returns))
+    return ast.fix_missing_locations(tree)
 
 
 def _is_expression(text: str) -> bool:

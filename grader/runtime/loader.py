@@ -1,12 +1,11 @@
 """Runs a program's statements one by one, so that an accident in one spares the others."""
 
-import ast
 import linecache
 import os
 import posixpath
 import sys
 import traceback
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from functools import partial
 from pathlib import Path
@@ -19,6 +18,7 @@ from grader.runtime.executing import execute
 from grader.runtime.importer import Importer
 from grader.runtime.own_builtins import OwnBuiltins
 from grader.runtime.program import Program, Statement
+from grader.runtime.rescue import parts_to_rescue
 from grader.runtime.stand_ins import StandIns
 
 MAIN = "__main__"
@@ -128,9 +128,9 @@ class Loader:
             raise
         except BaseException as error:
             self.failed.update(dict.fromkeys(statement.binds, error))
-            if isinstance(error, ImportError):
-                for single in _single_imports(statement):
-                    self._run_statement(single, module)
+            for part in parts_to_rescue(statement, error):
+                if statement.is_import or _is_missing(part, module):
+                    self._run_statement(part, module)
             return error
         finally:
             self._stand_ins.take_over(vars(module), statement.binds)
@@ -173,17 +173,6 @@ def _is_ready(statement: Statement, error: NameError, module: ModuleType) -> boo
 def _is_missing(statement: Statement, module: ModuleType) -> bool:
     """Whether it sets a name that nothing else has set."""
     return any(name not in vars(module) for name in statement.binds)
-
-
-def _single_imports(statement: Statement) -> Iterator[Statement]:
-    """`import winsound, numpy` as two statements, so that the first does not cost the second."""
-    if not statement.is_import or statement.repaired:
-        return
-    match ast.parse(statement.text).body:
-        case [ast.Import() | ast.ImportFrom() as node] if len(node.names) > 1:
-            for alias in node.names:
-                node.names, bound = [alias], alias.asname or imports.package_of(alias.name)
-                yield Statement(statement.start, statement.text, (bound,), ast.unparse(node))
 
 
 def _globals_of(program: Program, root: Path, guard: Guard = nullcontext) -> dict[str, Any]:

@@ -151,7 +151,7 @@ class Sandbox:
 
         def on_statement(place: Location) -> None:
             started[:] = [place]
-            each.seconds, each.cpu, each.asleep = seconds.get(place, 0), 0, 0
+            each.seconds, each.cpu, each.asleep = seconds.get(place, limit), 0, 0
 
         request = wire.Run(statements, list(skipped))
         try:

@@ -26,7 +26,7 @@ UNSET = re.compile(r"\w+ *(:[^=]*)?= *(\?{3,}|\.\.\.) *(#.*)?$", re.M)
 """A variable as a stub has it: `total = ???` or `total = ...`."""
 CURABLE = ("AttributeError", "ImportError", "ModuleNotFoundError", "NameError", "RecursionError")
 """Errors that code elsewhere in the file could have prevented, as by setting a limit."""
-MOMENTS_AT_EACH_END = 4
+MOMENTS_AT_EACH_END = 3
 """Of the statements below a definition that it depends on, so many of the first and last count."""
 MOST_DEFINITIONS = 10
 MOST_SCRIPTS = 20
@@ -298,8 +298,9 @@ def _binders(spec: ExerciseSpec, name: str, timeline: Timeline) -> list[int]:
     """The statements that bind a name or, failing those, the first that may set it indirectly."""
     own = {p: timeline.statements[p] for p in timeline.setters.get(name, []) if p >= timeline.start}
     binders = [position for position, statement in own.items() if name in statement.binds]
-    if not binders:  # A function may set it, through `global`.
-        return [p for p in own if own[p].is_definition or spec.kind is Kind.VARIABLE][:1]
+    if not binders:  # A function may set it through `global`, or any code through `globals()`.
+        changers = [p for p in own if own[p].is_definition or spec.kind is Kind.VARIABLE]
+        return (changers or timeline.naming_in_text(name))[:1]
     # What is imported from the kata's own file is tried there.
     return [p for p in binders if all(each.module != spec.kata for each in own[p].imports)]
 
@@ -316,13 +317,17 @@ def _moments(latest: Candidate) -> list[Candidate]:
         latest.position,
         *_rest_of_its_cell(latest)[-1:],
         *_checks_of(latest)[-2:],
-        *used_below[:MOMENTS_AT_EACH_END],
-        *used_below[-MOMENTS_AT_EACH_END:],
+        *_ends(used_below),
+        *_ends([position for position in used_below if statements[position].is_definition]),
     }
     earlier = [latest.at(last + 1) for last in sorted(last_statements, reverse=True)]
     if is_variable:  # One run of the whole file serves every variable.
         return [latest, *earlier]
     return sorted([latest, *earlier], key=lambda each: 0 if each.needs.is_enough else each.end)
+
+
+def _ends(positions: list[int]) -> list[int]:
+    return positions[:MOMENTS_AT_EACH_END] + positions[-MOMENTS_AT_EACH_END:]
 
 
 def _rest_of_its_cell(candidate: Candidate) -> list[int]:

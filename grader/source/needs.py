@@ -4,6 +4,7 @@ Most answers need only imports, definitions and constants, so a notebook's train
 can be left out. Any doubt is settled by running everything.
 """
 
+import re
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Collection, Iterable
@@ -64,6 +65,12 @@ class Timeline:
                 names.add(ANY_NAME)
             for name in names:
                 self.setters[name].append(position)
+
+    def naming_in_text(self, name: str) -> list[int]:
+        """The main script's statements that may set it, as `globals()["name"] = f` does."""
+        mention = re.compile(rf"""['"]{name}['"]|def {name}\(""")
+        reflective = (p for p in self.setters.get(ANY_NAME, []) if p >= self.start)
+        return [p for p in reflective if mention.search(self.statements[p].text)]
 
     def may_sway(self, needs: Needs, end: int) -> bool:
         """Whether a statement that `needs` leaves out could still change a result.

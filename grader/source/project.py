@@ -88,7 +88,8 @@ class Project:
                     links[dotted] = script.file if script else links.get(dotted, "")
                     if script and script.file not in seen:
                         seen.add(script.file)
-                        scripts.append(script)
+                        run = [each for each in script.statements if not each.only_as_main]
+                        scripts.append(Script(script.file, run))
         return links, scripts[1:]
 
     def _resolve(self, importer: Script, found: Import) -> list[tuple[str, Script | None]]:
@@ -100,7 +101,8 @@ class Project:
         if is_library(found.module, self.allowed_imports):
             # The student's own `statistics.py` counts only if it holds what is asked of it.
             asked = {found.member} if found.member else self._attributes(importer)
-            if scripts[0] in (None, importer) or not self._bound_in(scripts[0]) & asked:
+            is_itself = scripts[0] is not None and scripts[0].file == importer.file
+            if is_itself or not self._bound_in(scripts[0]) & asked:
                 return []
         is_supplied = any(found.member in self._bound_in(script) for script in scripts[-2:])
         if found.member not in (None, "*") and not (scripts[0] or scripts[-1] or is_supplied):
@@ -119,7 +121,7 @@ class Project:
             is_exact = path.name == f"{name}.py"
             is_inside = package in path.parts
             is_written = any(s.start.file == importer.file for s in script.statements[:1])
-            is_other = script is not importer
+            is_other = script.file != importer.file
             return is_inside, is_other, shared_folders, -len(path.parts), is_exact, is_written
 
         return max(self._named.get(name, []), key=nearness, default=None) if name else None

@@ -5,6 +5,8 @@ import re
 from collections.abc import Iterator
 from itertools import pairwise
 
+from msgspec.structs import replace
+
 from grader.errors import NeedsAttention
 from grader.records import Location
 from grader.source import magics
@@ -79,13 +81,13 @@ def _between_semicolons(line: str) -> list[str]:
 
 
 def _rescued(text: str, start: Location, depth: int) -> list[Parsed]:
-    """The imports, definitions and constants inside an `if`, `try` or loop that does not parse."""
+    """The imports and definitions inside an `if`, `try` or loop that does not parse."""
     found, position = [], 0
     for block in INDENTED_BLOCK.finditer(text):
         start, position = _below(start, text.count("\n", position, block.start())), block.start()
         body = re.sub(f"^{block[1]}", "", block[0], flags=re.M)
         found += statements(body, start, depth + 1)
-    return [each for each in found if each.binds and (each.is_plain or each.is_definition)]
+    return [each for each in found if each.is_import or each.is_definition]
 
 
 def _logical_lines(text: str, position: int) -> tuple[list[str], bool]:
@@ -136,7 +138,7 @@ def _parsed(text: str, start: Location) -> list[Parsed] | None:
             if any(isinstance(node, ast.Return) for node in module.body):
                 return None  # A function's last line has lost its indent.
             lines = reading.encode().split(b"\n")
-            return [_statement(node, lines, start) for node in module.body]
+            return [each for node in module.body for each in _statements_in(node, lines, start)]
     return None
 
 
@@ -149,14 +151,38 @@ def _readings(text: str) -> Iterator[str]:
         yield from (reading for reading in others if reading != text)
 
 
-def _statement(node: ast.stmt, lines: list[bytes], start: Location) -> Parsed:
-    first = first_line(node)
-    own = lines[first - 1 : node.end_lineno]
+def _statements_in(node: ast.stmt, lines: list[bytes], start: Location) -> list[Parsed]:
+    """The statement itself or, for `if __name__ == "__main__":`, each of those under it."""
+    if not (isinstance(node, ast.If) and not node.orelse and _is_main_guard(node.test)):
+        return [describe(_below(start, first_line(node) - 1), _text_of(node, lines), node)]
+    found = []
+    for inner in node.body:
+        text = _outdented(_text_of(inner, lines), inner.col_offset)
+        found.append(describe(_below(start, first_line(inner) - 1), text, inner))
+    return [replace(statement, only_as_main=True) for statement in found]
+
+
+def _is_main_guard(test: ast.expr) -> bool:
+    match test:
+        case ast.Compare(ast.Name("__name__"), [ast.Eq()], [ast.Constant("__main__")]):
+            return True
+    return False
+
+
+def _outdented(text: str, columns: int) -> str:
+    """With so much indent taken off each line but the first, other than within a string."""
+    pattern = rf"{LITERAL.pattern}|(?P<indent>\n[ \t]{{0,{columns}}})"
+    return re.sub(pattern, lambda match: "\n" if match["indent"] else match[0], text, flags=re.S)
+
+
+def _text_of(node: ast.stmt, lines: list[bytes]) -> str:
+    """The lines are bytes, since a node's columns count those."""
+    own = lines[first_line(node) - 1 : node.end_lineno]
     if len(own) == 1:
         own = [own[0][node.col_offset : node.end_col_offset]]
     else:
         own = [own[0][node.col_offset :], *own[1:-1], own[-1][: node.end_col_offset]]
-    return describe(_below(start, first - 1), b"\n".join(own).decode(), node)
+    return b"\n".join(own).decode()
 
 
 def _below(start: Location, lines: int) -> Location:

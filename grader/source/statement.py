@@ -71,7 +71,10 @@ class Parsed(Statement, frozen=True, omit_defaults=True):
     """Whether running it calls nothing, and makes nothing that later code could fill or empty."""
     is_draft: bool = False
     """Whether it is a template, or code that Python would refuse to run."""
+    only_as_main: bool = False
+    """Whether it stands under `if __name__ == "__main__":`, and so is left out of an import."""
     blank_line: int | None = None
+    """The line of its first `???`."""
     docstring_lines: tuple[int, int] = (0, 0)
 
     def for_running(self) -> Statement:

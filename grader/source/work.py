@@ -1,4 +1,4 @@
-"""Reads a submission's files into scripts of statements, and keeps the data that they mention."""
+"""Reads a submission's files into scripts of statements, and keeps the data that they may open."""
 
 import re
 from collections.abc import Iterable, Mapping
@@ -13,15 +13,14 @@ from grader.errors import NeedsAttention
 from grader.records import Location
 from grader.source import magics
 from grader.source.cells import Cell, cells
+from grader.source.data import CODE, data_for
 from grader.source.split import statements
 from grader.source.statement import Parsed
 
-CODE = (".py", ".ipynb")
 TEST = re.compile(r"(.*/)?(test_[^/]*|[^/]*_test|tests/[^/]*)\.py", re.I)
 DEFINITION = re.compile(r"^[ \t>]*(?:def|class) +(\w+) *[(:]", re.M)
 OUTPUT = re.compile(r"_{1,3}|_\d+|Out")
 """IPython's names for the values of earlier cells."""
-LISTS_FOLDERS = {"glob", "iterdir", "listdir", "rglob", "scandir", "walk"}
 
 
 class Script(Struct):
@@ -30,7 +29,7 @@ class Script(Struct):
     file: str
     statements: list[Parsed]
     order_run: list[int] = []
-    """If a notebook's cells were run out of order, its statements' positions in that order."""
+    """If a notebook's cells were run out of order, or not all, the positions of what was run."""
 
     @property
     def stem(self) -> str:
@@ -83,10 +82,10 @@ def read_work(
         name for kata in course.katas for spec in kata.exercises.values() for name in spec.names
     }
     work.strays = [stray for stray in work.strays if stray.name in wanted]
-    fits = {
-        name: data for name, data in files.items() if len(data) <= course.limits.scratch_mb * MB
-    }
-    work.data = _mentioned(work.data | fits, work.scripts)
+    largest = course.limits.scratch_mb * MB
+    fitting = {name: data for name, data in files.items() if len(data) <= largest}
+    every = [statement for script in work.scripts for statement in script.statements]
+    work.data = data_for(every, work.data | fitting)
     return work
 
 
@@ -97,7 +96,6 @@ def original_stem(file: str) -> str:
 
 def _add(work: Work, file: str, found: list[Cell]) -> None:
     script, written = Script(file, []), dict[str, Script]()
-    counted: list[tuple[int, int]] = []
     for cell in found:
         if not cell.is_code:
             place = f"{file}, cell {cell.start.cell}, which is a Markdown or raw cell"
@@ -111,20 +109,29 @@ def _add(work: Work, file: str, found: list[Cell]) -> None:
                 module = written.setdefault(path, Script(path, []))
                 module.statements += statements(magic.body, start)
         else:
-            for statement in statements(cell.text, cell.start):
-                if cell.execution_count is not None:
-                    counted.append((cell.execution_count, len(script.statements)))
-                script.statements.append(statement)
+            script.statements += statements(cell.text, cell.start)
+    counts = {cell.start.cell: cell.execution_count for cell in found}
     if any(OUTPUT.fullmatch(name) for each in script.statements for name in each.reads):
-        _number_outputs(script, found)
-    if counted != sorted(counted):
-        script.order_run = [position for _, position in sorted(counted)]
+        _number_outputs(script, counts)
+    script.order_run = _order_run(script, counts)
     work.scripts += [script, *written.values()]
 
 
-def _number_outputs(notebook: Script, found: list[Cell]) -> None:
+def _order_run(notebook: Script, counts: Mapping[int | None, int | None]) -> list[int]:
+    """Empty if that comes to the same as running every cell from the top."""
+    counted, set_when_run, set_if_run = [], set[str](), set[str]()
+    for position, statement in enumerate(notebook.statements):
+        if (count := counts[statement.start.cell]) is None:
+            set_if_run.update(statement.binds, statement.changes)
+        else:
+            counted.append((count, position))
+            set_when_run.update(statement.binds)
+    is_alike = counted == sorted(counted) and set_when_run.isdisjoint(set_if_run)
+    return [] if is_alike else [position for _, position in sorted(counted)]
+
+
+def _number_outputs(notebook: Script, counts: Mapping[int | None, int | None]) -> None:
     """Mark the last statement of each cell, so that its value is kept."""
-    counts = {cell.start.cell: cell.execution_count for cell in found}
     last_of = {each.start.cell: index for index, each in enumerate(notebook.statements)}
     for cell, index in last_of.items():
         if cell:
@@ -166,23 +173,3 @@ def _age(file: str, course: Course, times: Mapping[str, float]) -> tuple[float, 
     is_katas_own = any(original_stem(file).lower() == kata.name for kata in course.katas)
     copy = re.search(r"[-(](\d{1,6})\)?$", PurePosixPath(file).stem)
     return -times.get(file, 0), not is_katas_own, -int(copy[1]) if copy else 0, file
-
-
-def _mentioned(files: Mapping[str, bytes], scripts: list[Script]) -> dict[str, bytes]:
-    """The files and folders of which a name, a stem or an ending stands in one of the strings."""
-    every = [statement for script in scripts for statement in script.statements]
-    words = {word for s in every for string in s.strings for word in re.split(r"[/\\*]", string)}
-    lists_folders = any(not LISTS_FOLDERS.isdisjoint(s.attributes + s.reads) for s in every)
-    kept = {}
-    for file, data in files.items():
-        path = PurePosixPath(file)
-        endings = {path.name[start:] for start in range(len(path.name) - len(path.suffix) + 1)}
-        in_named_folder = not words.isdisjoint(path.parent.parts)
-        is_data = not file.lower().endswith(CODE)
-        if words & (endings - {""}) or (
-            is_data and (path.stem in words or in_named_folder or lists_folders)
-        ):
-            kept[file] = data
-        elif in_named_folder:
-            kept[f"{path.parent}/"] = b""
-    return kept

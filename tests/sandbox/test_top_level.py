@@ -1,5 +1,7 @@
 """Top-level code runs in the sandbox: what it may do, what is flagged, and that nothing leaks."""
 
+import textwrap
+
 import pytest
 from support import SOLUTION, grade, lost, solution_with
 
@@ -8,6 +10,8 @@ IN_ACCURACY = "def accuracy(X, w, y):\n    {}\n    return np.mean(np.sign(X @ w)
 RIGHT = {
     "stuck in C": f"9 ** 9 ** 9\nTWO = int('2')\n{USES_TWO}",
     "asleep": f"import time\ntime.sleep(99)\nTWO = int('2')\n{USES_TWO}",
+    "shares a block with a loop": f"try:\n{textwrap.indent(SOLUTION, ' ')}\n while True: pass\n"
+    "finally: pass",
     "exits": f"import os\nos._exit(0)\nexit()\ninput()\nTWO = int('2')\n{USES_TWO}",
     "crashes": f"import ctypes\nctypes.string_at(0)\nTWO = int('2')\n{USES_TWO}",
     "makes a folder": "import os\nos.makedirs('runs/a')\n"

@@ -80,6 +80,11 @@ EXPORTS = {
         "TWO = Out[7] + _7 * __",
         SOLUTION.replace("x / 2", "x / TWO"),
     ),
+    "a cell that was never run": notebook(
+        {"source": "TWO = 2", "execution_count": 1},
+        "TWO = 7",
+        {"source": SOLUTION.replace("x / 2", "x / TWO"), "execution_count": 2},
+    ),
     "a constant run last, from a cell above": notebook(
         {"source": "TWO = 2", "execution_count": 9},
         {"source": "TWO = 7", "execution_count": 1},

@@ -70,9 +70,16 @@ NEEDED = {
     "def f():\n    def g(x: Gone): return 2\n    return g(0)\nTWO = f()",
     "beside a blank": "import math; k = ???; TWO = math.sqrt(4)",
     "beside a slip": "TWO = len('a;'); print 'a'",
-    "in a block with a slip": "if __name__ == '__main__':\n    print 'a'\n    import math\n"
-    "    for k in 'ab':\n        FOUR = 4\n        k +\nTWO = math.sqrt(FOUR)",
+    "in a block with a slip": "if __name__ == '__main__':\n    print 'a'\n"
+    "    for k in 'ab':\n        import math\n        k +\nTWO = math.sqrt(4)",
     "under a broken header": "try\n    import math\nexcept:\n    pass\nTWO = math.sqrt(4)",
+    "under the main guard": "if __name__ == '__main__':\n    input()\n"
+    "    TWO = len('''\n a''') - 1\n    while TWO < 0: SPARE",
+    "imported below an accident": "try:\n    input()\n    import math\nfinally:\n    pass\n"
+    "TWO = math.sqrt(4)",
+    "below a warning": "import warnings\nwarnings.simplefilter('error')\nTWO = len('\\d')",
+    "an inner hint": "import pandas as pd\n"
+    "def f():\n    def g(x: pd.Series[int]) -> Gone: return 2\n    return g(0)\nTWO = f()",
     "from another exercise": "TWO = len(feature_weights(np.ones(3), 'ab'))",
 }
 SIGMOIDS = [
@@ -90,6 +97,8 @@ SIGMOIDS = [
     "F = {'a': lambda x: np.tanh(x / 2)}\nsigmoid = F['a']",
     "if True:\n    def sigmoid(x): return np.tanh(x / 2)",
     "def sigmoid(x: Missing) -> torch.Tensor: return np.tanh(x / 2)",
+    "globals()['sigmoid'] = lambda x: np.tanh(x / 2)",
+    "with np.errstate():\n    1 / 0\n    @np.vectorize\n    def sigmoid(x): return np.tanh(x / 2)",
     "def sigmoid(x: ???): return np.tanh(x / 2)",
     "def set_up():\n    global sigmoid\n    def sigmoid(x): return np.tanh(x / 2)\nset_up()",
     "if True:\n    def sigmoid(x): return np.tanh(x / 2)\n    print 'done'",
@@ -119,6 +128,7 @@ MODULES = {
     "circular": ("from a import halve", {"a.py": f"import classifier\n{HALVE}"}),
     "nearest": ("from a import halve", {"a.py": HALVE, "old/a.py": "def halve(x): return x"}),
     "with a slip": ("from a import halve", {"a.py": f"def other(:\n    ???\n{HALVE}"}),
+    "guarded": ("from a import halve", {"a.py": f"{HALVE}if __name__ == '__main__': TWO = 3"}),
     "inside a function": ("def halve(x):\n    import a\n    return a.halve(x)", {"a.py": HALVE}),
 }
 SPARE = [
@@ -355,13 +365,15 @@ def test_an_answer_that_would_draw_for_too_long_draws_each_picture_once():
     assert scored.first_try("sigmoid").program.draws_once
 
 
-def test_only_the_data_that_is_named_goes_along():
-    files = {
-        "classifier.py": SOLUTION + "def loss(X, w, y): open('in/a.csv')",
-        "a.csv": "",
-        "b.csv": "",
-    }
+def test_code_that_opens_nothing_gets_only_the_files_that_it_names():
+    files = {"classifier.py": f"{SOLUTION}print('in/a.csv')", "a.csv": "", "b.csv": ""}
     assert list(scoring(files).work.data) == ["a.csv"]
+
+
+@pytest.mark.parametrize("path", ["'in/k%d' % 2", "'IN/K2'", r"r'in\k2'", "open('name').read()"])
+def test_a_file_is_found_however_its_path_is_spelt(path):
+    source = f"TWO = int(open({path}).read())\n{USES_TWO}"
+    assert faults({"classifier.py": source, "in/k2": "2", "name": "in/k2"}, carry=False) == {}
 
 
 def test_a_default_that_could_not_load_is_an_error_once_it_is_used():
