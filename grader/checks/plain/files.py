@@ -5,6 +5,7 @@ import re
 import unittest
 import warnings
 from collections.abc import Iterator
+from contextlib import chdir
 from dataclasses import dataclass, field
 from functools import partial
 from importlib.util import decode_source
@@ -84,9 +85,10 @@ class TestFile:
     def _run(self, path: Path) -> dict[str, Any]:
         module = ModuleType(path.stem)
         vars(module).update(__builtins__=self.environment, __file__=str(path))
-        with self.environment.importing(), warnings.catch_warnings():
+        code = compile_test(decode_source(path.read_bytes()), str(path))
+        with self.environment.importing(), chdir(self.kata.folder), warnings.catch_warnings():
             warnings.filterwarnings("ignore", "Unknown pytest.mark")
-            execute(compile_test(decode_source(path.read_bytes()), str(path)), module)
+            execute(code, module)
         return vars(module)
 
     def students_name(self, value: Any) -> str | None:

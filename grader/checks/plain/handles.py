@@ -167,8 +167,9 @@ def _special(name: str) -> Callable[..., Any]:
 def _call(self: Handle, /, *args: Any, **kwargs: Any) -> Any:
     if is_blind(self) and (args or kwargs):
         raise _not_data(self)
-    place = place_after(held(self).place, "()")
-    return _derived(self, "__call__", self, args, tuple(kwargs.items()), place=place)
+    place, local = place_after(held(self).place, "()"), held(self).session.for_the_worker
+    keywords = tuple((name, local(value)) for name, value in kwargs.items())
+    return _derived(self, "__call__", self, tuple(map(local, args)), keywords, place=place)
 
 
 def _array(self: Handle, dtype: Any = None, copy: Any = None) -> Any:

@@ -2,11 +2,12 @@
 
 import copy
 import io
+import os
 import sys
 import warnings
 from collections.abc import Callable
 from contextlib import suppress
-from pathlib import Path
+from pathlib import Path, PurePath
 from types import CellType
 from typing import Any, ClassVar, NoReturn
 
@@ -71,6 +72,7 @@ class Session:
         """Whether the answer's draws move the test's generators too."""
 
         self.folder: ambient.Folder | None = None
+        self.kata_folder: Path | None = None
         self.instructors_files = set(given_files)
         """Those that the answer has not written over."""
         self.answers_files: set[Path] = set()
@@ -127,6 +129,15 @@ class Session:
     @property
     def holds_handles(self) -> bool:
         return self._handles_read > 0
+
+    def for_the_worker(self, value: Any) -> Any:
+        """A path into the kata's folder, or the test's, becomes one into the worker's own."""
+        is_path = type(value) is str or issubclass(type(value), PurePath)
+        if is_path and os.path.isabs(value):  # noqa: PTH117
+            for folder in filter(None, [self.kata_folder, self.folder and self.folder.root]):
+                if Path(value).is_relative_to(folder):
+                    return type(value)(Path(value).relative_to(folder))
+        return value
 
     def accident_behind(self, error: BaseException | None) -> Accident | None:
         """If the answer raised `error`, its account of where."""

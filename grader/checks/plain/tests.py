@@ -86,6 +86,7 @@ class PlainTest:
     ) -> Outcome:
         files = self._given_files
         session = Session(ask, list(files) if self._uses_files else [], set(given_modules(files)))
+        session.kata_folder = self._file.kata.folder
         conditions = Conditions(self._title, limits, self._seed, precedent, self._uses_random)
         with ExitStack() as stack:
             stack.callback(session.undo_changes)
