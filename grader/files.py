@@ -37,12 +37,12 @@ def files_in(folder: Path, wanted: Callable[[Path], bool] = bool) -> dict[str, b
 
 
 def digest(parts: Iterable[bytes]) -> bytes:
-    """Of several contents, in order. Moving bytes from one to the next changes it."""
+    """A hash of several contents, in order. Moving bytes from one to the next changes it."""
     return hashlib.sha256(b"".join(hashlib.sha256(part).digest() for part in parts)).digest()
 
 
 def engine_digest() -> bytes:
-    """Of the grader's own source, whatever its line ends."""
+    """A hash of the grader's own source, whatever its line ends."""
     sources = files_in(Path(__file__).parent, lambda path: path.suffix == ".py")
     return digest(source.replace(b"\r", b"") for source in sources.values())
 

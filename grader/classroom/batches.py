@@ -11,6 +11,7 @@ from grader.classroom.run import Arrival, Run
 from grader.course.model import Course, Kata, total
 from grader.errors import UserError
 from grader.gradebook.absentees import ON_ROSTER
+from grader.gradebook.ids import finder
 from grader.gradebook.lateness import has_times
 from grader.gradebook.policy import reset
 from grader.gradebook.worksheet import take_missing_times
@@ -40,6 +41,8 @@ class Batch:
 
     def add(self, arrivals: list[Arrival], layout: str, insisted: Collection[str]) -> Results:
         """The whole class's results, not yet scored. `insisted` are the ids given with --use."""
+        sent = {arrival.id for arrival in arrivals}
+        self._refuse_respelled_ids(sent, insisted)
         for student in self._known.values():
             reset(student)
         counted = [each for each in arrivals if each.id in insisted or self._counts(each)]
@@ -53,11 +56,21 @@ class Batch:
         say(f"Regraded {self._run.graded}; the others are unchanged.")
         results.layout = self._class_layout(layout, len(results.students))
         self._carry_over(results)
-        self._keep_the_rest(results, sent={arrival.id for arrival in arrivals})
+        self._keep_the_rest(results, sent)
         if has_times(results) and not has_times(self._previous):
             results.policy.untimed |= {id: self._known[id].work for id in self.bystanders}
         take_missing_times(results)
         return results
+
+    def _refuse_respelled_ids(self, sent: set[str], insisted: Collection[str]) -> None:
+        """Taking `S001` or `71` for a newcomer would leave `s001` or `0071` their old score."""
+        find = finder(each for each in self._known.values() if each.layout != ON_ROSTER)
+        for id in sorted(sent.difference(self._known, insisted)):
+            if (twin := find(id)) and twin.id not in sent:
+                raise UserError(
+                    f"{id} is not in the class, but {twin.id} is. If they are one student, rename "
+                    f"the work to {twin.id}. If they are two, add --use {id}."
+                )
 
     def _counts(self, arrival: Arrival) -> bool:
         """Whether this is the student's work that is to be graded, of all that has come."""

@@ -1,5 +1,6 @@
 """The results folder: its lock, its seed and cases, and a journal from which a run resumes."""
 
+import gc
 import hashlib
 import os
 import pickle
@@ -43,12 +44,15 @@ def course_files(course: Course, katas: list[Kata]) -> dict[str, bytes]:
 
 def read_results(folder: Path) -> Results | None:
     path = folder / RESULTS
+    gc.disable()  # A large record is a million objects, none of them garbage.
     try:
         results = _decode(path.read_bytes())
     except FileNotFoundError:
         return None
     except (msgspec.DecodeError, UnicodeError) as error:
         raise UserError(f"{path} is not a result of this grader's: {error}") from error
+    finally:
+        gc.enable()
     upgrade(results)
     Places(folder).put_paths_in(results)
     return results

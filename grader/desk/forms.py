@@ -154,6 +154,7 @@ def _is_in_use(cohort: Cohort, item: RubricItem) -> bool:
 
 
 def _kinds(row: Adjustment) -> list[bool]:
+    """Which of its fields the row fills in."""
     facts = [row.exercise, row.score is not None, row.points, row.due, row.submitted]
     return [*map(bool, facts), row.excuse_late]
 

@@ -128,4 +128,4 @@ def _likeness(result: ExerciseResult, grouping: Grouping) -> Hashable:
         return verdict
     if grouping is Grouping.CHECK:
         return verdict, bool(result.waiting_on) or text.rule(result)
-    return verdict, result.behaviour or result.answer_digest()
+    return verdict, result.behaviour or (result.answer_digest(), result.message)

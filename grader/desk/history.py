@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from datetime import datetime
 
+from grader.gradebook.adjustments import terms
 from grader.records import Adjustment, Decisions, RubricItem, Undo
 from grader.reports import text
 
@@ -38,17 +39,8 @@ def history(decisions: Decisions) -> list[Entry]:
 
 
 def effects(row: Adjustment, items: list[RubricItem]) -> str:
-    """What a row does, given its rubric items: "3 points, -1 No units"."""
-    parts = []
-    if row.score is not None:
-        parts.append(text.plural(row.score, "point"))
+    """What a row does, given its rubric items: "score set to 3, -1 No units"."""
+    parts = [*terms(row), *(f"{text.signed(item.points)} {item.text}" for item in items)]
     if row.points:
         parts.append(f"{text.signed(row.points)} to the score")
-    parts += [f"{text.signed(item.points)} {item.text}" for item in items]
-    if row.due:
-        parts.append(f"extension to {text.when(row.due)}")
-    if row.submitted:
-        parts.append(f"submitted {text.when(row.submitted)}")
-    if row.excuse_late:
-        parts.append("lateness excused")
     return ", ".join(parts) or "no change of points"

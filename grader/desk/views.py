@@ -85,6 +85,7 @@ class Views:
             student=student,
             groups=groups,
             place=place,
+            left=sum(each.state.is_open for each in groups),
             alone=alone,
             members=group.members,
             mistakes=group.by_outputs(),

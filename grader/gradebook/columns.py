@@ -45,7 +45,7 @@ def student_rows(table: Table) -> list[Row]:
 
 
 def _is_footer(row: Row, id_columns: list[int]) -> bool:
-    """A student called Sum has an id as well."""
+    """Whether it begins with a word such as `Mean`. A student called Sum has an id as well."""
     label = next(filter(None, map(plain, row.cells)), "")
     has_id = any(plain(row[column]) not in ("", label) for column in id_columns)
     return bool(re.fullmatch(FOOT_LABELS, label)) and not has_id

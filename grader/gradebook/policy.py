@@ -49,7 +49,7 @@ class Scorer:
 
     def score(self, student: StudentResult) -> None:
         reset(student)
-        rows: dict[str, list[Adjustment]] = defaultdict(list)
+        rows: dict[str, list[Adjustment]] = defaultdict(list)  # by exercise; "" for the whole
         for row in self.ledger.rows(student.id):
             rows[row.exercise].append(row)
         overall = rows.pop("", [])

@@ -74,6 +74,7 @@ class TextSheet:
         row.raw = sep.join(cells) + row.raw[len(body) :]
 
     def encode(self) -> bytes:
+        """In the file's own encoding, provided that this gives every other byte back."""
         _, encoding, has_bom = self._source
         if encoding in ("utf_16", "utf_32"):
             encoding += "_le" if self._data.startswith(b"\xff\xfe") else "_be"

@@ -30,7 +30,7 @@ class _Upload(NamedTuple):
 
 
 def canvas(entries: list[Entry]) -> list[Part]:
-    """The pattern is loose, so it must explain a third of the entries, and make sense."""
+    """Other files have numbers in their names too, so a third of the entries must fit."""
     certain: list[Part] = []
     others: list[Entry] = []
     for entry in entries:
@@ -92,35 +92,39 @@ def _consistent(uploads: list[_Upload]) -> list[Part]:
 
 
 def _only_looks_alike(parts: list[Part]) -> bool:
-    """In `sec_1_1001_hw.py` the "user" is a section, and the "attachment" is the student."""
+    """In `sec_1_1001_hw.py` the "user" is a section, and the "attachment" is the student.
+
+    Stops if it cannot be told whether the names are of that kind.
+    """
     if len(parts) < 2 or any(part.late or re.search(UUID, part.file) for part in parts):
         return False
+    users = {part.id for part in parts}
     copies = Counter((part.id, part.file) for part in parts)
     with_copies = {id for (id, _), count in copies.items() if count > 1}
-    if 2 * len(with_copies) > len({part.id for part in parts}):
-        return True  # Canvas gives no two of a user's files one name.
-    users = defaultdict(list)
+    is_odd = len({part.name for part in parts}) == 1 or all(int(id) < 10 for id in users)
+    is_coursework = all(COURSEWORK.fullmatch(p.name) or YEAR.fullmatch(p.id) for p in parts)
+    # Canvas gives no two of a user's files one name.
+    if 2 * len(with_copies) > len(users) or (with_copies and (is_odd or is_coursework)):
+        return True
+    if (is_odd and is_coursework) or _users_may_be_several(parts, is_odd):
+        raise UserError(
+            f"Cannot tell whose {parts[0].entry.name} is: it is named like a file of Canvas's "
+            f"user {parts[0].id}, but that may be a number that several students share. Name each "
+            "student's file or folder by their id alone."
+        )
+    return False
+
+
+def _users_may_be_several(parts: list[Part], one_is_enough: bool) -> bool:
+    """Whether each "user", or else one, has files of several owners on the same exercises."""
+    by_user = defaultdict(list)
     for part in parts:
         if holds_code(part.entry):
-            users[part.id].append(part)
-    has_one_name = len({part.name for part in parts}) == 1
-    has_small_ids = all(int(part.id) < 10 for part in parts)
-    is_coursework = all(COURSEWORK.fullmatch(p.name) or YEAR.fullmatch(p.id) for p in parts)
-    is_odd = has_one_name or has_small_ids
-    if with_copies and (is_odd or is_coursework):
-        return True
-    if sum(map(len, users.values())) < 3:  # These may well be two versions of one's work.
-        may_be_several = False
-    else:
-        rivalries = (are_rivals(files) for files in users.values())
-        may_be_several = any(rivalries) if is_odd else len(users) > 1 and all(rivalries)
-    if not (may_be_several or (is_odd and is_coursework)):
+            by_user[part.id].append(part)
+    if sum(map(len, by_user.values())) < 3:  # These may well be two versions of one's work.
         return False
-    raise UserError(
-        f"Cannot tell whose {parts[0].entry.name} is: it is named like a file of Canvas's user "
-        f"{parts[0].id}, but that may be a number that several students share. Name each "
-        "student's file or folder by their id alone."
-    )
+    rivalries = map(are_rivals, by_user.values())
+    return any(rivalries) if one_is_enough else len(by_user) > 1 and all(rivalries)
 
 
 def _as_students_named_them(parts: list[Part]) -> list[Part]:

@@ -42,7 +42,7 @@ def read_files(submission: Submission, limits: Limits) -> Files:
     reader, uploaded = _Reader(limits), dict(submission.uploaded)
     for path, entry in sources:
         reader.upload_time = uploaded[path].timestamp() if path in uploaded else None
-        reader.visit(path, entry, depth=0, is_all=len(sources) == 1)
+        reader.visit(path, entry, depth=0, is_root=len(sources) == 1)
     reader.keep_large_files()
 
     notes = [f"Skipped {briefly(paths, 5)}: {why}." for why, paths in reader.skipped.items()]
@@ -72,15 +72,15 @@ class _Reader:
         self.too_large = f"it is not code, and does not fit in the {limits.unpacked_mb} MB limit"
         self.tars = TarRepacker(self.bytes_left)
 
-    def visit(self, path: str, entry: Entry, depth: int, is_all: bool) -> None:
-        """`entry` lies in `depth` of the student's archives. It `is_all` if it holds everything."""
+    def visit(self, path: str, entry: Entry, depth: int, is_root: bool) -> None:
+        """`depth` counts the archives around `entry`. It `is_root` if all the work is in it."""
         try:
             if entry.is_folder:
-                inside = entry.wanted(is_all=is_all)
+                inside = entry.wanted(is_root=is_root)
                 for each in inside:
-                    self.visit(join(path, each.name), each, depth, is_all and len(inside) == 1)
+                    self.visit(join(path, each.name), each, depth, is_root and len(inside) == 1)
             else:
-                self.visit_file(path, entry, depth, is_all)
+                self.visit_file(path, entry, depth, is_root)
         except UNREADABLE as error:
             problem = f"{path or entry.name} cannot be read: {cause(error)}."
             if code_name(path):
@@ -89,7 +89,7 @@ class _Reader:
             if entry.is_folder or is_zip(entry.name) or is_tar(entry.name):
                 self.unreadable.append(problem)
 
-    def visit_file(self, path: str, entry: Entry, depth: int, is_all: bool) -> None:
+    def visit_file(self, path: str, entry: Entry, depth: int, is_root: bool) -> None:
         self.files_left -= bool(path)  # a zip that only wraps the work is not one of its files
         if self.files_left < 0:
             raise NeedsAttention(f"The submission has over {self.limits.files} files, the limit.")
@@ -99,7 +99,7 @@ class _Reader:
         elif is_zip(entry.name) or is_tar(entry.name):
             if depth == self.limits.archive_depth:
                 raise NeedsAttention(f"{path}: archives are nested over {depth} deep, the limit.")
-            self.visit_archive(path, entry, depth, is_all)
+            self.visit_archive(path, entry, depth, is_root)
         elif code_name(path) or entry.size <= MB:
             file = self.read(name, entry)
             self.spend(len(file.data))
@@ -109,15 +109,15 @@ class _Reader:
         else:
             self.skipped[self.too_large].append(name)
 
-    def visit_archive(self, path: str, entry: Entry, depth: int, is_all: bool) -> None:
+    def visit_archive(self, path: str, entry: Entry, depth: int, is_root: bool) -> None:
         if is_zip(entry.name) and entry.member is None:
-            return self.visit(path, unzip(entry.place[0]), depth + 1, is_all)
+            return self.visit(path, unzip(entry.place[0]), depth + 1, is_root)
         with SpooledTemporaryFile(8 * MB) as copy:
             if is_tar(entry.name):
                 self.tars.repack(entry, copy)
             else:
                 self.copy_zip(entry, copy, depth)
-            return self.visit(path, unzip(entry.place[0], copy), depth + 1, is_all)
+            return self.visit(path, unzip(entry.place[0], copy), depth + 1, is_root)
 
     def copy_zip(self, entry: Entry, copy: SpooledTemporaryFile[bytes], depth: int) -> None:
         # What it takes up in the class's zip is free, as on disk: it may be mostly a `.venv`.

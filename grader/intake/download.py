@@ -11,7 +11,7 @@ from grader.intake.gradescope import METADATA
 from grader.intake.layouts import GIT_CLASSROOM, Platform, recognise
 from grader.intake.names import briefly, is_zip
 from grader.intake.part import Part
-from grader.intake.plain import is_work, names_in, odd_ones, whole
+from grader.intake.plain import as_student, is_work, names_in, odd_ones
 from grader.intake.sections import find_sections, unwrap
 from grader.intake.submission import Submission, assemble
 from grader.intake.tree import UNREADABLE, Entry, Place, cause, class_zip, on_disk
@@ -27,7 +27,7 @@ class Download:
 
 
 @dataclass
-class _Sorted:
+class _Entries:
     """The entries of a class or a section, by what is known of their owners."""
 
     layout: str
@@ -48,7 +48,7 @@ def open_class(path: Path, familiar: Collection[str] = ()) -> Download:
         entries, notes = unwrap(root if root.is_folder else class_zip(root.place[0]), familiar)
     except UNREADABLE as error:
         raise UserError(f"Cannot read {path}: {cause(error)}") from error
-    found = _sort(entries, familiar)
+    found = _classify(entries, familiar)
     students = defaultdict(list)
     for part in found.named + found.loose:
         students[part.id].append(part)
@@ -65,14 +65,14 @@ def one_submission(path: Path) -> Submission:
         entry = on_disk(path.resolve())
     except OSError as error:
         raise UserError(f"Cannot read {path}: {error.strerror}") from error
-    return assemble([whole(entry)])
+    return assemble([as_student(entry)])
 
 
-def _sort(entries: list[Entry], familiar: Collection[str]) -> _Sorted:
+def _classify(entries: list[Entry], familiar: Collection[str]) -> _Entries:
     layout, named = recognise(entries)
     claimed: set[Place] = {part.entry.place for part in named}
     rest = [entry for entry in entries if entry.place not in claimed and entry.name != METADATA]
-    loose = [whole(entry) for entry in rest if is_work(entry)]
+    loose = [as_student(entry) for entry in rest if is_work(entry)]
     claimed = {part.entry.place for part in loose}
     strays = [entry.name for entry in rest if entry.place not in claimed]
     sections, doubts = find_sections(loose, familiar)
@@ -81,16 +81,16 @@ def _sort(entries: list[Entry], familiar: Collection[str]) -> _Sorted:
         for part in loose
         if part.entry.name not in sections
     ]
-    found = _Sorted(layout, named, loose, strays, notes=list(doubts.values()))
+    found = _Entries(layout, named, loose, strays, notes=list(doubts.values()))
     if sections:
         found.notes.append(f"Taken as sections, with students inside: {', '.join(sections)}.")
     for name, inner in sections.items():
-        _add_section(found, name, _sort(inner, familiar))
+        _add_section(found, name, _classify(inner, familiar))
     return found
 
 
-def _add_section(found: _Sorted, name: str, section: _Sorted) -> None:
-    """Only within one platform is an id sure to be the same person in two places."""
+def _add_section(found: _Entries, name: str, section: _Entries) -> None:
+    """Stops at an id that is in two sections, unless one platform gave it in both."""
     if found.named and section.named and found.layout != section.layout:
         raise UserError(
             f"{name} is a download from {section.layout}, and the rest from {found.layout}. "
@@ -116,7 +116,8 @@ def _are_clones(parts: list[Part]) -> bool:
     return 2 * sum(".git" in names_in(part.entry) for part in parts) >= len(parts)
 
 
-def _title(found: _Sorted) -> str:
+def _title(found: _Entries) -> str:
+    """What the platform calls the assignment. Stops if one student's work is for several."""
     if found.layout == Platform.GRADESCOPE:
         path, keys = found.named[0].entry.place
         numbers = re.findall(r"assignment_\d+(?=_export)", "/".join([path.as_posix(), *keys]))
@@ -134,7 +135,8 @@ def _title(found: _Sorted) -> str:
     return everyone.pop() if len(everyone) == 1 else ""
 
 
-def _ownerless(found: _Sorted) -> list[str]:
+def _ownerless(found: _Entries) -> list[str]:
+    """Notes on the entries that are nobody's, or that may have been taken for a student."""
     notes = []
     if found.strays:
         notes.append(f"Left out, as no student's work: {', '.join(found.strays)}.")

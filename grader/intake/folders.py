@@ -14,7 +14,7 @@ from grader.errors import UserError
 from grader.intake.layouts import recognise
 from grader.intake.names import briefly, is_tar, is_zip
 from grader.intake.part import Part
-from grader.intake.plain import ID_LIKE, holds_code, is_work, whole
+from grader.intake.plain import ID_LIKE, as_student, holds_code, is_work
 from grader.intake.rivals import are_alike, are_rivals, is_label, owner_named
 from grader.intake.tars import TarRepacker
 from grader.intake.tree import UNREADABLE, Entry, class_zip, unzip
@@ -56,7 +56,7 @@ def inside(entry: Entry) -> list[Entry]:
             return entry.children()
         if not entry.refusal and (is_zip(entry.name) or is_tar(entry.name)):
             found = _opened(entry).children()
-            is_wrapped = [each.name for each in found] == [whole(entry).id]
+            is_wrapped = [each.name for each in found] == [as_student(entry).id]
             return found[0].children() if is_wrapped else found
     return []
 
@@ -76,7 +76,7 @@ def _unwrapped(entry: Entry) -> list[Entry]:
     """As `inside`, below folders that only wrap the rest."""
     found = inside(entry)
     for _ in range(MOST_WRAPPERS):
-        if len(found) != 1 or ID_LIKE.fullmatch(whole(found[0]).id):
+        if len(found) != 1 or ID_LIKE.fullmatch(as_student(found[0]).id):
             break
         found = inside(found[0]) or found
     return found
@@ -84,7 +84,7 @@ def _unwrapped(entry: Entry) -> list[Entry]:
 
 def _members(entries: list[Entry]) -> list[Part]:
     """What would be the students, if these entries were a section's."""
-    return [whole(entry) for entry in entries if is_work(entry) and holds_code(entry)]
+    return [as_student(entry) for entry in entries if is_work(entry) and holds_code(entry)]
 
 
 class Folder:

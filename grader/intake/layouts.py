@@ -44,7 +44,10 @@ class Platform(StrEnum):
 
 
 def moodle(entries: list[Entry]) -> list[Part]:
-    """The number is a participant's or a team's. The team of those who have none lacks one."""
+    """As in `Given Family_123_assignsubmission_file/`. The number is a participant's or a team's.
+
+    Those who are in no team share a default one, which has only a name.
+    """
     parts = []
     for entry in entries:
         if match := MOODLE.fullmatch(entry.name):
@@ -61,7 +64,11 @@ def _moodle_feedback_name(name: str, number: str) -> str:
 
 
 def blackboard(entries: list[Entry]) -> list[Part]:
-    """Both the assignment and the user name may hold underscores. A receipt settles it."""
+    """As in `Title_user_attempt_2027-03-01-22-05-00_work.py`.
+
+    The title and the user name may both hold underscores. The user name is read from the
+    attempt's `.txt` receipt, or else is what follows the title that all entries share.
+    """
     found = [(entry, match) for entry in entries if (match := BLACKBOARD.fullmatch(entry.name))]
     shared = commonprefix([match[1] for _, match in found])  # noqa: RUF071 (not paths)
     title = shared.rpartition("_")[0]
@@ -84,7 +91,7 @@ def blackboard(entries: list[Entry]) -> list[Part]:
 
 
 def brightspace(entries: list[Entry]) -> list[Part]:
-    """A site may put a user name or campus id before the name. It is kept there."""
+    """As in `501-77 - Given Family - Mar 1, 2027 1005 PM/`, for user 501 and assignment 77."""
     parts = []
     for entry in entries:
         if match := BRIGHTSPACE.fullmatch(entry.name):

@@ -14,7 +14,7 @@ HANDOUT = re.compile(r"readme|syllabus|instructions|assignment|rubric|handout|no
 ID_LIKE = re.compile(r"[a-z]{0,3}\d{3,}|student.?\d+|s\d+", re.I)
 
 
-def whole(entry: Entry) -> Part:
+def as_student(entry: Entry) -> Part:
     """An entry that is all one student's, whose id is its name without the extension."""
     if entry.is_folder:
         return Part(entry, entry.name, "")
@@ -51,7 +51,7 @@ def holds_code(entry: Entry) -> bool:
     if not entry.is_folder:
         return bool(code_name(entry.name) or is_zip(entry.name) or is_tar(entry.name))
     with suppress(OSError):
-        return any(map(holds_code, entry.wanted(is_all=True)))
+        return any(map(holds_code, entry.wanted(is_root=True)))
     return False
 
 

@@ -1,4 +1,8 @@
-"""One student's files do different things. Several students' files answer the same exercises."""
+"""Tells one student's files from several students'.
+
+`fit.py` and `plot.py` do different things. `ab.py` and `cd.py` are *rivals* if both define `loss`:
+they are named for different owners, and answer the same exercises.
+"""
 
 import re
 from collections import Counter
@@ -89,7 +93,7 @@ def _answered(entry: Entry) -> set[bytes]:
         each = waiting.pop()
         with suppress(*UNREADABLE):
             if each.is_folder:
-                waiting += each.wanted(is_all=False)
+                waiting += each.wanted(is_root=False)
             elif code_name(each.name) and not each.refusal:
                 files_read += 1
                 found.update(ANSWERED.findall(each.read(MB)))

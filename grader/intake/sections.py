@@ -15,7 +15,7 @@ from grader.intake.folders import OTHER_GROUPING, Folder, inside, is_letter, is_
 from grader.intake.gradescope import METADATA
 from grader.intake.layouts import Platform, recognise
 from grader.intake.part import Part
-from grader.intake.plain import ID_LIKE, is_work, whole
+from grader.intake.plain import ID_LIKE, as_student, is_work
 from grader.intake.rivals import are_alike
 from grader.intake.tree import Entry
 
@@ -52,7 +52,7 @@ def unwrap(root: Entry, familiar: Collection[str]) -> tuple[list[Entry], list[st
 def _is_class(name: str, inner: list[Entry], familiar: Collection[str]) -> bool:
     if any(entry.name == METADATA for entry in inner) or recognise(inner)[1]:
         return True
-    parts = [whole(entry) for entry in inner if is_work(entry)]
+    parts = [as_student(entry) for entry in inner if is_work(entry)]
     if sum(bool(ID_LIKE.fullmatch(part.id)) for part in parts) > 1:
         return True
     if ID_LIKE.fullmatch(name):

@@ -2,9 +2,11 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
+from typing import NamedTuple
 
 from grader.intake.names import briefly, code_name
 from grader.intake.part import Part
@@ -31,6 +33,16 @@ class Submission:
     """Canvas's number for the newest file."""
 
 
+class _Choice(NamedTuple):
+    """Which of a student's parts are graded."""
+
+    parts: list[Part]
+    notes: list[str]
+    """For the student."""
+    doubt: str
+    """Why the choice cannot be trusted, if it cannot."""
+
+
 def assemble(parts: list[Part]) -> Submission:
     """`parts` are all one student's."""
     in_uploads = parts[0].adds and len({(part.time, part.unread_time) for part in parts}) > 1
@@ -39,21 +51,29 @@ def assemble(parts: list[Part]) -> Submission:
     if several and not all(part.file for part in graded):
         notes.append(f"Read together: {briefly((part.entry.name for part in graded), 5)}.")
     # A report that follows the code does not make the code late.
-    timed = [part for part in graded if holds_code(part.entry)] if in_uploads else []
-    times = [part.time for part in timed or graded if part.time]
-    is_time_known = times and not any(part.unread_time for part in timed or graded)
+    code = [part for part in graded if holds_code(part.entry)] if in_uploads else []
     return Submission(
         id=parts[0].id,
         name=parts[0].name,
-        submitted=max(times) if is_time_known else None,
+        submitted=_last_time(code or graded),
         late=any(part.late for part in graded),
         notes=tuple(notes),
         sources=tuple((p.file or (p.entry.name if several else ""), p.entry.place) for p in graded),
-        doubt=doubt or max(part.doubt for part in graded),
+        doubt=doubt or _any_of(part.doubt for part in graded),
         feedback_name=min(graded, key=_suits_feedback).feedback_name,
         uploaded=tuple((part.file, part.time) for part in graded if in_uploads and part.time),
         attachment=max(part.attachment for part in graded),
     )
+
+
+def _any_of(doubts: Iterable[str]) -> str:
+    return next(filter(None, doubts), "")
+
+
+def _last_time(parts: list[Part]) -> datetime | None:
+    if any(part.unread_time for part in parts):
+        return None
+    return max((part.time for part in parts if part.time), default=None)
 
 
 def _suits_feedback(part: Part) -> int:
@@ -63,19 +83,19 @@ def _suits_feedback(part: Part) -> int:
     return next((i for i, suffix in enumerate(suffixes) if name.endswith(suffix)), len(suffixes))
 
 
-def _latest_attempt(parts: list[Part]) -> tuple[list[Part], list[str], str]:
-    """The parts to grade, notes for the student, and why they cannot be graded."""
+def _latest_attempt(parts: list[Part]) -> _Choice:
+    """For a platform on which each attempt replaces the one before."""
     times = sorted({part.time for part in parts if part.time})
     last = times.pop() if times else None
     latest = [part for part in parts if part.time in (None, last)]
     latest = [part for part in latest if not part.aside] or latest
     earlier = ", ".join(map(str, times))
     notes = [f"Graded the latest attempt ({last}), not the earlier: {earlier}."] if times else []
-    return latest, notes, _unknown_order(parts)
+    return _Choice(latest, notes, _unknown_order(parts))
 
 
-def _newest_files(uploads: list[Part]) -> tuple[list[Part], list[str], str]:
-    """As `_latest_attempt`, where an upload replaces only the earlier files of the same names."""
+def _newest_files(uploads: list[Part]) -> _Choice:
+    """For a platform on which an upload replaces only the earlier files of the same names."""
     versions = defaultdict(list)
     for upload in uploads:
         for part in _files_of(upload):
@@ -91,13 +111,13 @@ def _newest_files(uploads: list[Part]) -> tuple[list[Part], list[str], str]:
     notes = [f"Read the uploads of {briefly(times, 5)} together."]
     if replaced:
         notes.append(f"Not graded, since a later upload replaced it: {briefly(replaced, 5)}.")
-    return kept or uploads, notes, max(map(_unknown_order, versions.values()), default="")
+    return _Choice(kept or uploads, notes, _any_of(map(_unknown_order, versions.values())))
 
 
 def _files_of(upload: Part) -> list[Part]:
     if not upload.file and upload.entry.is_folder:
         with suppress(OSError):  # Reading the folder as a whole then reports the cause.
-            inside = upload.entry.wanted(is_all=True)
+            inside = upload.entry.wanted(is_root=True)
             return [upload._replace(entry=entry, file=entry.name) for entry in inside]
     return [upload]
 

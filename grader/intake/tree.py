@@ -49,12 +49,16 @@ class Entry:
             return {entry.name for entry in self.members.values()}
         return {path.name for path in self.place[0].iterdir()} if self.is_folder else set()
 
-    def wanted(self, *, is_all: bool) -> list["Entry"]:
-        """The children that no tool made. This folder `is_all` if it holds a whole submission."""
+    def wanted(self, *, is_root: bool) -> list["Entry"]:
+        """The children that are not caches or environments.
+
+        A virtual environment is left out whole, unless it `is_root`: all the student's work is
+        in this folder.
+        """
         found = self.children()
         if any(entry.name in ENVIRONMENT_MARKS for entry in found):
             # After `python -m venv .` the work lies beside the environment's own folders.
-            found = [e for e in found if is_all and e.name.lower() not in ENVIRONMENT_FOLDERS]
+            found = [e for e in found if is_root and e.name.lower() not in ENVIRONMENT_FOLDERS]
         return [
             entry
             for entry in found
@@ -86,7 +90,7 @@ class Entry:
 
 
 def cause(error: Exception) -> str:
-    """Without the instructor's own paths, since the student reads it too."""
+    """Why a file cannot be read. The student sees this, so it names no path."""
     return getattr(error, "strerror", None) or str(error) or "it is cut short"
 
 
@@ -134,7 +138,7 @@ def _child(folder: Entry, key: str, *, is_folder: bool) -> Entry:
 
 
 def class_zip(path: Path) -> Entry:
-    """The zip's index is read once in each process, since forks would share a file's offset."""
+    """A zip on disk, as a folder. Each process opens it once: forks would share its offset."""
     status = path.stat()
     return _indexed(path, os.getpid(), status.st_mtime_ns, status.st_size)
 
@@ -145,6 +149,7 @@ def _indexed(path: Path, *_version: int) -> Entry:
 
 
 def find(place: Place) -> Entry:
+    """The entry that is there, for a process that was sent only its place."""
     path, keys = place
     entry = class_zip(path) if keys else on_disk(path)
     for key in keys:

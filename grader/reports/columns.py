@@ -98,8 +98,10 @@ COLUMNS = [
     Column(_raw_score, in_csv="raw_score"),
     Column(lambda student: _raw_score(student) if student.changes else None, on_page="Raw"),
     Column(lambda student: student.notes, in_csv="notes"),
-    Column(lambda student: text.when(handed_in(student)), in_csv="submitted", on_page="Submitted"),
-    Column(lambda student: text.when(student.due), in_csv="due"),
+    Column(
+        lambda student: text.show_time(handed_in(student)), in_csv="submitted", on_page="Submitted"
+    ),
+    Column(lambda student: text.show_time(student.due), in_csv="due"),
     Column(lambda student: student.days_late, in_csv="days_late"),
     Column(_changes, in_csv="changes"),
     Column(doubts, in_csv="flags"),

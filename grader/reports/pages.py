@@ -1,5 +1,6 @@
 """The feedback pages and the class report. Each is one file that loads nothing."""
 
+import html
 import re
 from base64 import b64encode
 from collections import defaultdict
@@ -7,13 +8,14 @@ from functools import cache, lru_cache
 from hashlib import sha256
 from pathlib import Path
 from typing import Any, NamedTuple
+from urllib.parse import quote
 
 import msgspec
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup, escape
 from msgspec.structs import replace
 
-from grader.records import ExerciseResult, Picture, Results, StudentResult, Written
+from grader.records import Absentee, ExerciseResult, Picture, Results, StudentResult, Written
 from grader.reports import columns, text
 from grader.reports.listing import graded_code, whole_file
 from grader.reports.overview import NEAR_ZERO_PERCENT, Overview
@@ -75,10 +77,26 @@ def _frame(place: int, name: str, verdict: bytes, has_answer: bool) -> _Frame:
     return _Frame(_parts().summary_line(place, name, result), before, after)
 
 
+def student_name(student: StudentResult | Absentee) -> Markup:
+    """Isolated, so that a right-to-left name does not reorder what stands around it."""
+    id, name = (html.escape(text.one_line(each)) for each in (student.id, student.name))
+    if name in ("", id):
+        return Markup(f"<bdi>{id}</bdi>")
+    return Markup(f'<bdi>{name}</bdi> <span class="id">(<bdi>{id}</bdi>)</span>')
+
+
 def class_page(results: Results, pages: dict[str, str]) -> str:
     """`pages` gives, for each student's id, the name of their page in `feedback/`."""
+
+    @cache  # A student is listed under each of their mistakes.
+    def link_to(id: str) -> Markup:
+        return Markup(f'<a href="feedback/{quote(pages[id])}">{student_name(students[id])}</a>')
+
+    students = {student.id: student for student in results.students}
     template = _templates().get_template("index.html")
-    return template.render(results=results, view=Overview(results), pages=pages)
+    return template.render(
+        results=results, view=Overview(results), link=lambda student: link_to(student.id)
+    )
 
 
 def make_templates(*more_folders: Path) -> Environment:
@@ -110,11 +128,12 @@ def make_templates(*more_folders: Path) -> Environment:
         lost_points=columns.lost_points,
         obstacle=columns.obstacle,
         page_columns=columns.page_columns,
+        student_name=student_name,
         text=text,
         whole_file=whole_file,
     )
     templates.filters.update(sentence=_sentence, markdown=_markdown, address=_address)
-    templates.filters.update(number=text.number, when=text.when, plural=text.plural)
+    templates.filters.update(number=text.number, time=text.show_time, plural=text.plural)
     templates.filters.update(concatenated=_concatenated)
     return templates
 

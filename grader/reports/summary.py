@@ -37,7 +37,7 @@ def show_settings(results: Results) -> None:
         "katas": f"{', '.join(results.katas)} ({most} points)",
         "course": assignment.course_folder,
         "limits": ", ".join(f"{name}={value}" for name, value in assignment.limits.items()),
-        "due": show_time(policy.due) if policy.due else "no deadline",
+        "due": show_time(policy.due) or "no deadline",
         "late penalty": f"{policy.late_penalty:g}% a day" if policy.late_penalty else "none",
         "adjustments": ", ".join(f"{count} from {source}" for source, count in sources.items()),
         "gradebook": ", ".join(filter(None, [gradebook.path, *named])),

@@ -65,14 +65,9 @@ def plural(count: float, noun: str) -> str:
     return f"{number(count)} {noun}{'' if count == 1 else 's'}"
 
 
-def show_time(moment: datetime) -> str:
-    """As in 2027-01-31 17:00, with the offset from UTC if there is one."""
-    return moment.isoformat(" ", "minutes")
-
-
-def when(time: datetime | None) -> str:
-    """As `show_time`, for a table's cell: with no offset, and blank for None."""
-    return f"{time:%Y-%m-%d %H:%M}" if time else ""
+def show_time(moment: datetime | None) -> str:
+    """As in 2027-01-31 17:00, with the offset from UTC if there is one. None is blank."""
+    return moment.isoformat(" ", "minutes") if moment else ""
 
 
 def change(change: ScoreChange) -> str:

@@ -42,9 +42,11 @@ def test_a_batch_with_times_changes_nobody_who_came_before(term, late, options):
     assert "s001: 10 -> needs attention" in term.grade("emailed")
 
 
-def test_an_id_in_another_case_does_not_rename_a_page(term):
+def test_an_id_in_another_case_is_asked_about_and_renames_no_page(term):
     term.write({"class/s001.py": RIGHT, "emailed/S001.py": SIX})
     term.grade("class")
+    term.refuses(term.grade, "emailed", "S001 is not in the class, but s001 is")
+    term.grade("emailed --use S001")
     term.grade("emailed")
     assert len(list((term.out / "feedback").iterdir())) == 2
 

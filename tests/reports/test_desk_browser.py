@@ -108,7 +108,7 @@ def test_a_group_is_marked_at_once_less_one_member_and_undone(page, folder):
         assert "return second" in page.inner_text("#answer") and page.is_hidden("#members")
         give(page, "1")
         press(page, "u")
-        assert "Undone loss_grad for s002: 1 point" in page.inner_text("footer")
+        assert "Undone loss_grad for s002: score set to 1" in page.inner_text("footer")
         assert "return second" in page.inner_text("#answer") and page.input_value("#score") == ""
         press(page, "f", "j")  # Moving on saves.
         assert "return fourth" in page.inner_text("#answer")
@@ -169,7 +169,7 @@ def test_a_second_tab_makes_a_conflict_and_overwrites_nothing(page, context, fol
         page.bring_to_front()
         give(page, "4")
         conflict = page.inner_text(".alert")
-        assert "disagree" in conflict and "2 points" in conflict and "4 points" in conflict
+        assert "disagree" in conflict and "set to 2" in conflict and "set to 4" in conflict
         give(page, "3")
     assert grades(folder)["s003"] == "3"
 
