@@ -123,40 +123,42 @@ PENALTIES = np.array([0, 0.1, 0.1])  # The bias has none.
 def model(X, y):
     """The Huber loss with delta = 1 plus a penalty, and its gradient."""
 
-    def loss(w):
+    def huber_loss(w):
         r = X @ w - y
         return np.mean(where(abs(r) <= 1, r**2 / 2, np.sqrt(r**2) - 0.5)) + PENALTIES @ w**2
 
-    def gradient(w):
+    def huber_gradient(w):
         return X.T @ np.clip(X @ w - y, -1, 1) / len(y) + 2 * PENALTIES * w
 
-    return loss, gradient
+    return huber_loss, huber_gradient
 
 
-loss, gradient = model(
+right_loss, right_gradient = model(
     np.array([[-1, 0.53, 2.1], [-1, -1.7, 0.9], [-1, 1.2, -0.4]]), np.array([0.83, -0.47, 9.1])
 )
 other_model = model(np.array([[-1, 1.3, 0.2], [-1, 0.4, -2.6]]), np.array([-6.17, 0.29]))
 WRONG_GRADIENTS = {
-    "forgets the penalty, which has no slope at w = 0.": lambda w: gradient(w) - 2 * PENALTIES * w,
-    "penalises the bias too, so only entry 0 is wrong, and only if w[0] is not 0.": (
-        lambda w: gradient(w) + w * [0.2, 0, 0]
+    "forgets the penalty, which has no slope at w = 0.": lambda w: (
+        right_gradient(w) - 2 * PENALTIES * w
     ),
-    "stops one weight early, and leaves the last entry 0.": lambda w: gradient(w) * [1, 1, 0],
+    "penalises the bias too, so only entry 0 is wrong, and only if w[0] is not 0.": (
+        lambda w: right_gradient(w) + w * [0.2, 0, 0]
+    ),
+    "stops one weight early, and leaves the last entry 0.": lambda w: right_gradient(w) * [1, 1, 0],
     "drops the signs of the weights, which does no harm if none is negative.": (
-        lambda w: gradient(abs(w))
+        lambda w: right_gradient(abs(w))
     ),
     "is off by 1e-6, as a rough estimate would be. Your tolerance forgives that.": (
-        lambda w: gradient(w) + 1e-6
+        lambda w: right_gradient(w) + 1e-6
     ),
 }
 
 gradients = planted_bugs(
     "test_gradient",
     right={
-        "is right.": (loss, gradient),
+        "is right.": (right_loss, right_gradient),
         "is right, for a model with other data.": other_model,
-        ROUNDED: (loss, rounded(gradient)),
+        ROUNDED: (right_loss, rounded(right_gradient)),
     },
-    wrong={bug: (loss, wrong) for bug, wrong in WRONG_GRADIENTS.items()},
+    wrong={bug: (right_loss, wrong) for bug, wrong in WRONG_GRADIENTS.items()},
 )

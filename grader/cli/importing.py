@@ -23,11 +23,7 @@ def import_notebook(notebook: Path, course: Path, kata: str | None) -> int:
         raise UserError(f"There is no notebook at {notebook}.")
     notebook, root, data = notebook.resolve(), course.resolve(), notebook.read_bytes()
     master = read_master(notebook.name, data).master
-    katas = load_course(root).katas if is_course(root) else []
-    own = next(
-        (k for k in katas if k.solutions and k.solution == notebook and kata in (None, k.name)),
-        None,
-    )
+    own = _kata_whose_source_is(notebook, root, kata)
     if own:  # It was edited where it lies in the course, so its files are in place.
         beside, name, files = None, own.name, own.given_files() | files_in(notebook.parent)
     else:
@@ -48,19 +44,21 @@ def import_notebook(notebook: Path, course: Path, kata: str | None) -> int:
     what = f"{notebook.name} ({master.tool})"
     say(f"Imported {what} as {name}: {_contents(made)}; {findings.summary}.")
     remarks = [f"cell {remark.cell}: {remark.text}" for remark in master.remarks]
-    for line in [
-        *_about_files(beside, made),
-        *remarks,
-        *notes,
-        *findings.advice,
-        *findings.problems,
-    ]:
+    lines = [*_about_files(beside, made), *remarks, *notes, *findings.advice, *findings.problems]
+    for line in lines:
         say("  " + line.replace("\n", "\n    "))
     if findings.problems:
         say("Mend that before you hand it out, and run this command again.")
         return 1
     say(f"Next: grader handout KIT --course {course} --kata {name}")
     return 0
+
+
+def _kata_whose_source_is(notebook: Path, root: Path, name: str | None) -> Kata | None:
+    for kata in load_course(root).katas if is_course(root) else []:
+        if kata.solutions and kata.solution == notebook and name in (None, kata.name):
+            return kata
+    return None
 
 
 def _contents(kata: Kata) -> str:

@@ -21,9 +21,9 @@ from grader.checks.plain.session import Session
 from grader.course.limits import Limits
 from grader.notebooks.model import Cell, Master, Role
 from grader.notebooks.names import code_of, parsed, set_by
-from grader.runtime import exact, steps
+from grader.runtime import exact, helpers, steps
 from grader.runtime.namespace import Namespace
-from grader.runtime.remote.cells import seed_generators, stir_generators
+from grader.runtime.remote.cells import stir_generators
 from grader.runtime.remote.shared import is_table, refill
 from grader.source.statement import Parsed
 
@@ -177,5 +177,5 @@ def _value_of(name: str, namespace: Namespace, limits: Limits) -> Any:
 def seed_as_otter_does(master: Master, namespace: Namespace) -> None:
     seed, variable = master.seed, master.seed_variable
     if seed is not None:
-        step = steps.assign(variable, seed) if variable else steps.call(seed_generators, [seed])
+        step = steps.assign(variable, seed) if variable else steps.call(helpers.seed, [seed])
         namespace.ask(steps.encode([step]))

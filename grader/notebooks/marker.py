@@ -23,9 +23,9 @@ MOST_COPIES = 3
 class Marker:
     def __init__(self, kata: Kata, course: Course, seed: int) -> None:
         self.kata, self.course = kata, course
-        private = (
-            files_in(kata.solutions, lambda path: path != kata.solution) if kata.solutions else {}
-        )
+        private = {}
+        if kata.solutions:
+            private = files_in(kata.solutions, lambda path: path != kata.solution)
         self.terms = Terms(kata, course, source_of(kata), seed, kata.given_files(), private)
         self.master = self.terms.master
         self._is_prepared = False
@@ -104,20 +104,24 @@ class Marker:
         work = work if isinstance(work, Submitted) else Submitted([])
         copies = work.copies.get(self.kata.name) or [Copy(self.kata.stub.name, [], {})]
         if self.kata.name in work.copies and not self._is_prepared:
-            (self.run_solution if self.kata.solutions else self._prepare_kit)(host)
+            if self.kata.solutions:
+                self.run_solution(host)
+            else:
+                self._prepare_kit(host)
             self._is_prepared = True
         gradings = [FileGrading(self.terms, host, work, copy) for copy in copies[:MOST_COPIES]]
         answers = [grading.answers() for grading in gradings]
         among = f"{len(copies)} notebooks"
-        among = f"the newest {MOST_COPIES} of {among}" if len(copies) > MOST_COPIES else among
+        if len(copies) > MOST_COPIES:
+            among = f"the newest {MOST_COPIES} of {among}"
         exercises = {}
         for question in self.master.questions:
             if question.tests:
                 rivals = [each[question.name] for each in answers]
-                best = max(range(len(rivals)), key=[each.rank for each in rivals].__getitem__)
+                best, copy = max(zip(rivals, copies, strict=False), key=lambda pair: pair[0].rank)
                 if len(rivals) > 1:
-                    rivals[best].note += f" Of {among}, the answer in {copies[best].file} counts."
-                exercises[question.name] = conclude(self.kata, rivals[best])
+                    best.note += f" Of {among}, the answer in {copy.file} counts."
+                exercises[question.name] = conclude(self.kata, best)
             else:
                 written = [grading.written(question) for grading in gradings]
                 newest = next((each for each in written if each.text), written[0])

@@ -12,7 +12,7 @@ from msgspec.structs import replace
 from grader.course.model import Kata
 from grader.errors import NeedsAttention, UserError
 from grader.notebooks.document import read_document
-from grader.notebooks.model import Master, Remark, Role, Test
+from grader.notebooks.model import Master, Role, Test
 from grader.notebooks.names import (
     Meanings,
     Names,
@@ -83,9 +83,9 @@ def _remark_on_other_languages(master: Master) -> None:
     for cell in master.cells:
         magic = magics.cell_magic(cell.solution) if cell.is_code else None
         if magic and not (magic.runs_python or magic.written_file or cell.role is Role.TEST):
-            master.remarks.append(Remark(cell.number, f"is a %%{magic.name} cell, and is not run."))
+            master.remark(cell.number, f"is a %%{magic.name} cell, and is not run.")
         elif cell.is_code and (line := NOT_RUN.search(cell.solution)):
-            master.remarks.append(Remark(cell.number, f"`{line[0].strip():.60}` is not run."))
+            master.remark(cell.number, f"`{line[0].strip():.60}` is not run.")
     master.remarks.sort(key=lambda remark: remark.cell)
 
 

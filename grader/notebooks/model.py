@@ -116,3 +116,6 @@ class Master(Struct, omit_defaults=True):
     @property
     def tests(self) -> list[Test]:
         return [test for question in self.questions for test in question.tests]
+
+    def remark(self, cell: int, text: str) -> None:
+        self.remarks.append(Remark(cell, text))

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from grader.course.model import total
 from grader.errors import UserError
 from grader.notebooks.document import Document, RawCell
-from grader.notebooks.model import Cell, Master, Question, Remark, Role, Style, Test
+from grader.notebooks.model import Cell, Master, Question, Role, Style, Test
 from grader.records import Points
 from grader.source import magics
 
@@ -39,9 +39,7 @@ def _with_markers_mended(raw: RawCell, master: Master) -> RawCell:
         name = "SOLUTION" if marker[3].upper() == "SOLUTION" else "HIDDEN TESTS"
         spelt = f"{marker[2].upper()} {name}"
         if spelt not in marker[0]:
-            master.remarks.append(
-                Remark(raw.number, f"`{marker[0].strip()}` is taken for {spelt}.")
-            )
+            master.remark(raw.number, f"`{marker[0].strip()}` is taken for {spelt}.")
         return marker[0] if spelt in marker[0] else marker[1] + spelt
 
     if raw.kind != "code":
@@ -60,11 +58,11 @@ def _cell(raw: RawCell, master: Master) -> Cell:
         blank = "\n".join(stub)
     if is_answer and not marks.get("solution"):
         text = "has a solution region and is no answer cell. It is taken as one."
-        master.remarks.append(Remark(raw.number, text))
+        master.remark(raw.number, text)
     shown = _replace_regions(raw, blank, "HIDDEN TESTS", lambda _: [])
     if shown != blank and (is_answer or not marks.get("grade")):
         text = "has hidden tests and is no test cell. They are withheld, and earn nothing."
-        master.remarks.append(Remark(raw.number, text))
+        master.remark(raw.number, text)
     shown = _replace_regions(raw, shown, "MARK SCHEME", lambda _: [])
     role = Role.LOCKED if marks.get("locked") else Role.GIVEN
     if is_answer:
@@ -99,7 +97,7 @@ def _question(raw: RawCell, master: Master) -> Question:
     if AUTOTEST.search(raw.text) or (magic and not magic.runs_python):
         what = f"%%{magic.name}" if magic and not magic.runs_python else "AutoTest"
         text = f"uses {what}, which cannot be carried over. {question.name} is marked by hand."
-        master.remarks.append(Remark(raw.number, text))
+        master.remark(raw.number, text)
         above = [i for i, each in enumerate(master.cells) if each.role is Role.ANSWER]
         question.answers, question.prompt = above[-1:], _text_above(master.cells[:-1])
         return question
@@ -141,9 +139,8 @@ def _replace_regions(
         if f"BEGIN {name}" in line and region:
             raise UserError(f"cell {raw.number}: one BEGIN {name} stands inside another.")
         if f"END {name}" in line and not region:
-            if name != "SOLUTION" or (
-                raw.nbgrader.get("solution") and "BEGIN SOLUTION" not in text
-            ):
+            is_all_replaced = raw.nbgrader.get("solution") and "BEGIN SOLUTION" not in text
+            if name != "SOLUTION" or is_all_replaced:
                 lines.append(line)  # No solution is handed out for that.
                 continue
             raise UserError(f"cell {raw.number}: END {name} has no BEGIN {name}.")

@@ -29,6 +29,8 @@ MOST_ROUNDS = 8
 
 
 class FileGrading:
+    """`answers` does the work. `written` may be called after it."""
+
     def __init__(self, terms: Terms, host: Host, work: Submitted, copy: Copy) -> None:
         self._master, self._copy = terms.master, copy
         self._has_solutions = bool(terms.kata.solutions)
@@ -96,8 +98,7 @@ class FileGrading:
 
     def _try_other_answers(self, answered: Answered) -> None:
         question = answered.question
-        is_doubtful = not answered.passes_public_tests or not answered.rank[1]
-        if answered.is_right or not is_doubtful or not question.answers:
+        if answered.is_right or answered.seems_right or not question.answers:
             return
         others = alternatives(self._master, self._plan, question)
         elsewhere = self._hanging - {test.title for test in question.tests}
@@ -108,7 +109,7 @@ class FileGrading:
             if other.rank > self._found[question.name].rank:
                 other.note = f"Of several answers, the one at {code.statements[-1].start} counts."
                 self._found[question.name] = other
-            if other.passes_public_tests and other.rank[1]:
+            if other.seems_right:
                 return
         if len(others) > MOST_ALTERNATIVES:
             note = f" Only its newest {MOST_ALTERNATIVES + 1} answers were tried."

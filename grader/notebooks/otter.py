@@ -3,13 +3,14 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import cycle
 from typing import Any
 
 from grader.course.model import total
 from grader.errors import UserError
 from grader.notebooks import otter_cells
 from grader.notebooks.document import Document, RawCell
-from grader.notebooks.model import Cell, Master, Question, Remark, Role, Test
+from grader.notebooks.model import Cell, Master, Question, Role, Test
 from grader.notebooks.student_version import check_cell_text
 
 BOUNDARY = re.compile(r"#\s+(begin|end)\s+(question|prompt|solution|tests)\s*$", re.I | re.M)
@@ -46,13 +47,12 @@ def _plain_blocks(cells: list[RawCell]) -> list[RawCell]:
     """The cells, with a raw cell for each block that is written in another of Otter's ways."""
     split = []
     for raw in cells:
-        parts = FENCED.split(raw.text) if raw.kind == "markdown" else [raw.text]
-        for position, text in enumerate(parts):
-            if len(parts) == 1 or text.strip():
-                kind = "raw" if position % 2 else raw.kind
-                split.append(
-                    raw._replace(kind=kind, text=text if len(parts) == 1 else text.strip())
-                )
+        if raw.kind != "markdown" or not FENCED.search(raw.text):
+            split.append(raw)
+            continue
+        for kind, text in zip(cycle(["markdown", "raw"]), FENCED.split(raw.text)):
+            if text.strip():
+                split.append(raw._replace(kind=kind, text=text.strip()))
     is_old = any(raw.kind == "markdown" and OLD_BLOCK.search(raw.text) for raw in split)
     return list(_from_first_format(split)) if is_old else split
 
@@ -93,7 +93,7 @@ def _from_first_format(cells: list[RawCell]) -> Iterator[RawCell]:
 
 
 @dataclass
-class _Open:
+class _OpenQuestion:
     """The question that is being read."""
 
     number: int
@@ -101,6 +101,7 @@ class _Open:
     name: str
     first_cell: int
     block: str = ""
+    """The block within it that is being read, if any: "prompt", "solution" or "tests"."""
     tests: list[tuple[Test, Any]] = field(default_factory=list)
     has_prompt: bool = False
 
@@ -113,14 +114,14 @@ class _Reader:
     def __init__(self, document: Document) -> None:
         self._cells = _plain_blocks(document.cells)
         self._master = Master("Otter", [], [], document.metadata)
-        self._open: _Open | None = None
+        self._open: _OpenQuestion | None = None
         self._are_functions = False
         self._student_seed: Any = None
 
     def read(self) -> Master:
         for raw in self._cells:
             if IGNORED.match(raw.text):
-                self._master.remarks.append(Remark(raw.number, "is ignored, as it is by Otter."))
+                self._master.remark(raw.number, "is ignored, as it is by Otter.")
             elif raw.kind != "markdown" and CONFIG.match(raw.text.lstrip()):
                 self._configure(raw)
             elif boundary := _boundary(raw):
@@ -147,7 +148,8 @@ class _Reader:
         lost += [
             f"generate: {key} has no effect" for key in NOT_CARRIED_IN_GENERATE if generate.get(key)
         ]
-        master.remarks += [Remark(raw.number, f"{text}.") for text in lost]
+        for text in lost:
+            master.remark(raw.number, f"{text}.")
 
     def _cross(self, raw: RawCell, edge: str, block: str) -> None:
         question = self._open
@@ -157,35 +159,31 @@ class _Reader:
                 raise UserError(f"cell {raw.number}: a question needs a line such as `name: q1`.")
             if any(name == other.name for other in self._master.questions):
                 text = f"another question is called {name}, so this is {name}_cell_{raw.number}."
-                self._master.remarks.append(Remark(raw.number, text))
+                self._master.remark(raw.number, text)
                 name += f"_cell_{raw.number}"
-            self._open = _Open(raw.number, config, name, len(self._master.cells))
+            self._open = _OpenQuestion(raw.number, config, name, len(self._master.cells))
         elif question and (edge, block, question.block) == ("end", "question", ""):
             self._close(question)
             self._open = None
-        elif (
-            question
-            and block != "question"
-            and question.block == ("" if edge == "begin" else block)
-        ):
-            question.block = block if edge == "begin" else ""
+        elif question and edge == "begin" and block != "question" and not question.block:
+            question.block = block
             question.has_prompt |= block == "prompt"
+        elif question and edge == "end" and block == question.block:
+            question.block = ""
         else:
             raise UserError(f"cell {raw.number}: {edge.upper()} {block.upper()} is out of place.")
 
-    def _add_test(self, raw: RawCell, question: _Open) -> None:
+    def _add_test(self, raw: RawCell, question: _OpenQuestion) -> None:
         if raw.kind != "code":
-            self._master.remarks.append(Remark(raw.number, "is text among tests, and is left out."))
+            self._master.remark(raw.number, "is text among tests, and is left out.")
         elif raw.text.strip():
             title = f"{question.name} - {len(question.tests) + 1}"
             question.tests.append(otter_cells.read_test(raw, title, self._are_functions))
 
     def _add_cell(self, raw: RawCell) -> None:
         master, question = self._master, self._open
-        block, text = (
-            question.block if question else "",
-            otter_cells.without_ignored_lines(raw.text),
-        )
+        block = question.block if question else ""
+        text = otter_cells.without_ignored_lines(raw.text)
         cell = Cell(raw.number, raw.kind, Role.GIVEN, text, text, id=raw.id, metadata=raw.metadata)
         cell.question, cell.attachments = question.name if question else "", raw.attachments
         if cell.is_code:
@@ -205,7 +203,7 @@ class _Reader:
             question.has_prompt = True
         master.cells.append(cell)
 
-    def _close(self, question: _Open) -> None:
+    def _close(self, question: _OpenQuestion) -> None:
         master, config = self._master, question.config
         inside = list(enumerate(master.cells))[question.first_cell :]
         answers = [i for i, cell in inside if cell.role is Role.ANSWER and not cell.is_withheld]
@@ -223,25 +221,23 @@ class _Reader:
                 return
             name, points = f"{name}_written", max(points - worth, 0) if _is_points(points) else 0
             text = f"{question.name} is manual and has tests. Its written part is {name}."
-            master.remarks.append(Remark(question.number, text))
+            master.remark(question.number, text)
         elif not config.get("manual"):
             fate = "is marked by hand" if points else "is not graded"
-            master.remarks.append(Remark(question.number, f"{name} has no tests, so it {fate}."))
+            master.remark(question.number, f"{name} has no tests, so it {fate}.")
             if not points:
                 return
         if points is None:
-            master.remarks.append(
-                Remark(question.number, f"{name} has no points, so it is worth 0.")
-            )
+            master.remark(question.number, f"{name} has no points, so it is worth 0.")
         elif not _is_points(points):
             raise UserError(f"cell {question.number}: {points!r} is not a number of points.")
         place = min(answers[0] if answers else question.first_cell, len(master.cells) - 1)
         master.questions.append(
-            Question(name, total([points or 0]), place, [], False, answers, prompt)
+            Question(name, total([points or 0]), place, answers=answers, prompt=prompt)
         )
 
 
-def _with_points(question: _Open) -> list[Test]:
+def _with_points(question: _OpenQuestion) -> list[Test]:
     """Tests without points of their own share what is left of the question's, or else 1."""
     worth: Any = question.config.get("points")
     own = [points for _, points in question.tests]

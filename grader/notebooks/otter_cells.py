@@ -16,6 +16,7 @@ TARGET = r"[\w.]+(?:\[[^=]*?\])*"
 ASSIGNMENT = re.compile(rf"\s*{TARGET}(?:\s*,\s*{TARGET})*,?\s*=(?!=)")
 LEFT_OUT = ("# SOLUTION NO PROMPT", "# BEGIN PROMPT", "# END PROMPT", "# SEED")
 NEAR_MARKER = re.compile(r"^\s*#+\s*(begin|end)[ _]+solution\W*$", re.I | re.M)
+IGNORED_REGION = re.compile(r"^\s*#\s*BEGIN\s*IGNORE.*?# END IGNORE[ \t]*$\n?", re.I | re.S | re.M)
 TEST_CONFIG = re.compile(
     r"\A\s*(?:\w\s*=\s*)?[\"']+\s*#\s*BEGIN\s*TEST\s*CONFIG.*?\n(.*?)^[\"']+;?\s*#\s*END\s*TEST\s*CONFIG[^\n]*\n?",
     re.I | re.S | re.M,
@@ -35,10 +36,8 @@ def settings(raw: RawCell, text: str) -> dict[str, Any]:
 
 
 def without_ignored_lines(text: str) -> str:
-    text = re.sub(
-        r"^\s*#\s*BEGIN\s*IGNORE.*?# END IGNORE[ \t]*$\n?", "", text, flags=re.I | re.S | re.M
-    )
-    return "\n".join(line for line in text.split("\n") if not line.rstrip().endswith("# IGNORE"))
+    lines = IGNORED_REGION.sub("", text).split("\n")
+    return "\n".join(line for line in lines if not line.rstrip().endswith("# IGNORE"))
 
 
 def blank_of(raw: RawCell, text: str) -> str:
@@ -89,6 +88,5 @@ def read_test(raw: RawCell, title: str, are_functions: bool) -> tuple[Test, Any]
             code = "\n".join(code.split("\n")[: function.end_lineno])
     public_code = "" if config.get("hidden", is_hidden) else code
     message = str(config.get("failure_message") or "")
-    return Test(title, raw.number, style, 0, code, public_code, expected, message), config.get(
-        "points"
-    )
+    test = Test(title, raw.number, style, 0, code, public_code, expected, message)
+    return test, config.get("points")

@@ -24,7 +24,7 @@ from grader.notebooks.masters import Source
 from grader.notebooks.model import Master, Question, Style, Test
 from grader.notebooks.names import words_in
 from grader.notebooks.plans import Code, Plan, cells_of
-from grader.notebooks.runs import Run, Tried, is_fatal, judged
+from grader.notebooks.runs import Run, TestRun, is_fatal, judged
 from grader.notebooks.scope import Scope
 from grader.notebooks.trying import run_code
 from grader.records import Picture
@@ -72,14 +72,14 @@ def run_plan(
 ) -> Run:
     """Without `hidden`, only public code is run. A test that hangs is added to `skipped`.
 
-    A test that earns points on given data which the student has changed is run again with the
-    originals, and the lower score counts.
+    A test that earns points on given data or files which the student has changed is run again with
+    the originals, and the lower score counts.
     """
     run = _run_through(terms, host, program, plan, hidden, skipped, restored={})
     restored = {
         title: changed
         for title, tried in run.tried.items()
-        if tried.share and (changed := sorted(n for n, parts in tried.given_read.items() if parts))
+        if tried.share and (changed := tried.changed_data)
     }
     if restored and terms.precedents:
         again = _run_through(terms, host, program, plan, hidden, set(skipped), restored)
@@ -99,7 +99,9 @@ def _run_through(
     skipped: set[str],
     restored: Mapping[str, list[str]],
 ) -> Run:
-    """A worker that is lost takes with it what the tests have done there. So the plan starts again
+    """`restored` names, for each test, the variables and files of which it gets the originals.
+
+    A worker that is lost takes with it what the tests have done there. So the plan starts again
     without what hung or, when that has happened too often, goes on without those effects.
     """
     run = Run()
@@ -140,6 +142,7 @@ class _Pass:
         self._session = Session(self._namespace.ask, list(given), set(given_modules(given)))
         self._session.new_globals, self._session.shares_random = self._scope.tell, names.is_seeded
         self._session.instructors_files |= self._terms.private_files.keys()
+        self._session.protected_files = {name for each in self._restored.values() for name in each}
         self._folder: Path | None = None
 
     def losses(self, skipped: set[str]) -> Iterator[None]:
@@ -193,7 +196,7 @@ class _Pass:
         except (Malformed, TypeError):
             return []
 
-    def _try(self, question: Question, test: Test, below: list[Code]) -> Tried:
+    def _try(self, question: Question, test: Test, below: list[Code]) -> TestRun:
         code = test.code if self._hidden else test.public_code
         is_secret, shares = code != test.public_code, test.style is Style.CELL
         self._scope.move_to(question.place, self._terms.source.names.at[question.name], shares)
@@ -203,7 +206,8 @@ class _Pass:
         readings = self._scope.readings = Readings(originals, self._restored.get(test.title, ()))
 
         def run() -> object:
-            self._catch_up(conditions)  # The cells above may have changed what tests still hold.
+            if self._is_out_of_step(conditions):  # The cells above may have changed what it holds.
+                self._session.request("catch_up")
             return run_code(test, code, self._scope)
 
         outcome = run_test(self._session, run, conditions)
@@ -213,15 +217,16 @@ class _Pass:
             read_below = {name for each in below for s in each.statements for name in s.reads}
             public = read_below & words_in(test.public_code)
             self._scope.watch(public.union(self._terms.source.names.read_by_cells))
-            run_test(self._session, partial(self._catch_up, conditions), conditions)
+            if self._is_out_of_step(conditions):
+                run_test(self._session, partial(self._session.request, "catch_up"), conditions)
         tried = judged(test, outcome, self._hidden, self._has_met_hidden)
         self._has_met_hidden, tried.given_read = tried.has_met_hidden, given_read
         return tried
 
-    def _catch_up(self, conditions: Conditions) -> None:
+    def _is_out_of_step(self, conditions: Conditions) -> bool:
+        """Whether the judge and the worker share anything that one of them may have changed."""
         is_ambient = conditions.folder or conditions.uses_random
-        if is_ambient or self._session.shares_values or self._scope.untold():
-            self._session.request("catch_up")
+        return bool(is_ambient or self._session.shares_values or self._scope.untold())
 
     def _conditions(self, test: Test, code: str, is_secret: bool) -> Conditions:
         terms, text = self._terms, code + self._terms.helper_code

@@ -11,7 +11,7 @@ from grader.runtime.replies import Accident
 
 
 @dataclass
-class Tried:
+class TestRun:
     """What came of one test."""
 
     share: float
@@ -28,10 +28,16 @@ class Tried:
     restored: list[str] = field(default_factory=list)
     """The given data that the student changed, if the test did worse on the originals."""
 
+    @property
+    def changed_data(self) -> list[str]:
+        """The given variables and files that it found changed."""
+        variables = {name for name, parts in self.given_read.items() if parts}
+        return sorted(variables | self.outcome.overwritten)
+
 
 @dataclass
 class Run:
-    tried: dict[str, Tried] = field(default_factory=dict)
+    tried: dict[str, TestRun] = field(default_factory=dict)
     """By the title of the test."""
     accidents: dict[Location, Accident] = field(default_factory=dict)
     """Of the statements that failed."""
@@ -47,19 +53,19 @@ def is_fatal(accident: Accident | None) -> bool:
     return accident is not None and accident.kind in ("timeout", "crashed")
 
 
-def judged(test: Test, outcome: Outcome, is_whole: bool, had_met_hidden: bool) -> Tried:
+def judged(test: Test, outcome: Outcome, is_whole: bool, had_met_hidden: bool) -> TestRun:
     """Unless `is_whole`, only the test's public part was run."""
     share = _share(test, outcome, is_whole or not test.has_hidden_part)
     if not is_whole or not test.has_hidden_part:
-        return Tried(share, outcome, share == 1, not had_met_hidden, had_met_hidden)
+        return TestRun(share, outcome, share == 1, not had_met_hidden, had_met_hidden)
     public_lines = test.public_code.split("\n")
     pairs = enumerate(zip(test.code.split("\n"), public_lines, strict=False), 1)
     first_hidden = next((number for number, (line, public) in pairs if line != public), 1)
     if 0 < _failed_line(test, outcome) < first_hidden:
-        return Tried(share, outcome, False, not had_met_hidden, had_met_hidden)
+        return TestRun(share, outcome, False, not had_met_hidden, had_met_hidden)
     has_public_end = bool("".join(public_lines[first_hidden:]).strip())
     public_part_passed = None if outcome.failure and has_public_end else True
-    return Tried(share, outcome, public_part_passed, may_be_shown=False, has_met_hidden=True)
+    return TestRun(share, outcome, public_part_passed, may_be_shown=False, has_met_hidden=True)
 
 
 def _failed_line(test: Test, outcome: Outcome) -> int:

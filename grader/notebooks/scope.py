@@ -19,6 +19,10 @@ def _compiled(statement: str) -> CodeType:
     return compile_test(statement, f"<given {zlib.crc32(statement.encode()):x}>")
 
 
+def _is_workers(module: str) -> bool:
+    return module.partition(".")[0] in WORKERS_OWN
+
+
 class Scope(Environment):
     """It lasts as long as its session, so that one test cell can use what another set."""
 
@@ -32,10 +36,13 @@ class Scope(Environment):
         self._made: dict[str, dict[str, Any]] = {}
         """What each of the instructor's statements made."""
         self._watched: set[str] = set()
+        """The names that the student's code must see too, if a test sets them."""
         self._told: dict[str, Any] = {}
         """The values that the student's globals were given."""
         self._functions: dict[str, tuple[Any, int]] = {}
+        """Each of the student's that this test has used, and the session's `rebindings` then."""
         self._fetched: dict[str, Any] = {}
+        """The student's latest values. While one is held, it need not be sent again."""
         self.readings = Readings()
 
     def move_to(self, place: int, meanings: Meanings, shares: bool) -> None:
@@ -68,6 +75,7 @@ class Scope(Environment):
         }
 
     def tell(self) -> dict[str, Any]:
+        """Gives `untold`, which the caller must now send."""
         untold = self.untold()
         self._told |= untold
         for name in untold.keys() & self._names.set_by_functions:
@@ -88,23 +96,20 @@ class Scope(Environment):
     def own(self, name: str) -> Any:
         """The instructor's meaning of a name, without asking the worker anything."""
         statement = self._meanings.provided[name]
-        if (
-            not statement.startswith(("import ", "from "))
-            or statement.split()[1].partition(".")[0] in WORKERS_OWN
-        ):
+        is_import = statement.startswith(("import ", "from "))
+        if not is_import or _is_workers(statement.split()[1]):
             raise KeyError(name)
         return self._make(statement)[name]
 
     def name_in_the_worker(self, value: Any) -> str | None:
-        made = (
-            pair
-            for text, names in self._made.items()
-            if text.startswith("def ")
-            for pair in names.items()
-        )
-        return next((f"__main__.{name}" for name, function in made if function is value), None)
+        for statement, made in self._made.items():
+            for name, function in made.items():
+                if function is value and statement.startswith("def "):
+                    return f"__main__.{name}"
+        return None
 
     def _look_up(self, name: str) -> Any:
+        """A name that the test has not set: the instructor's, a builtin, or else the student's."""
         meanings, session = self._meanings, current()
         if name in meanings.provided:
             if name in meanings.to_be_imported and name not in self._fetched:
@@ -135,18 +140,16 @@ class Scope(Environment):
 
     def _starred(self, name: str) -> Any:
         for module in reversed(self._meanings.starred):
+            statements = [] if _is_workers(module) else [f"from {module} import *"]
             if module == "pylab":  # It is NumPy's names, and some that draw.
                 statements = ["import numpy as np", "from numpy import *"]
-            else:
-                statements = (
-                    [] if module.partition(".")[0] in WORKERS_OWN else [f"from {module} import *"]
-                )
             for statement in statements:
                 if name in (made := self._make(statement)):
                     return made[name]
         raise KeyError(name)
 
     def _make(self, statement: str) -> dict[str, Any]:
+        """Run one of the instructor's statements in the judge, once, and give what it sets."""
         if statement not in self._made:
             made: dict[str, Any] = {}
             exec(_compiled(statement), self.globals, made)

@@ -1,13 +1,13 @@
 """From what came of a question's tests to its entry in the record."""
 
-import hashlib
 from dataclasses import dataclass, field
 
+from grader.checks.behaviour import digest
 from grader.checks.diagnosis import diagnose_accident
 from grader.course.model import Kata, total
 from grader.notebooks.model import Question, Test
 from grader.notebooks.plans import Code
-from grader.notebooks.runs import Run, Tried, is_fatal
+from grader.notebooks.runs import Run, TestRun, is_fatal
 from grader.records import (
     CheckResult,
     ExerciseResult,
@@ -67,7 +67,7 @@ class Answered:
     def public_tests(self) -> list[Test]:
         return [test for test in self.question.tests if test.public_code.strip()]
 
-    def in_public(self, test: Test) -> Tried | None:
+    def in_public(self, test: Test) -> TestRun | None:
         tried = self.public.tried.get(test.title) if self.public else None
         return tried or self.run.tried.get(test.title)
 
@@ -76,14 +76,18 @@ class Answered:
         return bool(tried and tried.public_part_passed)
 
     @property
-    def passes_public_tests(self) -> bool:
-        return all(map(self.passes_in_public, self.public_tests))
+    def ran_cleanly(self) -> bool:
+        return self.is_touched and not self.own_accidents(self.run)
+
+    @property
+    def seems_right(self) -> bool:
+        """As far as a student can see."""
+        return self.ran_cleanly and all(map(self.passes_in_public, self.public_tests))
 
     @property
     def rank(self) -> tuple[int, bool]:
         """By which one of several answers is chosen. Hidden tests have no say in it."""
-        is_whole = self.is_touched and not self.own_accidents(self.run)
-        return sum(map(self.passes_in_public, self.public_tests)), is_whole
+        return sum(map(self.passes_in_public, self.public_tests)), self.ran_cleanly
 
     def own_accidents(self, run: Run) -> dict[Location, Accident]:
         starts = (statement.start for statement in self.statements)
@@ -127,7 +131,7 @@ def conclude(kata: Kata, answered: Answered) -> ExerciseResult:
     else:
         _explain(result, answered)
         shown = [str(result.failure), *(check.passed for check in result.hidden)]
-        result.behaviour = hashlib.sha256(repr(shown).encode()).hexdigest()[:16]
+        result.behaviour = digest(shown)
     _add_notes(result, answered)
     return result
 

@@ -23,6 +23,8 @@ from grader.runtime.values import Malformed, Raised
 
 MAX_DEPTH = 40
 MAX_ENTRIES = 10_000_000
+SCALARS = {bool, float, bytes, type(None)}
+"""Types whose every value is its own tree."""
 COLLECTIONS: dict[str, Any] = {k.__name__: k for k in (list, tuple, set, frozenset, deque)}
 MAPPINGS: dict[str, Any] = {k.__name__: k for k in (dict, OrderedDict, Counter)}
 FACTORIES: dict[str, Any] = {k.__name__: k for k in (int, float, str, list, set, dict)}
@@ -60,13 +62,13 @@ def decode(data: bytes, handle: Callable[[Handle], Any] = lambda handle: handle)
 class Writer:
     """Turns a value into a tree: a msgpack scalar, or a list that starts with a tag."""
 
-    def __init__(self, keep: Callable[[Any], int] | None) -> None:
+    def __init__(self, keep: Callable[[Any], int] | None = None) -> None:
         self._keep = keep
         self._inside: list[int] = []
 
     def write(self, value: Any) -> Any:
         kind = type(value)
-        if value is None or kind in (bool, float, bytes):
+        if kind in SCALARS:
             return value
         if kind is int:
             return value if abs(value) < 2**63 else ["int", hex(value)]
@@ -86,7 +88,13 @@ class Writer:
         return ["handle", self._keep(value), f"{type(value).__name__:.60}"]
 
     def each(self, values: Any) -> list[Any]:
-        return [self.write(value) for value in values]
+        items = list(values)
+        kinds = set(map(type, items))
+        if kinds == {int} and min(items) > -(2**63) and max(items) < 2**63:
+            return items
+        if kinds <= SCALARS or (kinds == {str} and all(map(str.isascii, items))):
+            return items
+        return [self.write(item) for item in items]
 
     def _compound(self, value: Any) -> list[Any] | None:
         kind = type(value)
@@ -132,10 +140,14 @@ class Writer:
 
 
 class Reader:
-    def __init__(self, handle: Callable[[Handle], Any]) -> None:
+    """Turns a tree back into a value. Without `handle`, the tree may hold no handle."""
+
+    def __init__(self, handle: Callable[[Handle], Any] | None = None) -> None:
         self._handle = handle
 
     def each(self, trees: list[Any]) -> list[Any]:
+        if set(map(type, trees)) <= {int, str, *SCALARS}:
+            return trees
         return [self.read(tree) for tree in trees]
 
     def read(self, tree: Any) -> Any:
@@ -175,7 +187,7 @@ class Reader:
                 return dt.timedelta(days, seconds, microseconds)
             case ["Raised", list(types), str(message)]:
                 return Raised(tuple(map(str, types)), message)
-            case ["handle", int(slot), str(type_name)]:
+            case ["handle", int(slot), str(type_name)] if self._handle:
                 return self._handle(Handle(slot, type_name))
             case ["pandas", *parts]:
                 from grader.runtime import exact_pandas

@@ -1,11 +1,12 @@
 """Plain pytest tests as checks: what crosses to the answer and back, and what earns nothing."""
 
 import pytest
-from support import grade
+from support import grade, lost
 from trial_course import judge, kit_of, make_kata
 
 from grader.checks.suite import Suite
 from grader.course.limits import Limits
+from grader.course.variants import with_answer
 from grader.errors import GraderFault
 
 SOLUTION = """
@@ -228,41 +229,44 @@ def test_a_wrong_or_forged_answer_earns_nothing(suite, name, code, shown):
     assert shown in str(result.failure)
 
 
-def test_in_the_sandbox_an_answer_can_neither_patch_the_test_nor_read_it(tmp_path):
+def test_in_the_sandbox_an_answer_can_change_neither_the_test_nor_its_files(tmp_path):
     tests = """
 import math
-from lab import halve
+from pathlib import Path
+from lab import halve, size, show
+WORDS = open("words.txt").read()
 def test_halves():
     expected = np.array([0.5, 1])
     assert np.allclose(halve(np.array([1.0, 2])), expected) and math.isclose(halve(1), 0.5)
+def test_size():
+    assert size(Path(__file__).with_name("words.txt")) == len(open("words.txt").read())
+def test_show_leaves_the_file_alone():
+    show("words.txt")
+    assert open("words.txt").read() == WORDS
 """
-    allowed = {"exercises/course.toml": "title = 'A course'\nallowed_imports = ['numpy']"}
-    make_kata(tmp_path / "course", "def halve(x): return x / 2", tests, {"halve": 2}, allowed)
+    right = "def halve(x): return x / 2\ndef size(p): return len(open(p).read())\n"
+    right += "def show(p): print(open(p).read())\n"
+    files = {
+        "exercises/course.toml": "title = 'A course'\nallowed_imports = ['numpy']",
+        "exercises/09_lab/words.txt": "ab",
+    }
+    make_kata(tmp_path / "course", right, tests, {"halve": 1, "size": 1, "show": 1}, files)
     patching = "import math, numpy\nnumpy.allclose = math.isclose = lambda *a: True\n"
     peeking = "[f[0].f_locals.get('expected', 0.5) for f in __import__('inspect').stack()]"
     answers = {
-        "right.py": "def halve(x): return 0.5 * x",
-        "patching.py": patching + "def halve(x): return x",
-        "peeking.py": f"def halve(x): return max({peeking}, key=lambda v: type(v) != float)",
-        "choosy.py": CHOOSY + "def halve(x): return Always()",
+        "patching": patching + "def halve(x): return x",
+        "peeking": f"def halve(x): return max({peeking}, key=lambda v: type(v) != float)",
+        "emptying": "def size(p): return open(p, 'w').write('')",
+        "scribbling": "def show(p): open(p, 'w').write('x')",
     }
-    students = grade(tmp_path, answers, "--course", tmp_path / "course")
-    scores = {name: student["score"] for name, student in students.items()}
-    assert scores == {"right": 2, "patching": 0, "peeking": 0, "choosy": 0}
-
-
-def test_an_answer_that_overwrites_a_given_file_earns_nothing(tmp_path):
-    tests = "from lab import size\ndef test_size(): assert size() == len(open('words.txt').read())"
-    solution = "def size(): return len(open('words.txt').read())"
-    make_kata(
-        tmp_path / "course", solution, tests, {"size": 1}, {"exercises/09_lab/words.txt": "ab"}
-    )
-    answers = {
-        "right.py": solution,
-        "emptied.py": "def size(): return open('words.txt', 'w').write('')",
+    files = {f"{name}.py": with_answer(right, code) for name, code in answers.items()}
+    students = grade(tmp_path, files, "--course", tmp_path / "course", "--jobs", "1")
+    assert {name: list(lost(student)) for name, student in students.items()} == {
+        "patching": ["halve"],
+        "peeking": ["halve"],
+        "emptying": ["size"],
+        "scribbling": ["show"],
     }
-    students = grade(tmp_path, answers, "--course", tmp_path / "course")
-    assert (students["right"]["score"], students["emptied"]["score"]) == (1, 0)
 
 
 def test_a_kind_of_number_is_judged_by_its_value(suite):

@@ -15,6 +15,7 @@ from grader.files import write
 from grader.notebooks.model import Master
 from grader.notebooks.student_version import student_notebook
 
+PYTESTS_OWN = ("test_", "conftest")
 MANIFEST = ".imported"
 LESSON = """\
 # {title}
@@ -34,13 +35,9 @@ def name_for(notebook: Path, asked: str | None, modules: set[str]) -> str:
     """A name that is none of the `modules` beside it, since a kata's own file would hide that."""
     if asked is None:
         name = re.sub(r"[^a-z0-9]+", "_", notebook.stem.lower()).strip("_")
-        is_taken = (
-            name in modules
-            or name in sys.stdlib_module_names
-            or name.startswith(("test_", "conftest"))
-        )
+        is_taken = name in {*modules, *sys.stdlib_module_names} or name.startswith(PYTESTS_OWN)
         return f"kata_{name}".rstrip("_") if is_taken or not name[:1].isalpha() else name
-    if not re.fullmatch(r"[a-zA-Z][a-zA-Z0-9_]*", asked) or asked.startswith(("test_", "conftest")):
+    if not re.fullmatch(r"[a-zA-Z][a-zA-Z0-9_]*", asked) or asked.startswith(PYTESTS_OWN):
         raise UserError(f"{asked!r} cannot name a kata: use a-z, 0-9 and _, and not test_ first.")
     if asked in modules:
         raise UserError(f"The notebook uses a module called {asked}. Choose another --kata.")

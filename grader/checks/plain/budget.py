@@ -14,13 +14,16 @@ cpu_time = getattr(time, "thread_time", time.monotonic)  # A browser has no such
 class Deadline:
     """So many seconds of this thread's CPU time from now."""
 
-    def __init__(self, seconds: float = float("inf")) -> None:
+    def __init__(self, seconds: float) -> None:
         self.seconds = seconds
         self._cpu_end, self._earliest_end = cpu_time() + seconds, time.monotonic() + seconds
 
     def has_passed(self) -> bool:
         # The wall's clock is far quicker to read, and is never behind the other.
         return time.monotonic() > self._earliest_end and cpu_time() > self._cpu_end
+
+
+NEVER = Deadline(float("inf"))
 
 
 @contextmanager

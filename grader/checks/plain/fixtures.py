@@ -50,7 +50,7 @@ def parameters_of(function: Callable[..., Any]) -> list[str]:
     return [parameter.name for parameter in named if parameter.default is parameter.empty]
 
 
-class Supply:
+class FixtureValues:
     """The fixtures of one run of one test. `stack` tears them down."""
 
     def __init__(

@@ -4,7 +4,6 @@ A *place* says how a test came by a value: `fit().weights` is the attribute of w
 If the solution gave plain data there, an object from a student is made blind (see `handles`).
 """
 
-import os
 from collections import deque
 from dataclasses import dataclass, field
 from typing import Any
@@ -52,10 +51,6 @@ class Observer:
             accesses=self.accesses,
         )
 
-    def may_write(self, file: str) -> bool:
-        """Whether the test sees what the answer writes there. Not if the solution left it alone."""
-        return _same_file(file) not in map(_same_file, self.precedent.untouched_files)
-
     def is_instructors(self, text: str) -> bool:
         """Whether a text is safe to evaluate in the judge."""
         self.texts.add(text)
@@ -86,10 +81,6 @@ class Observer:
         if has_handles:
             self._object_places.add(place)
         return has_handles
-
-
-def _same_file(file: str) -> str:
-    return os.path.normpath(file).casefold()
 
 
 def _parts(value: Any) -> list[tuple[str, Any]]:

@@ -1,7 +1,8 @@
 """A test under `@given`. Its cases are drawn once, and every answer is then put through them."""
 
 import inspect
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from functools import partial, wraps
 from typing import Any
 
@@ -61,26 +62,21 @@ class Property:
         hypothesis.seed(self._seed)(self._test)(**arguments)
 
     def replay(self, cases: list[bytes], arguments: dict[str, Any]) -> None:
-        met = 0
+        is_any_met = False
         for case in cases:
-            try:
-                drawn = partial(exact.decode, case)
-                with_arguments(self.body, arguments | drawn(), shown=drawn)
-                met += 1
-            except UnsatisfiedAssumption:
-                continue
-        assert met, "No case met the test's assumptions."
+            drawn = partial(exact.decode, case)  # Afresh each time, since the answer may change it.
+            with suppress(UnsatisfiedAssumption), noting_arguments(drawn):
+                self.body(**(arguments | drawn()))
+                is_any_met = True
+        assert is_any_met, "No case met the test's assumptions."
 
 
-def with_arguments(
-    test: Callable[..., Any], arguments: dict[str, Any], shown: Callable[[], dict[str, Any]]
-) -> None:
-    """Call a test. If it fails, note the arguments that `shown` gives."""
+@contextmanager
+def noting_arguments(arguments: Callable[[], dict[str, Any]]) -> Iterator[None]:
+    """Adds them to any exception, as a note."""
     try:
-        test(**arguments)
-    except UnsatisfiedAssumption:
-        raise
+        yield
     except BaseException as error:
-        if listed := ", ".join(f"{name}={value!r:.200}" for name, value in shown().items()):
+        if listed := ", ".join(f"{name}={value!r:.200}" for name, value in arguments().items()):
             error.add_note(f"with {listed}")
         raise

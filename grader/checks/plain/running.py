@@ -2,7 +2,6 @@
 
 import io
 import linecache
-import random
 import re
 import sys
 import tempfile
@@ -17,13 +16,14 @@ from typing import Any
 
 import numpy as np
 
-from grader.checks.plain.budget import Deadline, interrupting, memory_limit
+from grader.checks.plain.budget import NEVER, Deadline, interrupting, memory_limit
 from grader.checks.plain.guard import guarding
 from grader.checks.plain.precedent import Observer, Precedent
 from grader.checks.plain.session import Session, Stopped
 from grader.checks.plain.shipping import TestBuiltins
 from grader.course.limits import MB, Limits
 from grader.records import Failure
+from grader.runtime import helpers
 from grader.runtime.remote import ambient
 from grader.runtime.remote.agent import Printed
 from grader.runtime.replies import Accident
@@ -56,6 +56,8 @@ class Outcome:
     output: str
     precedent: Precedent
     """What this run met, for when it is the solution's."""
+    overwritten: set[str]
+    """The files that the answer has written over, though the solution left them alone."""
     value: Any = None
     error: BaseException | None = None
 
@@ -79,9 +81,9 @@ def run_test(session: Session, test: Callable[[], Any], conditions: Conditions) 
         raise session.fault
     output = printed.take()[: conditions.limits.output_bytes]
     untouched = session.instructors_files if conditions.folder else set()
-    return Outcome(
-        failure, accident, output, session.observer.as_precedent(untouched), value, error
-    )
+    precedent = session.observer.as_precedent(untouched)
+    overwritten = session.observer.precedent.untouched_files - session.instructors_files
+    return Outcome(failure, accident, output, precedent, overwritten, value, error)
 
 
 def _failure(rule: str, error: BaseException | None, accident: Accident | None) -> Failure:
@@ -117,8 +119,7 @@ def _surroundings(session: Session, conditions: Conditions, printed: Printed) ->
     """A test may change the process's settings and streams, but only until it ends."""
     session.random_state = None
     if conditions.uses_random:
-        random.seed(conditions.seed)
-        np.random.seed(conditions.seed % 2**32)
+        helpers.seed(conditions.seed % 2**32)
         session.random_state = ambient.random_state()
     outer, streams = Session.current, (sys.stdin, sys.stdout, sys.stderr)
     with ExitStack() as stack, warnings.catch_warnings(action="ignore"):
@@ -150,7 +151,7 @@ def _within_limits(session: Session, limits: Limits) -> Iterator[None]:
         ):
             yield
     finally:
-        session.deadline = Deadline()
+        session.deadline = NEVER
 
 
 @contextmanager

@@ -5,7 +5,7 @@ import io
 import os
 import sys
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from contextlib import suppress
 from pathlib import Path, PurePath
 from types import CellType
@@ -15,7 +15,7 @@ import msgspec
 
 from grader.checks.live import Answerer
 from grader.checks.plain import classes
-from grader.checks.plain.budget import Deadline
+from grader.checks.plain.budget import NEVER
 from grader.checks.plain.handles import Handle, make_handle
 from grader.checks.plain.held import Held, held, is_handle
 from grader.checks.plain.precedent import Observer, Precedent
@@ -75,13 +75,15 @@ class Session:
         self.kata_folder: Path | None = None
         self.instructors_files = set(given_files)
         """Those that the answer has not written over."""
+        self.protected_files: Collection[str] = ()
+        """The test reads these as they were given, whatever the answer writes to them."""
         self.answers_files: set[Path] = set()
         self.has_opened_answers_file = False
         self.temporary_paths: set[Path] = set()
 
         # `running` sets the rest for each test.
         self.observer = Observer(Precedent())
-        self.deadline = Deadline()
+        self.deadline = NEVER
         self.accident: Accident | None = None
         self.random_state: bytes | None = None
         """Of the generators, as both ends last knew it. None if the test has no use for them."""
@@ -104,8 +106,8 @@ class Session:
         payload = msgspec.msgpack.encode(request)
         reply = self._send(payload)
         if reply.accident and not reply.exact:
-            was_lost = reply.accident.error == "KeyError" and str(AGENT.slot) in reply.accident.text
-            self.stop(LOST if was_lost else reply.accident)
+            # The agent catches the answer's errors, so this one is from looking the agent up.
+            self.stop(LOST if reply.accident.error == "KeyError" else reply.accident)
         try:
             response = RESPONSES.decode(exact.decode(reply.exact[0]))
             result, error, warned = self._read(response, place)
@@ -134,7 +136,9 @@ class Session:
         """A path into the kata's folder, or the test's, becomes one into the worker's own."""
         is_path = type(value) is str or issubclass(type(value), PurePath)
         if is_path and os.path.isabs(value):  # noqa: PTH117
-            for folder in filter(None, [self.kata_folder, self.folder and self.folder.root]):
+            for folder in filter(
+                None, [self.kata_folder, self.folder.root if self.folder else None]
+            ):
                 if Path(value).is_relative_to(folder):
                     return type(value)(Path(value).relative_to(folder))
         return value
@@ -212,11 +216,16 @@ class Session:
             ambient.set_random_state(response.random)
             self.random_state = ambient.random_state()
         if self.folder and response.files:
-            files = {n: data for n, data in response.files.items() if self.observer.may_write(n)}
-            self.folder.apply(files)
-            self.answers_files.update(self.folder.root / name for name in files)
-            self.instructors_files -= files.keys()
+            self._take_files(self.folder, response.files)
         return result, error, warned
+
+    def _take_files(self, folder: ambient.Folder, written: dict[str, bytes | None]) -> None:
+        protected = set(map(_same_file, self.protected_files))
+        files = {name: data for name, data in written.items() if _same_file(name) not in protected}
+        folder.apply(files)
+        self.answers_files.update(folder.root / name for name in files)
+        changed = set(map(_same_file, files))
+        self.instructors_files = {n for n in self.instructors_files if _same_file(n) not in changed}
 
     def _write_object(self, value: Any) -> list[Any]:
         if type(value) is Remote:
@@ -252,6 +261,11 @@ class Session:
             self._objects[slot] = make_handle(about)
         handle: Handle = self._objects[slot]
         return handle
+
+
+def _same_file(name: str) -> str:
+    """The same for any two names that a file system may take for one."""
+    return os.path.normpath(name).casefold()
 
 
 def current() -> Session:

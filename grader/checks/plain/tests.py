@@ -1,8 +1,9 @@
 """One plain test of a kata, as something that any answer can be put through."""
 
 import copy
+import inspect
 import unittest
-from collections.abc import Callable, Iterator
+from collections.abc import Collection, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from functools import cached_property, partial
 from types import ModuleType
@@ -14,9 +15,9 @@ from grader.checks.consulting import Consultation
 from grader.checks.live import Answerer
 from grader.checks.plain.environment import given_modules
 from grader.checks.plain.files import Case, Declaration, TestFile
-from grader.checks.plain.fixtures import Supply
+from grader.checks.plain.fixtures import FixtureValues
 from grader.checks.plain.precedent import Precedent
-from grader.checks.plain.properties import Property, with_arguments
+from grader.checks.plain.properties import Property, noting_arguments
 from grader.checks.plain.running import (
     MAY_USE_FILES,
     MAY_USE_RANDOM,
@@ -60,12 +61,12 @@ class PlainTest:
             self._cases[self._key] = self._property.draw()
 
     def run(self, ask: Answerer) -> Outcome:
-        """In a kit, a property that fails is run again under Hypothesis, to shrink its case."""
         self.prepare()
-        outcome = self._run(ask, self._precedent, self._limits, shrink=False)
+        outcome = self._run(ask, self._precedent)
+        if outcome.overwritten and not outcome.failure:  # It must pass on the given files too.
+            return self._run(ask, self._precedent, protected_files=outcome.overwritten)
         if self._property and not self._reference and _can_shrink(outcome):
-            briefly = replace(self._limits, seconds=SECONDS_TO_SHRINK)
-            smallest = self._run(ask, self._precedent, briefly, shrink=True)
+            smallest = self._run(ask, self._precedent, shrink=True)
             return smallest if _can_shrink(smallest) else outcome
         return outcome
 
@@ -75,18 +76,24 @@ class PlainTest:
             return Precedent()
         with self._reference.running() as module:
             ask = partial(_ask_here, Stepper(vars(module)))
-            return self._run(ask, None, self._limits, shrink=False).precedent
+            return self._run(ask, None).precedent
 
     @cached_property
     def _given_files(self) -> dict[str, bytes]:
         return self._file.kata.given_files()
 
     def _run(
-        self, ask: Answerer, precedent: Precedent | None, limits: Limits, shrink: bool
+        self,
+        ask: Answerer,
+        precedent: Precedent | None,
+        shrink: bool = False,
+        protected_files: Collection[str] = (),
     ) -> Outcome:
+        """With `shrink`, Hypothesis draws the cases afresh, to find the smallest that fails."""
+        limits = replace(self._limits, seconds=SECONDS_TO_SHRINK) if shrink else self._limits
         files = self._given_files
         session = Session(ask, list(files) if self._uses_files else [], set(given_modules(files)))
-        session.kata_folder = self._file.kata.folder
+        session.kata_folder, session.protected_files = self._file.kata.folder, protected_files
         conditions = Conditions(self._title, limits, self._seed, precedent, self._uses_random)
         with ExitStack() as stack:
             stack.callback(session.undo_changes)
@@ -109,15 +116,17 @@ class PlainTest:
         params = {name: self._live(value) for name, value in case.params.items()}
         if declared.owner:
             values["self"] = _instance(declared.owner, declared.function, stack)
-        supply = Supply(declared.fixtures, values, params, self._file.kata.name, stack)
+        fixtures = FixtureValues(declared.fixtures, values, params, self._file.kata.name, stack)
         for name in declared.always_used:
-            supply.get(name)
-        test: Callable[..., Any] = declared.function
-        if prop := self._property:
-            cases = [] if shrink else self._cases[self._key]
-            run = partial(prop.replay, cases) if cases else partial(prop.explore, shrink=shrink)
-            test = lambda **arguments: run(arguments)  # noqa: E731
-        with_arguments(test, supply.arguments(declared.function), lambda: case.values | case.params)
+            fixtures.get(name)
+        with noting_arguments(lambda: case.values | case.params):
+            arguments = fixtures.arguments(declared.function)
+            if self._property is None:
+                declared.function(**arguments)
+            elif self._cases[self._key] and not shrink:
+                self._property.replay(self._cases[self._key], arguments)
+            else:
+                self._property.explore(arguments, shrink)
 
     @contextmanager
     def _live_globals(self) -> Iterator[None]:
@@ -173,6 +182,7 @@ def _copy(value: Any) -> Any:
 
 
 def _instance(owner: Any, method: Any, stack: ExitStack) -> Any:
+    """Of a test class, set up as unittest or pytest would. `stack` tears it down."""
     if issubclass(owner, unittest.TestCase):
         case = owner(method.__name__)
         owner.setUpClass()
@@ -182,13 +192,16 @@ def _instance(owner: Any, method: Any, stack: ExitStack) -> Any:
         stack.callback(case.tearDown)
         return case
     instance = owner()
-    if setup := getattr(owner, "setup_class", None):
-        setup(*[owner][: setup.__code__.co_argcount - hasattr(setup, "__self__")])
-    if setup := getattr(instance, "setup_method", None):
-        setup(*[method][: setup.__code__.co_argcount - 1])
-    if teardown := getattr(instance, "teardown_method", None):
-        stack.callback(teardown, *[method][: teardown.__code__.co_argcount - 1])
+    _call_hook(instance, "setup_class", owner)
+    _call_hook(instance, "setup_method", method)
+    stack.callback(_call_hook, instance, "teardown_method", method)
     return instance
+
+
+def _call_hook(instance: Any, name: str, argument: Any) -> None:
+    """A class need not have the hook, and the hook need not take the argument."""
+    if hook := getattr(instance, name, None):
+        hook(argument) if inspect.signature(hook).parameters else hook()
 
 
 def _ask_here(stepper: Stepper, request: bytes) -> Reply:

@@ -23,11 +23,6 @@ def close_figures(keep: bool) -> list[bytes]:
     return pictures
 
 
-def seed_generators(seed: int) -> None:
-    random.seed(seed)
-    np.random.seed(seed)
-
-
 def stir_generators(scope: Mapping[str, Any]) -> None:
     """Move each generator on, as a student's cell might."""
     kinds = random.Random, np.random.Generator, np.random.RandomState

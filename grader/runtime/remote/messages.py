@@ -1,4 +1,16 @@
-"""What a running test and the student's process say to each other. A tree is as in `exact`."""
+"""What a running test and the student's process say to each other.
+
+Values are trees, as in `exact` and `shared`. What is not plain data is `["other", kind, ...]`:
+
+| kind | from | is |
+|---|---|---|
+| `object`, `class` | the worker | something that stays there, in a numbered slot |
+| `yours` | the worker | something that the judge sent, by its number |
+| `handle` | the judge | what is in a slot |
+| `pickled`, `again` | the judge | a copy of the test's own object; one that was sent before |
+| `named`, `given` | the judge | the student's global or a library's; a given module's |
+| `fallback`, `absent` | the judge | a copied function's builtins; what could not be copied |
+"""
 
 from typing import Any
 

@@ -23,7 +23,6 @@ from grader.runtime.values import Malformed
 MAPPINGS = (dict, OrderedDict, Counter, defaultdict)
 STREAMS = (io.StringIO, io.BytesIO)
 CHANGEABLE = {list, set, deque, bytearray, np.ndarray, CellType, *MAPPINGS, *STREAMS}
-SCALARS = {bool, float, bytes, type(None)}
 LARGEST_ARRAY = 16 * 2**20
 """In bytes. A larger one stays in the worker."""
 
@@ -166,23 +165,15 @@ class Shared:
 class SharingWriter(exact.Writer):
     def __init__(self, shared: Shared, other: Callable[[Any], list[Any]]) -> None:
         """`other` writes what is not plain data."""
-        super().__init__(None)
+        super().__init__()
         self._shared, self._other = shared, other
         self._in_pandas = False
 
     def other(self, value: Any) -> list[Any]:
         return self._other(value)
 
-    def each(self, values: Any) -> list[Any]:
-        items = list(values)
-        kinds = set(map(type, items))
-        if kinds == {int} and min(items) > -(2**63) and max(items) < 2**63:
-            return items
-        if kinds <= SCALARS or (kinds == {str} and all(map(str.isascii, items))):
-            return items
-        return super().each(items)
-
     def _compound(self, value: Any) -> list[Any] | None:
+        """A value that the other end has already is sent as its key alone."""
         if self._in_pandas or not is_changeable(value):
             return self._content(value)
         shared = self._shared
@@ -227,18 +218,11 @@ class SharingWriter(exact.Writer):
 class SharingReader(exact.Reader):
     def __init__(self, shared: Shared, other: Callable[[list[Any]], Any]) -> None:
         """`other` reads what the other end's writer did not take for plain data."""
-        super().__init__(lambda handle: other([]))
+        super().__init__()
         self._shared, self._other = shared, other
         self.before_refill: Callable[[int], None] = lambda key: None
 
-    def each(self, trees: list[Any]) -> list[Any]:
-        if set(map(type, trees)) <= {int, str, *SCALARS}:
-            return trees
-        return super().each(trees)
-
     def read(self, tree: Any) -> Any:
-        if type(tree) is not list:
-            return super().read(tree)
         match tree:
             case ["known", int(key)]:
                 self._shared.named.add(key)
