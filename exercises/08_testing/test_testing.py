@@ -6,7 +6,7 @@ The planted bugs are listed below, so you will learn more if you read this file 
 
 import numpy as np
 
-from grader.checks.planted import planted_bugs
+from grader.checks import planted_bugs
 
 ROUNDED = "is right but for rounding in its last digit, which `==` does not forgive."
 

@@ -3,6 +3,7 @@
 from grader.checks.claims import expect
 from grader.checks.consulting import solution
 from grader.checks.exercise import Exercise
+from grader.checks.planted import planted_bugs
 from grader.checks.results import apply, first, mutable, seed
 from grader.checks.strategies import arrays
 from grader.runtime.arguments import Formula
@@ -15,6 +16,7 @@ __all__ = [
     "expect",
     "first",
     "mutable",
+    "planted_bugs",
     "seed",
     "solution",
 ]

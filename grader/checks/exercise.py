@@ -96,17 +96,17 @@ class Declared:
     checks: list[Check] = field(default_factory=list)
 
 
-_declared: ContextVar[Declared | None] = ContextVar("declared", default=None)
+being_loaded: ContextVar[Declared | None] = ContextVar("declared", default=None)
 
 
 @contextmanager
 def declaring(kata: Kata, prefix: str) -> Iterator[list[Check]]:
     """Collects one-line checks, whose names begin with `prefix`."""
-    token = _declared.set(declared := Declared(kata, prefix))
+    token = being_loaded.set(declared := Declared(kata, prefix))
     try:
         yield declared.checks
     finally:
-        _declared.reset(token)
+        being_loaded.reset(token)
 
 
 class Exercise(Result):
@@ -209,7 +209,7 @@ class Exercise(Result):
             raise TypeError(
                 "given(...) takes Hypothesis strategies. For one call, use example(...)"
             )
-        declared = _declared.get()
+        declared = being_loaded.get()
         spec = declared.kata.exercises.get(self.name) if declared else None
         takes_several = spec is not None and len(spec.parameters) > 1 and len(strategies) == 1
 
@@ -229,7 +229,7 @@ class Exercise(Result):
     def _declare(
         self, kind: str, title: str, body: Body, strategy: Strategy | None = None, cases: int = 1
     ) -> None:
-        if declared := _declared.get():
+        if declared := being_loaded.get():
             number = sum(check.exercise == self.name for check in declared.checks) + 1
             body.__doc__ = title
             body.__name__ = f"{declared.prefix}_{self.name}_{number}_{kind}".replace(".", "_")

@@ -13,7 +13,7 @@ from typing import Any
 
 import numpy as np
 
-from grader.checks.exercise import Check, _declared
+from grader.checks.exercise import Check, being_loaded
 from grader.checks.live import Answerer, Live, Verdict
 from grader.records import Failure
 from grader.runtime import exact, steps
@@ -55,7 +55,7 @@ def planted_bugs(
         for is_right, described in [(True, right), (False, wrong)]
         for description, functions in described.items()
     ]
-    rounds, declared = 1, _declared.get()
+    rounds, declared = 1, being_loaded.get()
     is_kit = declared is not None and not declared.kata.solutions  # There the order is no secret.
     while not is_kit and math.comb(rounds * len(versions), rounds * len(right)) < FEWEST_ORDERS:
         rounds += 1
