@@ -1,8 +1,12 @@
 """Model-written notebooks in nbgrader's and Otter's formats, and what students do to them."""
 
 import copy
+import io
 import json
+from contextlib import redirect_stdout
 from textwrap import dedent
+
+from grader.cli.importing import import_notebook
 
 PNG = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk"
 PNG += "+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg=="
@@ -51,6 +55,14 @@ def notebook(cells, language="python"):
     kernel = {"name": "python3", "display_name": language, "language": language}
     content = {"cells": cells, "metadata": {"kernelspec": kernel}, "nbformat": 4}
     return json.dumps(content | {"nbformat_minor": 4})
+
+
+def import_soundly(path, course):
+    """Gives the report."""
+    with redirect_stdout(io.StringIO()) as report:
+        code = import_notebook(path, course, None)
+    assert code == 0, report.getvalue()
+    return " ".join(report.getvalue().split())
 
 
 class Copy:

@@ -5,11 +5,13 @@ from contextlib import closing
 
 import pytest
 from msgspec.structs import replace
-from notebook_making import Copy, answer, asserts, cell, markdown, marked, notebook
-from support import grade, grader, write_files
+from notebook_making import Copy, answer, asserts, cell, import_soundly, markdown, marked, notebook
+from support import write_files
 
 from grader.course.model import load_course
+from grader.notebooks.given import given_variables
 from grader.notebooks.marker import Marker
+from grader.notebooks.masters import read_master
 from grader.notebooks.work import with_copies
 from grader.sandbox.sandboxes import Sandboxes
 from grader.source.work import read_work
@@ -47,15 +49,42 @@ def root(tmp_path_factory):
 
 
 @pytest.fixture(scope="module")
-def students(root):
+def course(root):
     cells = [marked("setup", SETUP, locked=True)]
     for name, (solution, test) in QUESTIONS.items():
         cells += [answer(f"{name}_answer", solution), asserts(name, 1, test)]
     cells.insert(3, cell("late = np.random.rand(3) + rng.random(3)"))
     cells += [marked("why", "Because.", "markdown", grade=True, solution=True, points=1)]
     write_files(root, {"own/lab.ipynb": notebook(cells), "own/table.csv": "a\n1\n4\n5\n"})
-    done = grader("import", root / "own/lab.ipynb", "--course", root / "course")
-    assert done.returncode == 0, done.stdout + done.stderr
+    import_soundly(root / "own/lab.ipynb", root / "course")
+    return load_course(root / "course")
+
+
+@pytest.fixture(scope="module")
+def grade_all(course, copies):
+    """Gives each copy's results on a kata, by way of one sandbox."""
+
+    def graded(marker, copy):
+        files = {"lab.ipynb": str(copy).encode()}
+        work = with_copies(read_work(files, course), files, course, [marker.kata])
+        with sandboxes.lend() as host:
+            return marker.grade(work, host)
+
+    def grade_all(kata):
+        marker = Marker(kata, course, seed=0)
+        return {name: graded(marker, copy) for name, copy in copies.items()}
+
+    with closing(Sandboxes(course.limits, confined=True)) as sandboxes:
+        yield grade_all
+
+
+@pytest.fixture(scope="module")
+def students(course, grade_all):
+    return grade_all(course.kata("lab"))
+
+
+@pytest.fixture(scope="module")
+def copies(root, course):
     right = Copy(json.loads((root / "own/lab.ipynb").read_bytes())["cells"])
 
     def with_answers(**answers):
@@ -65,7 +94,7 @@ def students(root):
         return work
 
     write = f'@table.to_csv("{(root / "written.csv").as_posix()}")'
-    copies = {
+    return {
         "own_way": with_answers(
             mean="mean = rain.mean()\nnp.random.rand(), rng.random()",
             add="def add(x): log.append([x])",
@@ -91,12 +120,10 @@ def students(root):
             texts=f"texts = [{write[1:]!r}]",
         ),
     }
-    files = {f"{name}/lab.ipynb": str(copy) for name, copy in copies.items()}
-    return grade(root, files, "--course", root / "course")
 
 
 def lost(student):
-    return {name for name in QUESTIONS if not student["exercises"][name]["score"]}
+    return {name for name in QUESTIONS if not student[name].score}
 
 
 def test_a_right_answer_may_draw_numbers_or_reorder_what_it_is_passed(students):
@@ -105,22 +132,16 @@ def test_a_right_answer_may_draw_numbers_or_reorder_what_it_is_passed(students):
 
 def test_data_that_was_overwritten_earns_nothing_and_costs_no_other_question(students):
     assert lost(students["rebinds"]) == {"mean", "grown", "keyed"}
-    assert "changes `rain`" in students["rebinds"]["exercises"]["mean"]["message"]
+    assert "changes `rain`" in students["rebinds"]["mean"].message
 
 
 def test_nor_does_data_or_a_file_that_was_changed_in_place(students):
     assert lost(students["in_place"]) == {"top", "rows", "kept"}
 
 
-@pytest.mark.parametrize("name", ["own_way", "rebinds", "in_place"])
-def test_a_kit_gives_the_same_verdicts(root, students, name):
-    course = load_course(root / "course")
-    kata = replace(course.kata("lab"), solutions=None)
-    files = {"lab.ipynb": (root / "class" / name / "lab.ipynb").read_bytes()}
-    work = with_copies(read_work(files, course), files, course, [kata])
-    with closing(Sandboxes(course.limits, True)) as sandboxes, sandboxes.lend() as host:
-        results = Marker(kata, course, seed=0).grade(work, host)
-    assert {each for each in QUESTIONS if not results[each].score} == lost(students[name])
+def test_a_kit_gives_the_same_verdicts(course, grade_all, students):
+    in_kit = grade_all(replace(course.kata("lab"), solutions=None))
+    assert list(map(lost, in_kit.values())) == list(map(lost, students.values()))
 
 
 def test_a_students_text_is_evaluated_only_in_the_sandbox(root, students):
@@ -128,5 +149,13 @@ def test_a_students_text_is_evaluated_only_in_the_sandbox(root, students):
     assert not (root / "written.csv").exists()
 
 
+def test_a_number_that_was_drawn_is_not_given_data_even_if_two_runs_agree():
+    cells = [
+        cell("n, m = 3, 4\nroll = random.randint(1, 2)\ntwice = 2 * roll"),
+        asserts("t", 1, ""),
+    ]
+    assert given_variables(read_master("a.ipynb", notebook(cells).encode()).master) == {"n", "m"}
+
+
 def test_otters_export_cell_is_no_part_of_a_written_answer(students):
-    assert students["own_way"]["exercises"]["why"]["written"]["text"] == "Because.\n\nMore."
+    assert students["own_way"]["why"].written.text == "Because.\n\nMore."

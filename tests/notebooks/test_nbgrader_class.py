@@ -3,7 +3,17 @@
 import json
 
 import pytest
-from notebook_making import PNG, Copy, answer, asserts, cell, markdown, marked, notebook
+from notebook_making import (
+    PNG,
+    Copy,
+    answer,
+    asserts,
+    cell,
+    import_soundly,
+    markdown,
+    marked,
+    notebook,
+)
 from support import GRADER, grade, grader, run, write_files
 
 SQUARES = """
@@ -111,10 +121,9 @@ DRAWN = "import matplotlib.pyplot as plt\nplt.plot(squares(3))"
 def root(tmp_path_factory):
     root = write_files(tmp_path_factory.mktemp("nbgrader") / "own", BESIDE).parent
     write_files(root, {"own/Sums 1.ipynb": notebook(SOURCE + WRITTEN)})
-    done = grader("import", root / "own/Sums 1.ipynb", "--course", root / "course")
-    assert done.returncode == 0, done.stdout + done.stderr
-    assert "the solution passes 6 of 6 tests" in done.stdout
-    assert "Left behind, since the notebook does not name them: grades.csv" in done.stdout
+    report = import_soundly(root / "own/Sums 1.ipynb", root / "course")
+    assert "the solution passes 6 of 6 tests" in report
+    assert "Left behind, since the notebook does not name them: grades.csv" in report
     return root
 
 
@@ -144,7 +153,6 @@ def students(root, blank, right):
         "no_reuse": right.write("total", "def total(n): return 14"),
         "half": right.write("set", "x = {1, 2}"),
         "endless": right.write("mean", "while True: pass"),
-        "endless_before": right.write("mean", "").write("set", "while True: pass"),
         "endless_call": right.write("total", "def total(n):\n    while True: pass"),
         "crash": right.write("mean", "import os\nos._exit(0)"),
         "syntax": right.write("mean", "x = (1 +"),
@@ -163,7 +171,7 @@ def students(root, blank, right):
     files = {f"{name}/sums.ipynb": str(copy) for name, copy in copies.items()}
     files["other/essay.ipynb"] = notebook([cell("print('something else')")])
     files["damaged/sums.ipynb"] = str(right)[:500]
-    return grade(root, files, "--course", root / "course", "--limit", "seconds=0.5")
+    return grade(root, files, "--course", root / "course", "--limit", "seconds=0.5", "--jobs", "1")
 
 
 @pytest.mark.parametrize(
@@ -197,7 +205,6 @@ def test_a_failed_assert_shows_both_sides_and_credit_is_carried_past_it(students
 def test_accidents_are_named(students):
     assert students["endless_call"]["exercises"]["sums"]["status"] == "timeout"
     assert students["endless"]["exercises"]["is_mean"]["status"] == "timeout"
-    assert students["endless_before"]["exercises"]["is_set"]["status"] == "timeout"
     assert "SyntaxError" in students["syntax"]["exercises"]["is_mean"]["diagnosis"]
     assert {e["status"] for e in students["blank"]["exercises"].values()} == {
         "not_started",

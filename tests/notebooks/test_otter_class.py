@@ -4,8 +4,8 @@ import io
 import zipfile
 
 import pytest
-from notebook_making import Copy, cell, markdown, notebook, question, raw
-from support import grade, grader, write_files
+from notebook_making import Copy, cell, import_soundly, markdown, notebook, question, raw
+from support import grade, write_files
 
 FUNCTION_TEST = '''
 """ # BEGIN TEST CONFIG
@@ -18,19 +18,19 @@ def test_large(double, np):
 test_large(double, np)  # IGNORE
 '''
 MASTER = [
-    raw("# ASSIGNMENT CONFIG\nfiles:\n  - prices.csv\ngenerate:\n  seed: 7"),
-    cell("import numpy as np\nimport pandas as pd"),
+    raw("# ASSIGNMENT CONFIG\nfiles:\n  - prices.json\ngenerate:\n  seed: 7"),
+    cell("import numpy as np\nimport json"),
     *question(
         "name: q1\npoints: 3",
-        "prices = pd.read_csv('prices.csv', index_col='fruit') # SOLUTION",
-        "isinstance(prices, pd.DataFrame)",
-        cell("prices.shape", shows="(2, 1)"),
-        "# HIDDEN\nprices.loc['fig', 'price'] == 4",
+        "prices = json.load(open('prices.json')) # SOLUTION",
+        "isinstance(prices, dict)",
+        cell("len(prices)", shows="2"),
+        "# HIDDEN\nprices['fig'] == 4",
         prompt="Read the prices.",
     ),
     *question(
         "name: q2\npoints: 2\nall_or_nothing: true",
-        "mean = prices['price'].mean() # SOLUTION",
+        "mean = np.mean(list(prices.values())) # SOLUTION",
         "mean > 0",
         cell("mean == 3"),
         prompt="Find their mean.",
@@ -53,12 +53,12 @@ MASTER = [
 RIGHT = Copy(
     [
         cell('# Initialize Otter\nimport otter\ngrader = otter.Notebook("lab.ipynb")'),
-        cell("import numpy as np\nimport pandas as pd"),
+        cell("import numpy as np\nimport json"),
         markdown("Read the prices."),
-        cell("prices = pd.read_csv('prices.csv').set_index('fruit')"),
+        cell("prices = json.loads(open('prices.json').read())"),
         cell('grader.check("q1")'),
         markdown("Find their mean."),
-        cell("mean = np.mean(prices.price)"),
+        cell("mean = sum(prices.values()) / 2"),
         cell('grader.check("q2")'),
         markdown("Double a number."),
         cell("def double(x):\n    return x + x"),
@@ -86,18 +86,15 @@ def exported(copy):
 @pytest.fixture(scope="module")
 def students(tmp_path_factory):
     root = tmp_path_factory.mktemp("otter")
-    beside = {"own/lab.ipynb": notebook(MASTER), "own/prices.csv": "fruit,price\nlime,2\nfig,4\n"}
-    done = grader(
-        "import", write_files(root, beside) / "own/lab.ipynb", "--course", root / "course"
-    )
-    assert done.returncode == 0, done.stdout + done.stderr
+    beside = {"own/lab.ipynb": notebook(MASTER), "own/prices.json": '{"lime": 2, "fig": 4}'}
+    import_soundly(write_files(root, beside) / "own/lab.ipynb", root / "course")
     no_checks = Copy([c for c in RIGHT.cells if "grader" not in c["source"]])
     copies = {
         "right": RIGHT,
         "no_checks": no_checks,
         "reused_name": RIGHT.add_after('"q2"', cell("mean = 'gone'")),
         "in_check_cell": RIGHT.write("mean =", "").write('"q2"', 'mean = 3\ngrader.check("q2")'),
-        "wrong_index": RIGHT.write("prices =", "prices = pd.DataFrame({'price': [1, 1]})"),
+        "wrong_prices": RIGHT.write("prices =", "prices = {'a': 1, 'b': 1}"),
         "wrong_mean": RIGHT.write("mean =", "mean = 2.5"),
         "constant": RIGHT.write("def double", "def double(x): return 2"),
         "error": RIGHT.write("def double", "def double(x): return x.twice"),
@@ -105,7 +102,7 @@ def students(tmp_path_factory):
     files = {f"{name}.ipynb": str(copy) for name, copy in copies.items()}
     files["zipped.zip"] = exported(RIGHT)
     files["script.py"] = "\n".join(c["source"] for c in no_checks.cells if "outputs" in c)
-    return grade(root, files, "--course", root / "course")
+    return grade(root, files, "--course", root / "course", "--jobs", "1")
 
 
 @pytest.mark.parametrize(
@@ -115,7 +112,7 @@ def students(tmp_path_factory):
             (name, {})
             for name in ("right", "zipped", "no_checks", "reused_name", "in_check_cell", "script")
         ],
-        ("wrong_index", {"q1": 2}),
+        ("wrong_prices", {"q1": 2}),
         ("wrong_mean", {"q2": 0}),
         ("constant", {"q3": 0}),
         ("error", {"q3": 0}),
@@ -137,7 +134,7 @@ def test_a_comparison_that_shows_false_shows_its_sides(students):
 
 
 def test_a_variable_carries_credit(students):
-    assert students["wrong_index"]["exercises"]["q2"]["carried"] == ["q1"]
+    assert students["wrong_prices"]["exercises"]["q2"]["carried"] == ["q1"]
 
 
 def test_a_written_answer_is_kept_without_otters_own_text(students):
