@@ -14,42 +14,59 @@ from grader.course.definitions import Kind
 from grader.course.model import total
 from grader.runtime.values import Table
 
+ONLY_EXAMPLES = (
+    "only fixed examples, whose results a student can copy; add a strategy or an instructor-only "
+    "check"
+)
+
 
 def advice_on(suite: Suite, stored: Stored) -> Iterator[str]:
-    sheets, answered = suite.sheets, {wrong.exercise for wrong in stored.wrong}
+    yield from _on_what_is_lacking(suite, stored)
+    for sheet in suite.sheets.values():
+        for check in sheet.checks:
+            if not check.guards_arguments:
+                yield from _on_claims(check.name, suite.batch(check).claims)
+    for sheet in suite.sheets.values():
+        yield from _on_exercise(sheet)
+
+
+def _on_what_is_lacking(suite: Suite, stored: Stored) -> Iterator[str]:
     if not suite.kata.lesson.exists():
         yield "there is no lesson, README.md"
+    sheets, answered = suite.sheets, {wrong.exercise for wrong in stored.wrong}
     lacks = {
         "no hints": [name for name, sheet in sheets.items() if not sheet.spec.hints],
         "no stored wrong answer": [name for name in sheets if name not in answered],
-        "only fixed examples, whose results a student can copy; add a strategy or an "
-        "instructor-only check": [name for name in sheets if _can_be_copied(name, suite)],
+        ONLY_EXAMPLES: [name for name, sheet in sheets.items() if _can_be_copied(sheet)],
     }
     for lack, names in lacks.items():
         if names:
             yield f"{', '.join(names)} {'has' if len(names) == 1 else 'have'} {lack}"
-    for check in (check for sheet in sheets.values() for check in sheet.checks):
-        if not check.guards_arguments and any(map(_expects_nan, suite.batch(check).claims)):
-            yield f"the solution gives NaN in {check.name}, so a right answer must too"
-        if not check.guards_arguments and any(
-            map(_expects_ties_in_order, suite.batch(check).claims)
-        ):
-            yield (
-                f"{check.name} expects a sorted Series with ties, which a right answer may order "
-                "otherwise; expect it with ordered=False, and its .to_numpy() as it is"
-            )
-    order = list(suite.kata.exercises)
-    for name, sheet in sheets.items():
-        if _expects_one_value(sheet):
-            yield f"every case of {name} expects the same value, so a constant passes; vary them"
-        if later := [n for n in order[order.index(name) + 1 :] if _surely_uses(sheet, n)]:
-            yield (
-                f"the checks of {name} use {', '.join(later)}, so a mistake there costs both; "
-                f"list {name} later in kata.toml"
-            )
-        extreme_points = total(check.points for check in sheet.checks if check.is_extreme)
-        if 4 * extreme_points > sheet.spec.points:
-            yield f"the † checks of {name} are worth more than a quarter of it"
+
+
+def _on_claims(check: str, claims: list[Claim]) -> Iterator[str]:
+    if any(map(_expects_nan, claims)):
+        yield f"the solution gives NaN in {check}, so a right answer must too"
+    if any(map(_expects_ties_in_order, claims)):
+        yield (
+            f"{check} expects a sorted Series with ties, which a right answer may order "
+            "otherwise; expect it with ordered=False, and its .to_numpy() as it is"
+        )
+
+
+def _on_exercise(sheet: Sheet) -> Iterator[str]:
+    name, order = sheet.spec.name, list(sheet.suite.kata.exercises)
+    if _expects_one_value(sheet):
+        yield f"every case of {name} expects the same value, so a constant passes; vary them"
+    later = order[order.index(name) + 1 :]
+    if used := [other for other in later if _surely_uses(sheet, other)]:
+        yield (
+            f"the checks of {name} use {', '.join(used)}, so a mistake there costs both; "
+            f"list {name} later in kata.toml"
+        )
+    extreme_points = total(check.points for check in sheet.checks if check.is_extreme)
+    if 4 * extreme_points > sheet.spec.points:
+        yield f"the † checks of {name} are worth more than a quarter of it"
 
 
 def _expects_nan(claim: Claim) -> bool:
@@ -83,20 +100,22 @@ def _expects_one_value(sheet: Sheet) -> bool:
 
 
 def _surely_uses(sheet: Sheet, other: str) -> bool:
-    """`uses` also lists what may be used: special methods, and another class's of the same name."""
+    """Whether the checks use that exercise for certain.
+
+    `Sheet.uses` also lists doubtful ones: special methods, such as `A.__len__`, and the methods of
+    another class that share a name with one that is called.
+    """
     spec = sheet.suite.kata.exercises[other]
     is_implied = ".__" in other and not other.endswith(".__init__")
-    is_namesake = spec.kind is Kind.METHOD and spec.global_name not in (
-        *sheet.uses,
-        sheet.spec.global_name,
-    )
+    classes = {*sheet.uses, sheet.spec.global_name}
+    is_namesake = spec.kind is Kind.METHOD and spec.global_name not in classes
     return other in sheet.uses and not is_implied and not is_namesake
 
 
-def _can_be_copied(name: str, suite: Suite) -> bool:
-    sheet = suite.sheets[name]
+def _can_be_copied(sheet: Sheet) -> bool:
+    """Whether a table of the public examples and their results would earn full marks."""
     if any(check.is_drawn or check.hidden or check.live for check in sheet.checks):
         return False
-    calls = (call for check in sheet.checks for call in suite.batch(check).calls)
+    calls = (call for check in sheet.checks for call in sheet.suite.batch(check).calls)
     has_inputs = any(call.action is Action.CALL and (call.args or call.kwargs) for call in calls)
     return has_inputs and sheet.spec.kind is not Kind.VARIABLE

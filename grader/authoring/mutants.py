@@ -27,8 +27,17 @@ OPERATORS: dict[type, type] = {
     ast.Gt: ast.GtE,
     ast.GtE: ast.Gt,
 }
-NAMES = {"sum": "mean", "mean": "sum", "min": "max", "max": "min", "argmax": "argmin"}
-NAMES |= {"std": "var", "imag": "real", "ones": "zeros", "zeros": "ones"}
+NAMES = {
+    "sum": "mean",
+    "mean": "sum",
+    "min": "max",
+    "max": "min",
+    "argmax": "argmin",
+    "std": "var",
+    "imag": "real",
+    "ones": "zeros",
+    "zeros": "ones",
+}
 REPORTERS = {"print", "pprint", "display", "logging", "logger", "warnings", "plt"}
 
 
@@ -37,7 +46,7 @@ class Mutant:
     exercise: str
     label: str
     source: Callable[[], str]
-    """Gives the whole solution, with the change."""
+    """Makes the text of the whole solution, with the change."""
     is_idle: bool = False
     """Whether it does no work at all: it gives None, 0 or its first argument."""
     line: int = 0
@@ -46,28 +55,35 @@ class Mutant:
 
 def mutants(kata: Kata, solution: str) -> Iterator[Mutant]:
     """Only what students write is changed, and nothing that is only printed."""
-    module = ast.parse(solution)
-    blank = _lines_to_write(solution)
+    module, blank = ast.parse(solution), _lines_to_write(solution)
     for spec in kata.exercises.values():
-        if spec.manual:
+        if not spec.manual:
+            code = _code_of(spec, kata, module, blank)
+            yield from _with_one_change(spec.name, module, code, blank)
+            yield from _idle(spec, module, code)
+
+
+def _with_one_change(
+    exercise: str, module: ast.Module, code: list[ast.stmt], blank: dict[int, range]
+) -> Iterator[Mutant]:
+    """A label, such as `loss: a + b -> a - b`, gets a number if it has been given before."""
+    labels: Counter[str] = Counter()
+    only_reported = _reporting(code)
+    for node in (node for statement in code for node in ast.walk(statement)):
+        line = getattr(node, "lineno", 0)
+        if line not in blank or node in only_reported:
             continue
-        seen: Counter[str] = Counter()
-        code = _code_of(spec, kata, module, blank)
-        reports = _reporting(code)
-        for node in (node for statement in code for node in ast.walk(statement)):
-            line = getattr(node, "lineno", 0)
-            is_written = line in blank and node not in reports
-            for changed in _changes(node) if is_written else ():
-                label = f"{spec.name}: {ast.unparse(node)} -> {ast.unparse(changed)}"
-                seen[label] += 1
-                label += f" #{seen[label]}" if seen[label] > 1 else ""
-                yield Mutant(spec.name, label, partial(_with, module, {node: changed}), line=line)
-        yield from _idle(spec, module, code)
+        for changed in _changes(node):
+            label = f"{exercise}: {ast.unparse(node)} -> {ast.unparse(changed)}"
+            labels[label] += 1
+            if labels[label] > 1:
+                label += f" #{labels[label]}"
+            yield Mutant(exercise, label, partial(_with, module, {node: changed}), line=line)
 
 
 def _with(module: ast.Module, changes: dict[ast.AST, ast.AST]) -> str:
-    """Seeding the memo makes the copy hold each change in its node's place."""
-    memo = {id(node): changed for node, changed in changes.items()}
+    """The module's text, with each node in `changes` replaced. The module is left as it is."""
+    memo = {id(node): changed for node, changed in changes.items()}  # deepcopy's "already copied"
     return ast.unparse(ast.fix_missing_locations(copy.deepcopy(module, memo))) + "\n"
 
 
@@ -101,23 +117,27 @@ def _code_of(
 
 def _idle(spec: ExerciseSpec, module: ast.Module, code: list[ast.stmt]) -> Iterator[Mutant]:
     """Answers that anyone could give without solving anything."""
-    results = ["None", "0", *(spec.parameters[:1] if spec.kind is not Kind.CLASS else [])]
-    for result in results if code else ():
+    if not code:
+        return
+    results = ["None", "0"]
+    if spec.kind is not Kind.CLASS:
+        results += spec.parameters[:1]
+    for result in results:
         if spec.kind is Kind.VARIABLE:
             # Every statement that sets it goes, since it counts if it is right after any one.
-            setting = (statement for statement in code if any(changes_to(spec.name, statement)))
-            idle = ast.parse(f"{spec.name} = {result}").body[0]
-            source = partial(_with, module, dict.fromkeys(setting, idle))
-            yield Mutant(spec.name, f"{spec.name}: is always {result}", source, is_idle=True)
-        elif ast.unparse(code[-1]) != f"return {result}" or len(code) > 1 + _has_docstring(code):
-            source = partial(
-                _with, module, dict.fromkeys(code, ast.parse(f"return {result}").body[0])
-            )
-            yield Mutant(spec.name, f"{spec.name}: only returns {result}", source, is_idle=True)
+            old = [statement for statement in code if any(changes_to(spec.name, statement))]
+            new, label = f"{spec.name} = {result}", f"is always {result}"
+        else:
+            old = code
+            new, label = f"return {result}", f"only returns {result}"
+            if [ast.unparse(each) for each in code if not _is_docstring(each)] == [new]:
+                continue  # That is the solution itself.
+        source = partial(_with, module, dict.fromkeys(old, ast.parse(new).body[0]))
+        yield Mutant(spec.name, f"{spec.name}: {label}", source, is_idle=True)
 
 
-def _has_docstring(body: list[ast.stmt]) -> bool:
-    return isinstance(body[0], ast.Expr) and isinstance(body[0].value, ast.Constant)
+def _is_docstring(statement: ast.stmt) -> bool:
+    return isinstance(statement, ast.Expr) and isinstance(statement.value, ast.Constant)
 
 
 def _reporting(code: list[ast.stmt]) -> set[ast.AST]:
@@ -128,6 +148,7 @@ def _reporting(code: list[ast.stmt]) -> set[ast.AST]:
     roots += [node.exc for node in nodes if isinstance(node, ast.Raise) and node.exc]
     roots += [node for node in nodes if isinstance(node, ast.Assert)]
     found = {part for root in roots for part in ast.walk(root)}
+    # An assignment counts too, if its variable is read only in those.
     reads = [n for n in nodes if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Load)]
     printed = {n.id for n in reads if n in found} - {n.id for n in reads if n not in found}
     for node in nodes:
@@ -144,6 +165,7 @@ def _only_reports(statement: ast.stmt) -> bool:
 
 
 def _changes(node: ast.AST) -> Iterator[ast.AST]:
+    """What could stand in a node's place: for `a + b`, that is `a - b`, `a` and `b`."""
     match node:
         case ast.BinOp(left, op, right):
             if type(op) in OPERATORS:

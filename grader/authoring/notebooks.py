@@ -61,33 +61,45 @@ def as_notebook(course: Course, kata: Kata, public: Files) -> bytes:
     `public` holds the course's files as students get them.
     """
     intro, *sections = re.split(r"^(?=## )", lesson_of(kata), flags=re.M)
-    preamble, *waiting = _pieces(kata)
+    preamble, *exercises = _pieces(kata)
     tools = "from grader.student.notebook import check, hand_in, hint, lesson, plot"
     if kata.support("lesson").exists():
         tools += f'\n\nlesson("{kata.name}")'
-    text, *examples = _lesson_cells(kata, intro) or [new_markdown_cell(f"# {kata.title}")]
+    title, *rest_of_intro = _lesson_cells(kata, intro) or [new_markdown_cell(f"# {kata.title}")]
     cells = [
-        text,
+        title,
         new_markdown_cell(HOW),
         setup_cell(course, kata, public),
         *_code(tools, preamble.code),
+        *rest_of_intro,
+        *_sections_with_exercises(kata, sections, exercises),
+        *_code(f'check("{kata.folder.name}")'),
+        new_markdown_cell(HAND_IN),
+        *_code(f'hand_in("{kata.name}")'),
     ]
-    cells += examples
-    plots = _code(f'plot("{kata.name}")') if kata.support("plot").exists() else []
-    for section in sections:
-        in_heading = " ".join(re.findall(r"`(.+?)`", section.partition("\n")[0]))
-        named = [n for n, piece in enumerate(waiting, 1) if piece.is_named_in(in_heading)]
-        count = max(named, default=0)  # The stub's order is kept, since later code needs earlier.
-        due, waiting = waiting[:count], waiting[count:]
-        cells += _with_exercises(_lesson_cells(kata, section), due)
-        if f"grader plot {kata.name}" in section and not waiting:
-            cells, plots = cells + plots, []
-    cells += [cell for piece in waiting for cell in piece.cells()]
-    cells += [*plots, *_code(f'check("{kata.folder.name}")')]
-    cells += [new_markdown_cell(HAND_IN), *_code(f'hand_in("{kata.name}")')]
     for number, cell in enumerate(cells):
         cell.id = f"cell-{number}"
     return str(nbformat.writes(new_notebook(cells=cells, metadata={"kernelspec": KERNEL}))).encode()
+
+
+def _sections_with_exercises(
+    kata: Kata, sections: list[str], waiting: list[Piece]
+) -> Iterator[NotebookNode]:
+    """The stub's order is kept, since later code needs earlier. Pictures follow all exercises."""
+    plots = _code(f'plot("{kata.name}")') if kata.support("plot").exists() else []
+    for section in sections:
+        heading = section.partition("\n")[0]
+        in_backticks = " ".join(re.findall(r"`(.+?)`", heading))
+        named = [n for n, piece in enumerate(waiting, 1) if piece.is_named_in(in_backticks)]
+        count = max(named, default=0)
+        due, waiting = waiting[:count], waiting[count:]
+        yield from _with_exercises(_lesson_cells(kata, section), due)
+        if f"grader plot {kata.name}" in section and not waiting:
+            yield from plots
+            plots = []
+    for piece in waiting:
+        yield from piece.cells()
+    yield from plots
 
 
 def setup_cell(course: Course, kata: Kata, public: Files) -> NotebookNode:
@@ -95,7 +107,11 @@ def setup_cell(course: Course, kata: Kata, public: Files) -> NotebookNode:
     katas = with_earlier(course, [kata])
     others = tuple(path_of(other, "") for other in course.katas if other not in katas)
     unused = {path_of(each, each.support("live").name) for each in katas}
-    files = {n: data for n, data in public.items() if not (n in unused or n.startswith(others))}
+    files = {
+        name: content
+        for name, content in public.items()
+        if name not in unused and not name.startswith(others)
+    }
     files = without_pictures(katas, files)
     engine = engine_files(NOTEBOOK, files)
     source = render(

@@ -7,7 +7,6 @@ from functools import partial
 
 from grader.authoring.advice import advice_on
 from grader.authoring.catalogue import catalogue_advice, catalogue_problems
-from grader.authoring.grading import grade_source
 from grader.authoring.memory import Memory
 from grader.authoring.mutants import mutants
 from grader.authoring.stored import Stored, stored_answers
@@ -21,6 +20,7 @@ from grader.grading.judge import Scheme
 from grader.records import Exercises
 from grader.reports.text import plural
 from grader.sandbox.sandboxes import Sandboxes
+from grader.source.work import read_work
 
 SURVIVORS = (
     "A mutant that passes is a wrong answer with full marks. Add a case that catches it or, if it "
@@ -120,7 +120,13 @@ def _run(
 
 
 def _grade(scheme: Scheme, sandboxes: Sandboxes, task: tuple[str, set[str]]) -> Exercises:
-    return grade_source(scheme, sandboxes, *task)
+    """Grade some exercises of one file, beside the solutions of the katas that this one uses."""
+    source, exercises = task
+    [kata] = scheme.katas
+    files = {used.stub.name: used.solution.read_bytes() for used in kata.uses}
+    work = read_work(files | {kata.stub.name: source.encode()}, scheme.course)
+    with sandboxes.lend() as sandbox:
+        return scheme.scoring(kata, work, sandbox).results(exercises)
 
 
 def _stale_files(suite: Suite) -> Iterator[str]:

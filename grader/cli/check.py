@@ -1,12 +1,14 @@
 """`grader check`: one submission, reported for a terminal or a platform."""
 
 import os
+import sys
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 import msgspec
 
+from grader.course.locate import nearest
 from grader.errors import UserError
 from grader.files import write
 from grader.grading.settings import Settings
@@ -22,12 +24,17 @@ FILES: dict[str, tuple[str, Callable[[Results], str | bytes]]] = {
     "classroom50": ("result.json", lambda results: platforms.classroom50(results, os.environ)),
     "json": ("results.json", msgspec.json.encode),
 }
+ALWAYS_EXIT_0 = ("gradescope", "classroom50")  # They take any other code for a broken autograder.
 
 
 def check(submission: Path, format: str, out: Path | None, **settings: Any) -> int:
     if out and format == "terminal":
         raise UserError("--out needs a --format to write, such as json.")
-    results = grade_one(submission, Settings(submission, **settings))
+    chosen = Settings(submission, **settings)
+    around = nearest()
+    if around and not settings["course"] and around.resolve() != chosen.course.root:
+        say(f"note: the bundled course is used. For this one, add --course {around}", sys.stderr)
+    results = grade_one(submission, chosen)
     student = results.students[0]
     say("\n".join([student_text(student.exercises), *student.notes, *results.notes]))
     if format == "github":
@@ -39,4 +46,4 @@ def check(submission: Path, format: str, out: Path | None, **settings: Any) -> i
     elif format in FILES:
         name, render = FILES[format]
         write(out or Path(name), render(results))
-    return 0 if student.score == student.max_score or format in ("gradescope", "classroom50") else 1
+    return 0 if student.score == student.max_score or format in ALWAYS_EXIT_0 else 1

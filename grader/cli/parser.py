@@ -151,7 +151,7 @@ FOR_STUDENTS = [
         "student",
         "Draw a kata's pictures from your own functions.",
         [
-            KATA,
+            CURRENT_KATA,
             Option(
                 "--out",
                 metavar="DIR",

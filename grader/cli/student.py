@@ -46,11 +46,11 @@ def progress(kata: list[str]) -> None:
     say(student_text(loop.progress(course, course.select(kata)), every=True))
 
 
-def plot(kata: str, out: Path) -> int:
+def plot(kata: str | None, out: Path) -> int:
     from grader.student.pictures import pictures  # Matplotlib is slow to import.
 
     course = students_course()
-    tutor = Tutor(course, course.kata(kata))
+    tutor = Tutor(course, loop.current_kata(course, kata))
     figures = dict(pictures(tutor))
     for name, figure in figures.items():
         if isinstance(figure, str):
@@ -60,7 +60,7 @@ def plot(kata: str, out: Path) -> int:
             figure.savefig(path := out / f"{tutor.kata.name}_{name}.png", dpi=120)
             say(f"Drew {path}")
     if not figures:
-        say(f"{kata} has no pictures.")
+        say(f"{tutor.kata.name} has no pictures.")
     return 1 if any(isinstance(figure, str) for figure in figures.values()) else 0
 
 

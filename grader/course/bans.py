@@ -1,8 +1,11 @@
 """Finds where an answer uses a builtin, a method, a module or a loop that its exercise bans.
 
-`"sorted"` bans the builtin. `".sort"` bans `xs.sort`, `np.sort` and `from numpy import sort`, and
-so does a bare name that is no builtin's. That also bans a module, as `"statistics"` does. `"for"`
-and `"while"` ban those loops. A student's own function or variable may have any name.
+    "sorted"        the builtin
+    ".sort"         `xs.sort`, `np.sort` and `from numpy import sort`
+    "statistics"    the module, or a method: any name that is no builtin's
+    "for", "while"  that loop
+
+A student's own function or variable may have any name.
 """
 
 import ast
@@ -10,11 +13,12 @@ import builtins
 import symtable
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from grader.course.definitions import Function, imported_names
 from grader.course.model import ExerciseSpec, Kata
 
-SYNTAX: dict[str, tuple[type, ...]] = {
+LOOPS: dict[str, tuple[type, ...]] = {
     "for": (ast.For, ast.AsyncFor, ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp),
     "while": (ast.While,),
 }
@@ -34,17 +38,24 @@ class BannedUse:
 
 @dataclass(frozen=True)
 class Ban:
-    syntax: set[str]
+    loops: set[str]
     functions: set[str]
     methods: set[str]
     modules: set[str]
 
     @staticmethod
     def of(banned: Sequence[str]) -> "Ban":
-        syntax = {name for name in banned if name in SYNTAX}
+        loops = {name for name in banned if name in LOOPS}
         functions = {name for name in banned if hasattr(builtins, name)}
-        rest = set(banned) - syntax - functions
-        return Ban(syntax, functions, {name.rpartition(".")[2] for name in rest}, rest)
+        rest = set(banned) - loops - functions
+        return Ban(loops, functions, {name.rpartition(".")[2] for name in rest}, rest)
+
+
+class Part(NamedTuple):
+    """A top-level statement, or one member of a class."""
+
+    text_index: int
+    statement: ast.stmt
 
 
 def excused_exercises(spec: ExerciseSpec, kata: Kata) -> list[str]:
@@ -65,49 +76,52 @@ def first_banned_use(
     """
     if not banned:
         return None
-    ban, trees, own = Ban.of(banned), {}, set[str]()
-    read: dict[int, set[str]] = {}
+    ban, trees, own_names = Ban.of(banned), {}, set[str]()
     for index, text in enumerate(texts):
         try:
             tree, table = ast.parse(text), symtable.symtable(text, "<answer>", "exec")
         except (SyntaxError, ValueError, RecursionError):
             continue
-        trees[index], read[index] = tree, set(_globals_read(table))
-        own.update(_own_names(table))
-    for index, part in _answering_parts(trees, exercise, excused):
-        builtins_read = (ban.functions - own) & read[index]
-        for node in ast.walk(part):
+        trees[index] = tree
+        own_names.update(_own_names(table))
+    banned_globals = set(ban.functions)
+    if any("*" in imported_names(node) for tree in trees.values() for node in tree.body):
+        banned_globals |= ban.methods - set(dir(builtins))  # `dot`, after `from numpy import *`
+    for index, statement in _parts_of_answer(trees, exercise, excused):
+        banned_here = (banned_globals - own_names) & _globals_read_by(statement)
+        for node in ast.walk(statement):
             if isinstance(node, ast.expr | ast.stmt):
-                for name in _uses(node, builtins_read, ban):
+                for name in _uses(node, banned_here, ban):
                     return BannedUse(name, index, node.lineno)
     return None
 
 
-def _answering_parts(
+def _parts_of_answer(
     trees: dict[int, ast.Module], exercise: str, excused: Collection[str]
-) -> list[tuple[int, ast.stmt]]:
-    """The statements that make up an answer, each with the number of its text."""
+) -> list[Part]:
     owner, _, method = exercise.partition(".")
-    others = {name.partition(".")[2] for name in excused if name.startswith(f"{owner}.")}
-    others.discard(method)
-    whole = [(index, statement) for index, tree in trees.items() for statement in tree.body]
-    parts = [
-        (index, part)
-        for index, statement in whole
-        for part in (statement.body if isinstance(statement, ast.ClassDef) else [statement])
-        if part is statement or getattr(part, "name", None) not in others
-    ]
-    if not method:
-        return parts
-    wanted = {method}
-    found: list[tuple[int, ast.stmt]] = []
-    while more := [
-        (index, part)
-        for index, part in parts
-        if wanted & _binds(part) and (index, part) not in found
-    ]:
+    excused_methods = {name.partition(".")[2] for name in excused if name.startswith(f"{owner}.")}
+    excused_methods.discard(method)
+    parts = []
+    for index, tree in trees.items():
+        for statement in tree.body:
+            if not isinstance(statement, ast.ClassDef):
+                parts.append(Part(index, statement))
+                continue
+            for member in statement.body:
+                if getattr(member, "name", None) not in excused_methods:
+                    parts.append(Part(index, member))
+    return _reached_from(method, parts) if method else parts
+
+
+def _reached_from(name: str, parts: list[Part]) -> list[Part]:
+    """The parts that set `name`, those that set a name which they mention, and so on."""
+    wanted = {name}
+    found: list[Part] = []
+    while more := [part for part in parts if part not in found and wanted & _binds(part.statement)]:
         found += more
-        wanted.update(name for _, part in more for name in _mentions(part))
+        for part in more:
+            wanted.update(_mentions(part.statement))
     return found
 
 
@@ -127,9 +141,10 @@ def _mentions(statement: ast.stmt) -> Iterator[str]:
             yield node.id if isinstance(node, ast.Name) else node.attr
 
 
-def _uses(node: ast.AST, builtins_read: set[str], ban: Ban) -> list[str]:
+def _uses(node: ast.AST, banned_globals: set[str], ban: Ban) -> list[str]:
+    """The banned names that this node itself uses, not counting its children."""
     match node:
-        case ast.Name(name, ast.Load()) if name in builtins_read:
+        case ast.Name(name, ast.Load()) if name in banned_globals:
             return [name]
         case ast.Attribute(ast.Name("self" | "cls")):
             return []
@@ -143,7 +158,7 @@ def _uses(node: ast.AST, builtins_read: set[str], ban: Ban) -> list[str]:
             refused = ban.functions if module == "builtins" else ban.methods
             names = [alias.name for alias in aliases if alias.name in refused]
             return names + _banned_packages(module or "", ban)
-    return [word for word in ban.syntax if isinstance(node, SYNTAX[word])]
+    return [word for word in ban.loops if isinstance(node, LOOPS[word])]
 
 
 def _banned_packages(module: str, ban: Ban) -> list[str]:
@@ -151,15 +166,23 @@ def _banned_packages(module: str, ban: Ban) -> list[str]:
 
 
 def _own_names(table: symtable.SymbolTable) -> Iterator[str]:
-    """The globals that a statement sets without reading them, as `sum = sum(xs)` does."""
+    """The globals that a statement sets without reading them: `sum = 0`, not `sum = sum(xs)`."""
     for symbol in table.get_symbols():
         if (symbol.is_assigned() or symbol.is_imported()) and not symbol.is_referenced():
             yield symbol.get_name()
 
 
-def _globals_read(table: symtable.SymbolTable) -> Iterator[str]:
-    for symbol in table.get_symbols():
-        if symbol.is_referenced() and symbol.is_global():
-            yield symbol.get_name()
-    for child in table.get_children():
-        yield from _globals_read(child)
+def _globals_read_by(statement: ast.stmt) -> set[str]:
+    """A local variable of the same name is not among them."""
+    try:
+        tables = [symtable.symtable(ast.unparse(statement), "<answer>", "exec")]
+    except (SyntaxError, RecursionError):  # It is valid only in its class, or is very deep.
+        return set(_mentions(statement))
+    names = set()
+    while tables:
+        table = tables.pop()
+        tables += table.get_children()
+        for symbol in table.get_symbols():
+            if symbol.is_referenced() and symbol.is_global():
+                names.add(symbol.get_name())
+    return names

@@ -24,8 +24,9 @@ def students_course() -> Course:
 def instructors_course(named: Path | None, graded: Path | None = None) -> Course:
     """The named course, or the one around the working directory, or the bundled one.
 
-    A course's checks run unconfined. So one that lacks solutions, or whose checks overlap the
-    work being graded, may be a student's copy, and is used only by a kit's own engine.
+    A course's checks run outside the sandbox, so a student's copy must not be picked up by chance.
+    The course around the working directory is passed over if it has no solutions, or if its checks
+    overlap the work being `graded`. A kit's engine, which has no bundled course, always takes it.
     """
     if named:
         return load_course(named)

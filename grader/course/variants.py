@@ -1,7 +1,7 @@
-"""The solution with part of it replaced, as a stored answer or a mutant asks.
+"""The solution with a stored answer put into it.
 
-The part must go, and not only be overridden, since an answer counts if any of its definitions is
-right.
+What the answer replaces must be removed, and not only overridden, since an exercise passes if any
+of its definitions is right.
 """
 
 import ast
@@ -23,13 +23,14 @@ def with_answer(solution: str, code: str) -> str:
     except SyntaxError:
         return f"{solution}\n{code}"
     old = ast.parse(solution).body
-    new = [statement for statement in new if not _merged_into_its_class(statement, old)]
-    place, replaced = len(old), {name for statement in new for name in _binds(statement)}
-    kept: list[ast.stmt | None] = list(old)
+    new = _merge_classes(new, old)
+    replaced = {name for statement in new for name in _binds(statement)}
     last_binding = {name: index for index, node in enumerate(old) for name in _binds(node)}
     indices = sorted({last_binding[name] for name in replaced & last_binding.keys()})
+    kept: list[ast.stmt | None] = list(old)
     for index in indices:
         kept[index] = _what_stays(old[index], replaced, new)
+    place = len(old)
     if indices and not all(isinstance(node, Definition) for node in old[indices[-1] + 1 :]):
         place = indices[-1] + 1  # Later statements run, and must see the new definitions.
     body = [node for node in [*kept[:place], *new, *kept[place:]] if node]
@@ -44,19 +45,27 @@ def _binds(statement: ast.stmt) -> set[str]:
     return {variable.id for variable in variables(statement)}
 
 
-def _merged_into_its_class(statement: ast.stmt, old: list[ast.stmt]) -> bool:
-    if not isinstance(statement, ast.ClassDef):
-        return False
-    for original in old:
-        if isinstance(original, ast.ClassDef) and original.name == statement.name:
-            members = {name for member in statement.body for name in _binds(member)}
-            original.body = [m for m in original.body if not _binds(m) & members] + statement.body
-            return True
-    return False
+def _merge_classes(new: list[ast.stmt], old: list[ast.stmt]) -> list[ast.stmt]:
+    """Move the members of each new class into the old one of its name. Gives the rest of `new`."""
+    classes = {node.name: node for node in old if isinstance(node, ast.ClassDef)}
+    rest = []
+    for statement in new:
+        if isinstance(statement, ast.ClassDef) and statement.name in classes:
+            original = classes[statement.name]
+            names = {name for member in statement.body for name in _binds(member)}
+            others = [member for member in original.body if not _binds(member) & names]
+            original.body = others + statement.body
+        else:
+            rest.append(statement)
+    return rest
 
 
 def _what_stays(original: ast.stmt, replaced: set[str], new: list[ast.stmt]) -> ast.stmt | None:
-    """Nothing, unless it sets other names too, or the new code builds on its value."""
+    """What is kept of a replaced statement: nothing, unless it sets other names too.
+
+    It also stays if the new code builds on it, as `f = cache(f)` does. A function or class is then
+    renamed, here and in that code, so that it no longer counts as an answer.
+    """
     if isinstance(original, ast.ImportFrom) or _binds(original) - replaced:
         return original
     reads = [read for name in _binds(original) for read in _reads_before_binding(name, new)]
@@ -68,6 +77,7 @@ def _what_stays(original: ast.stmt, replaced: set[str], new: list[ast.stmt]) -> 
 
 
 def _reads_before_binding(name: str, statements: list[ast.stmt]) -> Iterator[ast.Name]:
+    """Where the statements read `name`, up to and including the first one that sets it."""
     for statement in statements:
         for node in _run_at_once(statement):
             is_changed = isinstance(statement, ast.AugAssign) and node is statement.target

@@ -21,7 +21,7 @@ class Kernel(OwnProcess):
         super().__init__(course.limits, kata.folder, Stopwatch, quiet=True)
         self._shell = shell
         self.to_run_afresh: list[Program] = []
-        """Those for which the kernel cannot speak."""
+        """Programs that are run as the grader would, since the kernel's state would mislead."""
 
     def load(self, program: Program) -> tuple[Session, list[Accident | None]]:
         if not program.whole or program in self.to_run_afresh:
@@ -34,7 +34,7 @@ class Kernel(OwnProcess):
 
 
 class KernelTutor(Tutor):
-    """Cell n is the one labelled In [n]."""
+    """Reads the cells that the kernel has run as a notebook, in which cell n is `In [n]`."""
 
     def __init__(self, course: Course, kata: Kata, shell: Any) -> None:
         cells = [{"source": source} for source in shell.history_manager.input_hist_raw[1:]]
@@ -67,6 +67,5 @@ def beside_the_notebook(course: Course, kata: Kata) -> dict[str, bytes]:
     files = own_files(course, kata)
     if not Path.cwd().is_relative_to(course.root):  # A lone notebook keeps its course elsewhere.
         files |= {path.name: path.read_bytes() for path in Path.cwd().glob("*.py")}
-    return {
-        n: data for n, data in files.items() if n != kata.stub.name and not n.endswith(".ipynb")
-    }
+    files.pop(kata.stub.name, None)
+    return {name: data for name, data in files.items() if not name.endswith(".ipynb")}

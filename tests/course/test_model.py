@@ -211,3 +211,22 @@ def test_a_stored_answer_takes_the_place_of_what_it_defines(code, value, gone):
     )
     exec(source := with_answer(solution, code), scope := {})
     assert scope["total"] == value and gone not in source
+
+
+@pytest.mark.parametrize(
+    ("texts", "found"),
+    [
+        (["from numpy import *", "def f(a): return dot(a, a)"], "dot"),
+        (["from numpy import *", "def dot(a): return a", "def f(a): return dot(a)"], None),
+        (["from math import *", "def f(a): return sum(a)"], None),
+    ],
+)
+def test_a_banned_method_is_found_behind_a_star_import(texts, found):
+    use = first_banned_use([".dot", ".sum"], texts)
+    assert (use and use.name) == found
+
+
+def test_a_methods_own_variable_is_not_taken_for_the_builtin_that_another_method_uses():
+    text = "class A:\n def f(self):\n  sum = 0\n  return sum\n def g(self): return sum([])"
+    assert first_banned_use(["sum"], [text], "A.f") is None
+    assert first_banned_use(["sum"], [text], "A.g").line == 5

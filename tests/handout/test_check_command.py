@@ -5,7 +5,7 @@ import os
 from importlib.metadata import version
 
 import pytest
-from handout_support import CLASSROOM50, RUNS
+from handout_support import CLASSROOM50, RUNS, own_course
 from support import ROOT, grader, write_files
 
 from grader.cli.parser import COMMANDS, make_parser
@@ -52,6 +52,12 @@ def test_github_gets_our_annotations_and_none_of_the_students(tmp_path):
     (command,) = (line for line in done.stdout.splitlines() if line.lstrip().startswith("::"))
     assert done.returncode == 1 and "file=work/runs.py,line=14,endLine=14," in command
     assert (tmp_path / "summary.md").read_text("utf-8").startswith("An earlier step\n## 6 of 10")
+
+
+def test_passing_over_the_course_that_one_is_in_is_said(tmp_path):
+    course = own_course(tmp_path)
+    done = grader("check", ".", cwd=course)
+    assert f"the bundled course is used. For this one, add --course {course}" in done.stderr
 
 
 def test_out_and_seed_are_heeded(tmp_path):

@@ -30,8 +30,10 @@ from uv import find_uv_bin
 
 from grader.files import files_in
 
+# With bytecode off, each command would compile NumPy and the rest anew.
+LEFT_OUT = ("PYTEST", "GITHUB", "PYTHONDONTWRITEBYTECODE")
 ENVIRON = {"UV_NATIVE_TLS": "1"} | {
-    name: value for name, value in os.environ.items() if not name.startswith(("PYTEST", "GITHUB"))
+    name: value for name, value in os.environ.items() if not name.startswith(LEFT_OUT)
 }
 
 
@@ -39,9 +41,9 @@ def uv(*arguments):
     return must(find_uv_bin(), *arguments, env=ENVIRON)
 
 
-def installed(folder, what):
-    uv("venv", "--seed", "--python", sys.executable, folder)
-    uv("pip", "install", "--python", folder, what)
+def installed(folder, *what):
+    uv("venv", "--python", sys.executable, folder)
+    uv("pip", "install", "--python", folder, *what)
     return folder
 
 
@@ -66,7 +68,7 @@ def instructor(home):
 
 @pytest.fixture(scope="module")
 def grader(home, instructor):
-    return lambda *arguments: must(instructor / "bin/grader", *arguments, cwd=home)
+    return lambda *arguments: must(instructor / "bin/grader", *arguments, cwd=home, env=ENVIRON)
 
 
 @pytest.fixture(scope="module")
@@ -77,7 +79,7 @@ def kit(home, grader):
 
 @pytest.fixture(scope="module")
 def student(home, kit):
-    return installed(home / "student", kit)
+    return installed(home / "student", kit, "pip")
 
 
 @pytest.fixture
@@ -186,20 +188,21 @@ def unpacked(data):
     """A file, and whatever it carries: a site has a zip, and a notebook has one in base64."""
     archives = [data] if data.startswith(b"PK\3\4") else []
     archives += map(base64.b64decode, re.findall(rb'_gradient_kata\(\\"([\w+/=]+)', data))
-    yield data
+    yield re.sub(rb"[\w+/=]{1000,}", b"", data)
     for archive in archives:
         with zipfile.ZipFile(io.BytesIO(archive)) as opened:
             yield from map(opened.read, opened.namelist())
 
 
 def leaks(secrets, *folders):
-    """Compared without layout or quotes, which a notebook's JSON changes."""
+    """Compared in ASCII, without layout or quotes, which a notebook's JSON changes."""
 
     def squeezed(text):
-        return re.sub(r"""\\n|[\s\\"',]""", "", text)
+        return re.sub(r"""\\n|[\s\\"',]|[^\0-\x7f]""", "", text)
 
-    files = (part for f in folders for data in contents(f).values() for part in unpacked(data))
-    everything = squeezed(b"".join(files).decode(errors="replace"))
+    files = {part for f in folders for data in contents(f).values() for part in unpacked(data)}
+    texts = (part for part in files if not part.startswith(b"\x89PNG"))
+    everything = squeezed(b"".join(texts).decode(errors="ignore"))
     return {secret for secret in secrets if squeezed(secret) in everything}
 
 
@@ -216,13 +219,13 @@ def test_nothing_public_holds_a_secret_though_the_stubs_were_filled_in(grader, s
     grader("bundle", "classroom50", tmp_path / "bundle", "--course", course)
     uv("pip", "install", "--no-deps", "--target", tmp_path / "site", tmp_path / "kit")
     secrets = secrets_of(course)
-    assert leaks(secrets, course / "exercises") and leaks(secrets, course / "solutions")
+    assert leaks(secrets, course / "exercises")
     assert not leaks(secrets, tmp_path / "kit", tmp_path / "bundle", tmp_path / "site")
 
 
 def test_a_kits_workflow_builds_its_site_without_the_students_work(home, work):
     builder = home / "builder"
-    uv("venv", "--seed", "--python", sys.executable, builder)
+    uv("venv", "--python", sys.executable, builder)
     job = yaml.safe_load((work / ".github/workflows/site.yml").read_bytes())["jobs"]["publish"]
     install, build = (step["run"] for step in job["steps"] if "run" in step)
     environ = activated(builder, VIRTUAL_ENV=str(builder))

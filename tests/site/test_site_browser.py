@@ -10,8 +10,11 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 from support import ROOT, SOLUTION, STUB, copy_course, grade, grader, solution_with
 
+from grader.course.variants import with_answer
+
 BROWSER = shutil.which("chromium") or shutil.which("google-chrome")
 pytestmark = pytest.mark.skipif(not BROWSER, reason="needs Chromium or Chrome on PATH")
+RUNS = (ROOT / "examples/sequences/solutions/01_runs/runs.py").read_text("utf-8")
 SUMMED = solution_with("""
     def loss_grad(X, w, y):
         print("<b>here</b>")
@@ -26,20 +29,27 @@ class QuietHandler(SimpleHTTPRequestHandler):
 
 @pytest.fixture(scope="module")
 def course(tmp_path_factory):
-    """The bundled classifier, and a kata of an instructor's own that has a hidden check."""
-    folder = copy_course(tmp_path_factory.mktemp("course"), "02_classifier")
+    return copy_course(tmp_path_factory.mktemp("course"), "02_classifier")
+
+
+@pytest.fixture(scope="module")
+def own_course(tmp_path_factory):
+    """An instructor's kata with a hidden check. It is so small that its time limit can be short."""
+    folder = copy_course(tmp_path_factory.mktemp("own"))
     for side in ("exercises", "solutions"):
-        shutil.copytree(ROOT / "examples/sequences" / side / "01_runs", folder / side / "03_runs")
+        shutil.copytree(ROOT / "examples/sequences" / side / "01_runs", folder / side / "01_runs")
     with (folder / "exercises/course.toml").open("a") as settings:
-        settings.write("\n[limits]\nseconds = 1\n")
+        settings.write("\n[limits]\nseconds = 0.5\n")
     return folder
 
 
 @pytest.fixture(scope="module")
-def address(course, tmp_path_factory):
+def address(course, own_course, tmp_path_factory):
+    """The bundled classifier's site. The other lies within it, at `own/`."""
     host = tmp_path_factory.mktemp("host")
-    done = grader("site", host / "my course", "--course", course)
-    assert done.returncode == 0, done.stderr
+    for folder, source in {"my course": course, "my course/own": own_course}.items():
+        done = grader("site", host / folder, "--course", source)
+        assert done.returncode == 0, done.stderr
     with ThreadingHTTPServer(("127.0.0.1", 0), partial(QuietHandler, directory=host)) as server:
         threading.Thread(target=server.serve_forever).start()
         yield f"http://127.0.0.1:{server.server_port}/my%20course/"
@@ -47,7 +57,7 @@ def address(course, tmp_path_factory):
 
 
 @pytest.fixture(scope="module")
-def page(address):
+def context(address):
     """A script error, a missing file or a request to another host fails the module."""
     problems = []
 
@@ -60,20 +70,34 @@ def page(address):
         browser = playwright.chromium.launch(executable_path=BROWSER, args=flags)
         context = browser.new_context(reduced_motion="reduce")
         context.set_default_timeout(120_000)
+        expect.set_options(timeout=120_000)
         context.on("weberror", lambda error: problems.append(error.error))
         context.on("request", on_request)
         context.on("response", lambda r: r.status < 400 or problems.append(r.url))
-        opened = context.new_page()
-        opened.goto(address)
-        opened.get_by_role("link", name="Start").click()
-        yield settled(opened)
+        yield context
     assert problems == []
+
+
+@pytest.fixture(scope="module")
+def page(context, address):
+    return started(context.new_page(), address)
+
+
+@pytest.fixture(scope="module")
+def own_page(context, address):
+    return started(context.new_page(), f"{address}own/")
 
 
 @pytest.fixture(scope="module")
 def graded(course, tmp_path_factory):
     files = {"summed/classifier.py": SUMMED, "solved/classifier.py": SOLUTION}
     return grade(tmp_path_factory.mktemp("class"), files, "--course", course)
+
+
+def started(page, address):
+    page.goto(address)
+    page.get_by_role("link", name="Start").click()
+    return settled(page)
 
 
 def settled(page):
@@ -197,29 +221,6 @@ def test_a_half_written_file_runs_and_the_prompt_has_its_functions(page):
     assert "The browser lacks" in enter(page, "from scipy.special import expit; expit(0)")
 
 
-def test_an_endless_loop_costs_one_exercise_and_no_work(page):
-    endless = solution_with("def feature_weights(w, names):\n    while True: pass")
-    assert check(page, endless) == {"feature_weights": "mistake"}
-    assert "Does a loop never end?" in page.inner_text("#verdict")
-    assert page.inner_text("#points") == "36 of 40"
-
-
-def test_a_loop_that_python_cannot_interrupt_is_stopped_too(page):
-    stuck = solution_with("def feature_weights(w, names):\n    return sum(iter(int, 1))")
-    assert list(check(page, stuck)) == ["feature_weights"]
-    assert "feature_weights must finish in time" in page.inner_text("#verdict")
-    assert check(page, SOLUTION) == {}
-
-
-def test_work_outlasts_a_reload_in_the_middle_of_a_loop(page):
-    endless = f"{SOLUTION}while True: pass\n"
-    write(page, endless)
-    page.click("#run")
-    page.reload()
-    assert code_in(page) == endless
-    assert unsolved(page) == {}
-
-
 def test_two_tabs_follow_each_other_and_neither_loses_work(page):
     other = page.context.new_page()
     other.route("**/worker.js", lambda route: route.abort())  # Saving needs no Python.
@@ -264,9 +265,32 @@ def test_a_phone_shows_the_lesson_or_the_code_at_its_own_width(page):
     page.set_viewport_size(usual)
 
 
-def test_an_instructors_own_kata_is_checked_without_its_hidden_check(page, course, address):
-    page.goto(f"{address}03_runs/")
-    assert check(settled(page), (course / "solutions/03_runs/runs.py").read_text("utf-8")) == {}
-    assert page.inner_text("#points") == "8 of 8"
-    page.get_by_role("link", name="All of").click()
-    expect(page.locator("[data-kata=runs] .points")).to_have_text("8 of 8")
+def test_an_instructors_own_kata_is_checked_without_its_hidden_check(own_page, context, address):
+    assert check(own_page, RUNS) == {}
+    assert own_page.inner_text("#points") == "8 of 8"
+    with context.new_page() as home:
+        home.goto(f"{address}own/")
+        expect(home.locator("[data-kata=runs] .points")).to_have_text("8 of 8")
+
+
+def test_an_endless_loop_costs_one_exercise(own_page):
+    endless = with_answer(RUNS, "def longest_run(text):\n    while True: pass")
+    assert check(own_page, endless) == {"longest_run": "mistake"}
+    assert "Does a loop never end?" in own_page.inner_text("#verdict")
+    assert own_page.inner_text("#points") == "4 of 8"
+
+
+def test_a_loop_that_python_cannot_interrupt_is_stopped_too(own_page):
+    stuck = with_answer(RUNS, "def longest_run(text): return sum(iter(int, 1))")
+    assert list(check(own_page, stuck)) == ["longest_run"]
+    assert "longest_run must finish in time" in own_page.inner_text("#verdict")
+    assert check(own_page, RUNS) == {}
+
+
+def test_work_outlasts_a_reload_in_the_middle_of_a_loop(own_page):
+    endless = f"{RUNS}while True: pass\n"
+    write(own_page, endless)
+    own_page.click("#run")
+    own_page.reload()
+    assert code_in(own_page) == endless
+    assert unsolved(own_page) == {}
