@@ -42,6 +42,12 @@ def test_ties_by_label():
     "is sorted, and then by label"
     expect(longest_run("a"), pd.Series({"c": 2, "a": 1, "b": 1}))
 """
+ONE_HOT = """
+@longest_run.check(st.integers(0, 2))
+def test_one_hot(n):
+    "has a single 1"
+    expect(longest_run("a" * n), [float(n == place) for place in range(3)])
+"""
 
 
 @pytest.fixture
@@ -118,6 +124,14 @@ def test_advice_names_cases_that_never_vary_and_a_check_that_uses_a_later_exerci
     assert "the checks of run_lengths use longest_run" in advice
     assert "of longest_run" not in advice
     assert "test_ties expects a sorted Series with ties" in advice and advice.count("ties,") == 1
+
+
+def test_arrays_of_the_same_few_numbers_do_vary(course):
+    checks = (course / CHECKS).read_text("utf-8").partition("@")[0] + ONE_HOT
+    write_files(course, {CHECKS: checks, SETTINGS: "title = 'x'\nexercises.longest_run.points = 1"})
+    (course / SOLUTION).with_name("test_private.py").unlink()
+    [kata] = load_course(course).katas
+    assert "same value" not in "".join(advice_on(suite.Suite(kata, 0), stored_answers(kata)))
 
 
 def test_a_recording_must_follow_the_checks_and_the_solution(course):

@@ -95,8 +95,14 @@ def _expects_one_value(sheet: Sheet) -> bool:
     claims = [claim for check in sheet.checks for claim in sheet.suite.batch(check).claims]
     if not all(claim.is_direct and not claim.got.worked_out for claim in claims):
         return False
-    expected = (claim.expected for claim in claims)
-    return len({digest([np.unique(e) if isinstance(e, np.ndarray) else e]) for e in expected}) == 1
+    return len({digest([_as_constant(claim.expected)]) for claim in claims}) == 1
+
+
+def _as_constant(value: object) -> object:
+    """An array that holds one number throughout counts as that number, whatever its shape."""
+    if isinstance(value, np.ndarray) and np.unique(value).size == 1:
+        return np.unique(value)
+    return value
 
 
 def _surely_uses(sheet: Sheet, other: str) -> bool:

@@ -80,10 +80,17 @@ def catalogue_problems(suite: Suite, stored: Stored) -> Iterator[str]:
 def catalogue_advice(suite: Suite) -> Iterator[str]:
     """For `verify`: the `@mistake` rules that raise an error on every one of the right results."""
     for sheet in suite.sheets.values():
-        batches = (suite.batch(check) for check in sheet.checks if sheet.mistakes)
-        claims = (claim for batch in batches for claim in batch.claims if claim.is_direct)
-        right = [Observation(c, c.expected, c.expected, c.expected, holds=True) for c in claims]
-        yield from broken_rules(sheet, right)
+        if sheet.mistakes:
+            yield from dict.fromkeys(broken_rules(sheet, _solutions_results(sheet)))
+
+
+def _solutions_results(sheet: Sheet) -> list[Observation]:
+    suite = sheet.suite
+    assert suite.reference is not None
+    with suite.reference.running() as solution:
+        attempt = Attempt(sheet, partial(_ask, Stepper(vars(solution))))
+        seen = [each for check in sheet.checks for each in attempt.observe(suite.batch(check))]
+    return [each for each in seen if each.claim.is_direct]
 
 
 def _basis(sheet: Sheet, stored: Stored) -> str:

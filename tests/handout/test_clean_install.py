@@ -41,14 +41,21 @@ def uv(*arguments):
     return must(find_uv_bin(), *arguments, env=ENVIRON)
 
 
-def installed(folder, *what):
+def installed(folder, what):
     uv("venv", "--python", sys.executable, folder)
-    uv("pip", "install", "--python", folder, *what)
+    uv("pip", "install", "--python", folder, what)
     return folder
 
 
 def activated(venv, **more):
-    return ENVIRON | {"PATH": f"{venv / 'bin'}:{os.environ['PATH']}"} | more
+    return (
+        ENVIRON | {"PATH": f"{venv / 'bin'}:{os.environ['PATH']}", "VIRTUAL_ENV": str(venv)} | more
+    )
+
+
+def script_of(lines):
+    """A workflow's commands, for bash. uv stands in for pip, which takes twenty times as long."""
+    return "bash", "-ec", "\n".join([f'pip() {{ "{find_uv_bin()}" pip "$@"; }}', *lines])
 
 
 def packages(venv):
@@ -79,7 +86,7 @@ def kit(home, grader):
 
 @pytest.fixture(scope="module")
 def student(home, kit):
-    return installed(home / "student", kit, "pip")
+    return installed(home / "student", kit)
 
 
 @pytest.fixture
@@ -98,15 +105,14 @@ def test_the_student_the_workflows_and_the_instructor_agree(grader, student, wor
     assert (own.returncode, points(own.stdout)) == (1, OWN_POINTS)
 
     steps = yaml.safe_load((work / ".github/workflows/checks.yml").read_bytes())["jobs"]["check"]
-    script = "\n".join(step["run"] for step in steps["steps"] if "run" in step)
-    github = run("bash", "-ec", script, **options)
+    github = run(*script_of(step["run"] for step in steps["steps"] if "run" in step), **options)
     assert (github.returncode, points(summary.read_text("utf-8"))) == (1, OWN_POINTS)
     assert "no credit is carried" in summary.read_text("utf-8")
     (line,) = re.findall(rf"^::error .*file={CLASSIFIER},line=(\d+)::", github.stdout, re.M)
     assert PARTLY.split("\n")[int(line) - 1] == "def loss_grad(X, w, y):"
 
     job = yaml.safe_load((work / ".gitlab-ci.yml").read_bytes())["check"]
-    assert run("bash", "-ec", "\n".join(job["script"]), **options).returncode == 1
+    assert run(*script_of(job["script"]), **options).returncode == 1
     cases = ElementTree.parse(work / job["artifacts"]["reports"]["junit"]).iter("testcase")
     assert {c.get("name"): not len(c) for c in cases} == {n: p > 0 for n, p in OWN_POINTS.items()}
 
@@ -134,7 +140,7 @@ def test_an_answer_cannot_read_the_bundled_solutions(grader, instructor, tmp_pat
     """
     write_files(tmp_path / "class", {"s001.py": solution_with(copies)})
     for name, options in {"confined": [], "free": ["--no-sandbox"]}.items():
-        grader("grade", tmp_path / "class", "--out", tmp_path / name, *options)
+        grader("grade", tmp_path / "class", "--out", tmp_path / name, "--jobs", "1", *options)
     assert students_in(tmp_path / "free")["s001"]["score"] == 40
     refused = students_in(tmp_path / "confined")["s001"]["exercises"]["sigmoid"]
     assert refused["score"] == 0
@@ -227,9 +233,8 @@ def test_a_kits_workflow_builds_its_site_without_the_students_work(home, work):
     builder = home / "builder"
     uv("venv", "--python", sys.executable, builder)
     job = yaml.safe_load((work / ".github/workflows/site.yml").read_bytes())["jobs"]["publish"]
-    install, build = (step["run"] for step in job["steps"] if "run" in step)
-    environ = activated(builder, VIRTUAL_ENV=str(builder))
-    must("bash", "-ec", f"{find_uv_bin()} {install} && {build}", cwd=work, env=environ)
+    commands = (step["run"] for step in job["steps"] if "run" in step)
+    must(*script_of(commands), cwd=work, env=activated(builder))
     (published,) = (work / step["with"]["path"] for step in job["steps"] if "upload" in str(step))
     assert b"<math" in (published / "02_classifier/index.html").read_bytes()
     own_work = {"return X.T @ (sigmoid(X @ w) - y)"}
