@@ -4,34 +4,27 @@
 solution: the same picture that `grader plot` draws from a student's functions.
 """
 
-import inspect
 import io
-import re
-import runpy
-import sys
+from collections.abc import Iterator
 from pathlib import Path
 
-import matplotlib.style
 from matplotlib.figure import Figure
 from PIL import Image
 
-SOLUTIONS = Path(__file__).resolve().parent
-EXERCISES = SOLUTIONS.parent / "exercises"
+from grader.course.model import PICTURE, Course, Kata, load_course
+from grader.student.pictures import pictures
+from grader.student.tutor import Tutor
 
 
-def shown_pictures(kata: Path) -> list[str]:
-    return re.findall(r"\]\(pictures/(\w+)\.png\)", (kata / "README.md").read_text("utf-8"))
+def shown_pictures(kata: Kata) -> set[str]:
+    return {Path(address).stem for _, address in PICTURE.findall(kata.lesson.read_text("utf-8"))}
 
 
-def draw(kata: Path, picture: str) -> Figure:
-    module = kata.name.partition("_")[2]
-    solution = runpy.run_path(str(SOLUTIONS / kata.name / f"{module}.py"))
-    function = runpy.run_path(str(kata / f"plot_{module}.py"))[f"picture_{picture}"]
-    _figure, *exercises = inspect.signature(function).parameters
-    figure = Figure(layout="constrained")
-    figure.suptitle(inspect.getdoc(function) or "")
-    function(figure, *(solution[name] for name in exercises))
-    return figure
+def figures(course: Course, kata: Kata) -> Iterator[tuple[str, Figure]]:
+    for name, figure in pictures(Tutor(course, kata, {kata.stub.name: kata.solution.read_bytes()})):
+        if isinstance(figure, str):
+            raise RuntimeError(figure)
+        yield name, figure
 
 
 def save(figure: Figure, path: Path) -> None:
@@ -44,13 +37,12 @@ def save(figure: Figure, path: Path) -> None:
 
 
 def main() -> None:
-    sys.path.insert(0, str(EXERCISES))
-    matplotlib.style.use("tableau-colorblind10")
-    for settings in sorted(EXERCISES.glob("*/kata.toml")):
-        for picture in shown_pictures(settings.parent):
-            path = settings.parent / "pictures" / f"{picture}.png"
-            save(draw(settings.parent, picture), path)
-            print(f"Wrote {path}")
+    course = load_course(Path(__file__).parents[1])
+    for kata in course.katas:
+        for name, figure in figures(course, kata):
+            if name in shown_pictures(kata):
+                save(figure, path := kata.folder / "pictures" / f"{name}.png")
+                print(f"Wrote {path}")
 
 
 if __name__ == "__main__":

@@ -39,6 +39,7 @@ def write_kit(course: Course, katas: list[Kata], folder: Path, *, notebooks: boo
         katas=katas,
         notebooks=notebooks,
         has_notebook=notebooks or any(kata.notebook for kata in katas),
+        has_script=any(not kata.notebook for kata in katas),
         hidden_points=any(spec.hidden_points for k in katas for spec in k.exercises.values()),
     )
     write_new(files, folder)

@@ -50,18 +50,19 @@ def plot(kata: str | None, out: Path) -> int:
     from grader.student.pictures import pictures  # Matplotlib is slow to import.
 
     course = students_course()
-    tutor = Tutor(course, loop.current_kata(course, kata))
-    figures = dict(pictures(tutor))
-    for name, figure in figures.items():
+    chosen = loop.current_kata(course, kata)
+    if not chosen.support("plot").exists():
+        say(f"{chosen.name} has no pictures.")
+    code = 0
+    for name, figure in pictures(Tutor(course, chosen)):
         if isinstance(figure, str):
             say(figure)
+            code = 1
         else:
             out.mkdir(parents=True, exist_ok=True)
-            figure.savefig(path := out / f"{tutor.kata.name}_{name}.png", dpi=120)
+            figure.savefig(path := out / f"{chosen.name}_{name}.png", dpi=120)
             say(f"Drew {path}")
-    if not figures:
-        say(f"{tutor.kata.name} has no pictures.")
-    return 1 if any(isinstance(figure, str) for figure in figures.values()) else 0
+    return code
 
 
 def reset(kata: str) -> None:

@@ -10,7 +10,7 @@ from typing import Any
 
 from grader.checks.loading import course_modules, run_course_file
 from grader.course.model import Course, Kata
-from grader.errors import NeedsAttention, UserError
+from grader.errors import UserError
 from grader.reports.text import say
 from grader.runtime.imports import ANYTHING
 from grader.runtime.interpreter import Interpreter
@@ -18,9 +18,8 @@ from grader.runtime.loader import Guard
 from grader.runtime.replies import Accident
 from grader.source.candidates import Run
 from grader.source.project import Project
-from grader.source.work import read_work
 from grader.student.host import Stopwatches
-from grader.student.tutor import own_files
+from grader.student.tutor import own_files, readable_work
 
 FOR_PASTING = {"np": "numpy", "itertools": "itertools", "random": "random"}
 """The modules that a failing call may name."""
@@ -39,19 +38,13 @@ def lesson_legend(kata: Kata) -> str:
 
 
 def run_file(
-    course: Course,
-    kata: Kata,
-    files: dict[str, bytes] | None = None,
-    stopwatch: Stopwatches | None = None,
+    course: Course, kata: Kata, stopwatch: Stopwatches | None = None
 ) -> tuple[dict[str, Any], int]:
     """Run each statement, and say where any stopped. Gives the globals, and how many stopped.
 
     This is the student's own playground, so any library may be imported.
     """
-    try:
-        work = read_work(own_files(course, kata) if files is None else files, course)
-    except NeedsAttention as problem:
-        raise UserError(str(problem)) from problem
+    work = readable_work(own_files(course, kata), course)
     project = Project(work, course, kata)
     project.allowed_imports = [ANYTHING]
     script = next((each for each in work.scripts if each.file == kata.stub.name), None)
@@ -79,7 +72,13 @@ def run_file(
 def prompt(course: Course, kata: Kata) -> None:
     scope, _ = run_file(course, kata)
     add_extras(scope, course, kata)
-    _interact(scope, kata)
+    with suppress(ImportError):  # Windows has none, and its console has a history of its own.
+        import_module("readline")
+    banner = f"Your {kata.stub.name} is loaded. Paste a failing call to try it; exit() leaves."
+    if legend := lesson_legend(kata):
+        banner += f" These names are set too:\n\n{legend}\n"
+    with in_kata(kata):
+        code.interact(banner, local=scope, exitmsg="")
 
 
 def add_extras(scope: dict[str, Any], course: Course, kata: Kata) -> None:
@@ -90,16 +89,6 @@ def add_extras(scope: dict[str, Any], course: Course, kata: Kata) -> None:
     extras = {name: import_module(module) for name, module in modules.items() if find_spec(module)}
     for name, value in (extras | lesson_data(kata)).items():
         scope.setdefault(name, value)
-
-
-def _interact(scope: dict[str, Any], kata: Kata) -> None:
-    with suppress(ImportError):  # Windows has none, and its console has a history of its own.
-        import_module("readline")
-    banner = f"Your {kata.stub.name} is loaded. Paste a failing call to try it; exit() leaves."
-    if legend := lesson_legend(kata):
-        banner += f" These names are set too:\n\n{legend}\n"
-    with in_kata(kata):
-        code.interact(banner, local=scope, exitmsg="")
 
 
 @contextmanager

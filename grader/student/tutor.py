@@ -41,6 +41,16 @@ def own_files(course: Course, kata: Kata) -> dict[str, bytes]:
     return files
 
 
+def readable_work(
+    files: dict[str, bytes], course: Course, times: dict[str, float] | None = None
+) -> Work:
+    """What would need the instructor's attention in a class is the student's to mend here."""
+    try:
+        return read_work(files, course, times)
+    except NeedsAttention as problem:
+        raise UserError(str(problem)) from problem
+
+
 class Tutor(QuickScoring):
     """One reading of the student's work on one kata. After an edit, make another."""
 
@@ -60,10 +70,7 @@ class Tutor(QuickScoring):
             stopwatch = Stopwatch
         times = _times(kata) if files is None else {}
         files = own_files(course, kata) if files is None else files
-        try:
-            work = read_work(files, course, times)
-        except NeedsAttention as problem:
-            raise UserError(str(problem)) from problem
+        work = readable_work(files, course, times)
         self.course = course
         host = host or OwnProcess(course.limits, kata.folder, stopwatch, quiet)
         super().__init__(work, course, suite_of(kata), host)

@@ -174,14 +174,16 @@ SHOWN = {
 
 @pytest.mark.parametrize("kata", KATAS)
 def test_pictures_are_drawn_by_the_course_and_show_the_lessons_figures(kata):
-    folder = EXERCISES / KATAS[kata]
-    plots = (folder / f"plot_{KATAS[kata][3:]}.py").read_text("utf-8")
-    drawn = re.findall(r"^def picture_(\w+)", plots, re.MULTILINE)
-    stored = {path.stem for path in folder.glob("pictures/*")}
-    assert stored == set(DRAWING["shown_pictures"](folder))
-    assert stored and stored <= set(drawn)
-    figures = [DRAWING["draw"](folder, picture) for picture in drawn]
-    texts = "\n".join(text.get_text() for figure in figures for text in figure.findobj(Text))
+    course = load_course(ROOT)
+    chosen = course.kata(KATAS[kata])
+    figures = dict(DRAWING["figures"](course, chosen))
+    stored = {path.stem for path in chosen.folder.glob("pictures/*")}
+    assert stored == DRAWING["shown_pictures"](chosen)
+    assert stored and stored <= figures.keys()
+    for figure in figures.values():
+        labels = [axes.get_xlabel() or axes.get_ylabel() for axes in figure.axes]
+        assert figure.get_suptitle() and (any(labels) or figure.get_supxlabel())
+    texts = "\n".join(text.get_text() for each in figures.values() for text in each.findobj(Text))
     assert [shown for shown in SHOWN[kata] if shown not in texts] == []
 
 

@@ -8,12 +8,11 @@ import sys
 import threading
 
 import pytest
-from support import GRADER, ROOT, SOLUTION, STUB, copy_course, grader, solution_with
+from support import GRADER, SOLUTION, STUB, copy_course, grader, solution_with
 
 from grader.cli import student
 from grader.course.model import load_course
 from grader.errors import UserError
-from grader.student.pictures import pictures
 from grader.student.tutor import Tutor
 
 WRONG = solution_with("def accuracy(X, w, y): return 100 * np.mean(np.sign(X @ w) == y)")
@@ -128,18 +127,6 @@ def test_plot_draws_what_it_can_and_names_what_is_missing(kit, capsys):
     assert "needs a working train, feature_weights" in capsys.readouterr().out
     [picture] = kit.glob("plots/*")
     assert (picture.name, picture.read_bytes()[1:4]) == ("classifier_sigmoid.png", b"PNG")
-
-
-@pytest.mark.parametrize("kata", load_course(ROOT).katas, ids=lambda kata: kata.name)
-def test_every_picture_is_drawn_from_the_solution_and_labelled(kata):
-    tutor = Tutor(load_course(ROOT), kata, {kata.stub.name: kata.solution.read_bytes()})
-    figures = dict(pictures(tutor))
-    assert figures
-    for figure in figures.values():
-        assert not isinstance(figure, str), figure
-        assert figure.get_suptitle()
-        labels = [axes.get_xlabel() or axes.get_ylabel() for axes in figure.axes]
-        assert any(labels) or figure.get_supxlabel()
 
 
 def test_outside_a_course_the_error_says_where_to_go(tmp_path):
