@@ -50,15 +50,26 @@ class Original:
         original = deepcopy(self.value)
         if self.parts == [WHOLE] or type(current) is not type(original):
             return original
-        if not self.changed_parts(current):
+        if not (changed := self.changed_parts(current)):
             return current
-        if is_table(original) and not current.index.is_unique:
-            return original
-        for label in list(current.keys()):
+        own = current
+        if is_table(original):
+            intact = [c for c in original if repr(c) in self.parts and repr(c) not in changed]
+            own = _with_rows_labelled_as_in(original, current, intact)
+        for label, part in own.items():
             if repr(label) not in self.parts:
-                original[label] = current[label]
+                with suppress(ValueError):  # of a table whose rows' labels repeat
+                    original[label] = part
         refill(current, original)
         return current
+
+
+def _with_rows_labelled_as_in(original: Any, table: Any, intact: list[Any]) -> Any:
+    """The student may have sorted and renumbered the rows. The intact columns identify them."""
+    if intact:
+        with suppress(TypeError, ValueError):
+            return table.sort_values(intact).set_axis(original.sort_values(intact).index)
+    return table
 
 
 def parts_of(value: Any) -> dict[str, Any]:

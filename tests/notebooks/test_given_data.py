@@ -22,7 +22,7 @@ import pandas as pd
 np.random.seed(0)
 rain, rng = np.random.rand(5), np.random.default_rng(1)
 table, limit, log = pd.read_csv("table.csv"), 3, []
-trips = pd.DataFrame({"day": ["2024-01-02", "2024-01-01"], "km": [7, 3]})
+trips = pd.DataFrame({"day": ["2024-01-02", "2024-01-01"], "km": [7, 3], "id": [1, 2]})
 rates = {"bike": 2}
 """
 # For each question, its solution and its test.
@@ -34,7 +34,7 @@ QUESTIONS = {
     "rows": ("rows = len(table)", "assert rows == len(pd.read_csv('table.csv'))"),
     "big": ("big = table[table.a > limit]", "assert big.equals(table.query('a > @limit'))"),
     "kept": ("kept = table.assign(b=1)", "assert 'b' in kept and 'b' not in table"),
-    "grown": ("trips['m'] = trips.km * 1000", "assert trips.m.sum() == trips.km.sum() * 1000"),
+    "grown": ("trips['m'] = trips.km * 1000", "assert (trips.m == trips.km * 1000).all()"),
     "keyed": ("rates['car'] = rates['bike'] * 3", "assert rates['car'] == rates['bike'] * 3"),
     "year": ("def year(t): return int(t.day[0][:4])", "assert year(trips) == 2024"),
     "query": ("query = 'a > @limit'", "assert len(table.query(query)) == 2"),
@@ -98,7 +98,8 @@ def copies(root, course):
         "own_way": with_answers(
             mean="mean = rain.mean()\nnp.random.rand(), rng.random()",
             add="def add(x): log.append([x])",
-            grown="trips = trips.sort_values('km', ignore_index=True)\ntrips['m'] = trips.km * 1e3",
+            grown="trips = trips[['day', 'km']].sort_values('km', ignore_index=True)\n"
+            "trips['m'] = trips.km * 1e3",
             year="trips['day'] = pd.to_datetime(trips.day)\ndef year(t): return t.day.dt.year[0]",
             top="def top(xs):\n    xs.sort()\n    return xs[-1]",
         )

@@ -163,6 +163,8 @@ def test_each_fault_is_reported_and_a_second_import_replaces_the_first(tmp_path,
     code, report = imported(tmp_path, capsys, [cells[2], asserts("one", 0.5, "assert x == 1")])
     [kata] = load_course(tmp_path / "course").katas
     assert (code, list(kata.exercises), kata.points, kata.given_files()) == (0, ["one"], 0.5, {})
+    (kata.solutions / ".imported").write_text("[")
+    assert import_notebook(kata.solution, tmp_path / "course", None) == 0
     kata.solution.write_text(kata.solution.read_text().replace("x == 1", "x > 0"))
     with pytest.raises(UserError, match="edited since it was imported"):
         stub_of(kata)

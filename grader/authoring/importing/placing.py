@@ -69,7 +69,7 @@ def place(
         write(root / "exercises" / "course.toml", f"title = {_quoted(root.name)}\n")
     write(private / f"{name}.ipynb", data)
     kept = private / MANIFEST
-    last = msgspec.json.decode(kept.read_bytes(), type=Manifest) if kept.exists() else Manifest()
+    last = _read_manifest(kept)
     files = _copy(beside, public, private, last.files) if beside else last.files
     write(kept, msgspec.json.encode(Manifest(files, libraries)))
     added = set(earlier.allowed_imports if earlier else []) - set(last.libraries)
@@ -80,6 +80,14 @@ def place(
         public / "kata.toml", _kata_toml(name, title, master, sorted({*libraries, *added}), earlier)
     )
     return notes
+
+
+def _read_manifest(path: Path) -> Manifest:
+    """Without a readable one, everything in the kata's folders counts as a person's, and stays."""
+    try:
+        return msgspec.json.decode(path.read_bytes(), type=Manifest)
+    except (FileNotFoundError, msgspec.DecodeError):
+        return Manifest()
 
 
 def _copy(beside: Beside, public: Path, private: Path, before: list[str]) -> list[str]:
