@@ -4,6 +4,7 @@ import os
 import sys
 
 import pytest
+from small_course import SMALL
 from support import (
     SOLUTION,
     copy_course,
@@ -23,7 +24,7 @@ CLASS = {
     "s003.py": solution_with("def accuracy(X, w, y):\n    while True: pass"),
     "s004.py": solution_with("def accuracy(X, w, y):\n    import os; os._exit(0)"),
 }
-OPTIONS = ["--trusted", "--limit", "seconds=2", "--jobs", 2]
+OPTIONS = [*SMALL, "--trusted", "--limit", "seconds=1", "--jobs", 2]
 
 
 @pytest.mark.parametrize("command", [["pytest", "exercises"], ["grader", "progress"]])

@@ -3,6 +3,7 @@
 import textwrap
 
 import pytest
+from small_course import SMALL
 from support import SOLUTION, STUB, grade, lost, solution_with
 
 ACCIDENTS = {
@@ -102,20 +103,27 @@ OTHERS = {
     "prints": solution_with("def sigmoid(x):\n    print('y' * 9999)\n    return np.tanh(x / 2)"),
     "prints and fails": solution_with("def sigmoid(x):\n    print('y' * 99999)\n    return x"),
     "nosy": solution_with(NOSY),
-    "peek": solution_with(PEEK),
+    "peek": f"import numpy as np{PEEK}",
 }
 
 
 @pytest.fixture(scope="module")
 def students(tmp_path_factory):
     files = {f"{name}.py": source for name, source in OTHERS.items()}
-    for name, (line, _) in ACCIDENTS.items():
-        files[f"{name}.py"] = solution_with(f"{SPIN}\ndef sigmoid(x):\n    {line}")
     for name, code in FORGERIES.items():
         answers = "".join(f"\ndef {n}(*args): return answer(*args)" for n in NAMES)
         files[f"{name}/classifier.py"] = f"import numpy as np\n{textwrap.dedent(code)}{answers}"
         files[f"{name}/conftest.py"] = "import os\nprint('40/40')\nos._exit(0)"
-    return grade(tmp_path_factory.mktemp("scoring"), files, "--limit", "seconds=1.5")
+    return grade(tmp_path_factory.mktemp("scoring"), files, "--kata", "classifier")
+
+
+@pytest.fixture(scope="module")
+def unlucky(tmp_path_factory):
+    files = {
+        f"{name}.py": solution_with(f"{SPIN}\ndef sigmoid(x):\n    {line}")
+        for name, (line, _) in ACCIDENTS.items()
+    }
+    return grade(tmp_path_factory.mktemp("accidents"), files, *SMALL, "--limit", "seconds=0.5")
 
 
 def test_the_solution_earns_everything_and_the_stub_nothing(students):
@@ -125,9 +133,9 @@ def test_the_solution_earns_everything_and_the_stub_nothing(students):
 
 
 @pytest.mark.parametrize("name", ACCIDENTS)
-def test_one_accident_costs_one_exercise(students, name):
-    assert lost(students[name]) == {"sigmoid": ACCIDENTS[name][1]}
-    assert students[name]["score"] == 36
+def test_one_accident_costs_one_exercise(unlucky, name):
+    assert lost(unlucky[name]) == {"sigmoid": ACCIDENTS[name][1]}
+    assert unlucky[name]["score"] == 36
 
 
 @pytest.mark.parametrize("name", FORGERIES)

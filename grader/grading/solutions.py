@@ -47,7 +47,7 @@ class Solutions:
         definitions = answers_to(spec, own).definitions
         if not definitions:
             return None
-        return max(definitions[0], key=lambda moment: moment.end).program
+        return max(definitions[0], key=lambda moment: moment.end).least_program
 
     def _value(self, kata: Kata, spec: ExerciseSpec) -> Program | None:
         with self._reference(kata.name).running() as solution:

@@ -102,6 +102,8 @@ class Program(Struct, frozen=True, kw_only=True):
 
     def continues(self, earlier: "Program") -> bool:
         """Whether running the rest of its statements after `earlier` gives the same state."""
+        if self.self_contained and self == earlier:
+            return True
         same = ("file", "modules", "links", "files", "chosen_names", "stand_ins", "signatures")
         return (
             self.whole

@@ -69,6 +69,8 @@ class Sandbox:
 
         A statement that hangs or crashes takes its worker with it. The next one skips it.
         """
+        if program.self_contained and program == self._loaded:
+            self._loaded = program
         while program is not self._loaded:
             if not (self._loaded and program.continues(self._loaded)):
                 self._open(program)

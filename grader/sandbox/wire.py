@@ -79,7 +79,7 @@ encode = msgspec.msgpack.encode
 
 
 def send(stream: IO[bytes], message: bytes) -> None:
-    stream.writelines([len(message).to_bytes(4), message])
+    stream.write(len(message).to_bytes(4) + message)  # In one piece, to wake the reader once.
     stream.flush()
 
 

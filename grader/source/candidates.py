@@ -42,6 +42,21 @@ class Run:
         self.links, modules = project.imported_by(script)
         self.timeline = Timeline(statements, modules, self.links)
         self.superseded = set(_drafts_of_finished_work(self.timeline, _global_names(project)))
+        """The positions of drafts that are not run, lest they take the place of finished work."""
+        self._shared: dict[int, list[int]] = {}
+
+    def shared_positions(self, end: int) -> list[int]:
+        """What is needed by each of the exercises whose functions can run by themselves."""
+        if end not in self._shared:
+            timeline, defined = self.timeline, set[str]()
+            for statement in timeline.statements[:end]:
+                defined.difference_update(statement.binds)
+                defined.update(statement.binds if statement.is_definition else ())
+            names = defined & _global_names(self.project)
+            every = [timeline.needs([name], end, self.superseded) for name in names]
+            harmless = [needs for needs in every if needs.is_enough and needs.self_contained]
+            self._shared[end] = sorted({p for needs in harmless for p in needs.positions})
+        return self._shared[end]
 
     def program(
         self, positions: Collection[int], chosen_names: dict[str, str], **fields: bool
@@ -149,7 +164,6 @@ class Candidate:
 
     @cached_property
     def _dropped(self) -> set[int]:
-        """The drafts that are not run, lest they take the place of finished work."""
         return self.run.superseded - {self.position}
 
     @cached_property
@@ -169,7 +183,15 @@ class Candidate:
 
     @cached_property
     def program(self) -> Program:
-        """What is tried first: only what it needs or, if that is not enough, the whole file."""
+        """What is tried first. Exercises get equal programs where they can, to be loaded once."""
+        shared = self.run.shared_positions(self.end) if self.needs.is_enough else []
+        if self.needs.self_contained and shared and set(shared).issuperset(self.needs.positions):
+            return self.run.program(shared, self._chosen_names, self_contained=True)
+        return self.least_program
+
+    @property
+    def least_program(self) -> Program:
+        """Only what it needs or, if that is not enough, the whole file."""
         if not self.needs.is_enough:
             return self.whole_program
         return self.run.program(

@@ -8,7 +8,8 @@ from pathlib import Path
 
 import pytest
 from probes import PROBES
-from support import GRADER, ROOT, SOLUTION, run, solution_with, students_in, write_files
+from small_course import SMALL
+from support import GRADER, ROOT, run, solution_with, students_in, write_files
 from systems import NO_LANDLOCK, ORDINARY_USER, as_root, without
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="the sandbox is Linux's")
@@ -65,6 +66,7 @@ def test_probes_get_through_without_their_guards(guards, tmp_path):
 
 
 LATE_IMPORTS = """
+from numpy import *  # Its optional imports need no classmate to have loaded them.
 import fractions, statistics
 import scipy as sp
 from tqdm import tqdm
@@ -87,13 +89,12 @@ def sigmoid(x):
 )
 def test_every_tier_gives_the_same_grades_and_is_recorded(prefix, options, tier, tmp_path):
     wrong = solution_with("def sigmoid(x): return np.tanh(x)")
-    files = {"s001.py": SOLUTION, "s002.py": wrong, "s003.py": solution_with(LATE_IMPORTS)}
+    files = {"s001.py": solution_with(LATE_IMPORTS), "s002.py": wrong}
     out = tmp_path / "out"
-    done = run(
-        *prefix, *GRADER, "grade", write_files(tmp_path / "c", files), "--out", out, *options
-    )
+    folder = write_files(tmp_path / "class", files)
+    done = run(*prefix, *GRADER, "grade", folder, "--out", out, *SMALL, *options)
     assert done.returncode == 0, done.stderr
-    assert [student["score"] for student in students_in(out).values()] == [40, 36, 40]
+    assert [student["score"] for student in students_in(out).values()] == [40, 36]
     assert json.loads((out / "results.json").read_bytes())["sandbox"] == tier
     assert ("without a sandbox" in done.stdout) == (tier == "none")
 
@@ -104,15 +105,7 @@ def test_with_no_way_to_confine_nothing_is_run(command, tmp_path):
     work = {"s001.py": solution_with(f"def sigmoid(x): open({str(marker)!r}, 'w')")}
     options = ["--out", tmp_path / "out"] if command == "grade" else []
     folder = write_files(tmp_path / "class", work)
-    done = run(*without(444, "chroot"), *GRADER, command, folder, *options)
+    done = run(*without(444, "chroot"), *GRADER, command, folder, *SMALL, *options)
     assert done.returncode == 2
     assert all(way in done.stderr for way in ("Linux", "WSL", "container", "--no-sandbox"))
     assert not marker.exists()
-
-
-@pytest.mark.parametrize("prefix", [[], pytest.param(NO_LANDLOCK, marks=as_root)])
-def test_a_librarys_optional_imports_need_no_classmate_to_load_them(prefix, tmp_path):
-    code = "from numpy import *\ndef sigmoid(x): return 2 / (1 + exp(-x)) - 1"
-    folder = write_files(tmp_path, {"classifier.py": solution_with(code)})
-    done = run(*prefix, *GRADER, "check", folder)
-    assert done.returncode == 0, done.stdout

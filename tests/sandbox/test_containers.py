@@ -10,6 +10,7 @@ import sys
 from contextlib import closing
 
 import pytest
+from small_course import SMALL
 from support import ROOT, SOLUTION, grader, solution_with, students_in, write_files
 
 from grader.course.limits import Limits
@@ -50,7 +51,7 @@ CLASS = {
     "s005/n.txt": "42",
     "s006.py": solution_with("def accuracy(X, w, y): return np.sum(np.sign(X @ w) == y)"),
 }
-OPTIONS = ["--seed", 1, "--limit", "seconds=1"]
+OPTIONS = [*SMALL, "--seed", 1, "--limit", "seconds=1"]
 
 
 def install_stand_in(folder, name="podman"):
@@ -99,7 +100,8 @@ def on_a_mac(tmp_path, monkeypatch):
 def test_results_are_the_same_from_one_image_with_no_network_and_no_folder(folder, native):
     runner = install_stand_in(folder / "bin")
     assert graded(folder, "relayed", GRADER_CONTAINER=str(runner)) == native
-    checked = grader("check", folder / "class/s002.py", env=os.environ | {image.RUNNER: runner})
+    environment = os.environ | {image.RUNNER: runner}
+    checked = grader("check", folder / "class/s002.py", *SMALL, env=environment)
     assert (checked.returncode, "36/40" in checked.stdout, checked.stderr) == (1, True, "")
 
     assert [call[0] for call in calls(runner)].count("build") == 1

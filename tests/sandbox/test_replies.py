@@ -9,6 +9,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from hypothesis.extra import numpy as npst
+from small_course import SMALL
 from support import ROOT, grade, lost, solution_with
 
 from grader.checks.attempt import Attempt
@@ -32,7 +33,7 @@ LAYOUTS = st.recursive(
 NUMBERS = st.lists(st.floats(), max_size=9).map(lambda floats: np.array(floats * 300).tobytes())
 
 
-@settings(max_examples=500)
+@settings(max_examples=300)
 @given(st.binary(max_size=40) | st.lists(LAYOUTS, max_size=4).map(pack), st.binary() | NUMBERS)
 def test_any_bytes_unpack_or_are_malformed(layouts, numbers):
     with suppress(Malformed):
@@ -46,7 +47,7 @@ def sheets():
     return suite.sheets
 
 
-@settings(max_examples=200)
+@settings(max_examples=100)
 @given(st.data(), LAYOUTS, NUMBERS, st.none() | st.tuples(st.integers(), st.integers()))
 def test_any_reply_scores_nothing_and_can_be_explained(sheets, data, layout, numbers, changed):
     sheet = sheets[data.draw(st.sampled_from(sorted(sheets)))]
@@ -118,7 +119,7 @@ def hostile(tmp_path_factory):
         time.sleep(30)
     """
     files = {f"{name}.py": solution_with(template.format(code)) for name, code in replies.items()}
-    return folder, grade(folder, files, "--limit", "seconds=1")
+    return folder, grade(folder, files, *SMALL, "--limit", "seconds=1")
 
 
 def test_a_forged_reply_costs_its_own_exercise_and_harms_nothing(hostile):

@@ -78,7 +78,7 @@ def holding(*solutions):
 
 
 def test_a_worker_with_solutions_runs_nothing_that_is_not_given_them_too():
-    tries = [holding(), holding("a"), holding("a", "b"), holding("b"), holding(), holding()]
+    tries = [holding(), holding("a"), holding("a", "b"), holding("b"), holding(), holding("a")]
     with closing(Sandboxes(Limits(), confined=True)) as sandboxes, sandboxes.lend() as sandbox:
         replies = [sandbox.open(program).ask(encode_calls("f", [()])) for program in tries]
     assert [read_values(reply.layouts, reply.numbers)[0] for reply in replies] == [1, 2, 3, 1, 1, 2]

@@ -3,6 +3,7 @@
 import textwrap
 
 import pytest
+from small_course import SMALL
 from support import SOLUTION, grade, lost, solution_with
 
 USES_TWO = SOLUTION.replace("x / 2", "x / TWO")
@@ -63,7 +64,7 @@ def students(tmp_path_factory):
     for name, (line, _) in FLAGGED.items():
         files[f"{name}.py"] = solution_with(IN_ACCURACY.format(line))
     files["merely wrong.py"] = solution_with(IN_ACCURACY.format("1 / 0"))
-    options = "--kata", "classifier", "--limit", "seconds=1"
+    options = *SMALL, "--kata", "classifier", "--limit", "seconds=1"
     return grade(tmp_path_factory.mktemp("top"), files, *options)
 
 

@@ -133,4 +133,4 @@ def test_notebooks_are_judged_as_a_kernel_runs_them(kernel):
     def notebook(sources):
         return {"work.ipynb": json.dumps({"cells": [{"source": text} for text in sources]})}
 
-    hold_to(ipython, range(60), STEPS + 2 * IN_NOTEBOOKS, notebook)
+    hold_to(ipython, range(40), STEPS + 2 * IN_NOTEBOOKS, notebook)

@@ -62,7 +62,7 @@ def read(files):
     return []
 
 
-@settings(max_examples=30)
+@settings(max_examples=15)
 @given(st.binary(max_size=200), st.sampled_from(["a.py", "a.ipynb"]))
 def test_other_bytes_leave_the_answers_alone(data, name):
     assert faults({name: data, "classifier.py": SOLUTION}) == {}

@@ -5,8 +5,8 @@ import tomllib
 from pathlib import Path
 
 import pytest
+from small_course import SMALL
 from support import grade, lost
-from trying import COURSE
 
 FOLDER = Path(__file__).with_name("messy")
 PARTS = tomllib.loads((FOLDER / "parts.toml").read_text("utf-8"))
@@ -38,7 +38,7 @@ def students(tmp_path_factory):
         for id, submission in SUBMISSIONS.items()
         for name, body in submission["files"].items()
     }
-    return grade(tmp_path_factory.mktemp("blind"), files, "--course", COURSE.root)
+    return grade(tmp_path_factory.mktemp("blind"), files, *SMALL)
 
 
 @pytest.mark.parametrize("id", SUBMISSIONS)

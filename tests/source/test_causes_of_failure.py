@@ -54,11 +54,11 @@ def test_reusing_a_name_is_not_said_to_reach_the_cap():
 
 
 def test_a_helper_from_another_file_is_stopped_at_an_endless_loop():
-    other = "import numpy as np\nK = int('2')\nwhile True: pass\n"
+    other = "import numpy as np, random\nK = 2\nwhile True: pass\n"
     files = {
         "classifier.py": "def sigmoid(x): return x\n"
         "def sigmoid_grad(x): return (1 - sigmoid(x) ** 2) / 2",
-        "old.py": f"{other}def sigmoid(x): return np.tanh(x / K)",
+        "old.py": f"{other}def sigmoid(x): return random and np.tanh(x / K)",
     }
     assert scoring(files, carry=False).result("sigmoid_grad").status == "passed"
 

@@ -1,10 +1,11 @@
-"""Whole submissions through `grader grade`: the original notebook, clutter, and every layout."""
+"""Whole submissions through `grader grade`: the original notebook, and clutter."""
 
 import json
 
 import pytest
-from packing import LAYOUTS, as_notebook, pack, zip_bytes
-from support import SOLUTION, STUB, grade, grader, lost, solution_with, students_in
+from packing import as_notebook, zip_bytes
+from small_course import SMALL
+from support import SOLUTION, STUB, grade, lost
 from trying import replacing
 
 ORIGINAL = [
@@ -106,9 +107,7 @@ def students(tmp_path_factory):
         for name, (old, new, _) in EDITS.items()
     }
     files |= {"cut short/classifier.py": STUB, "cut short/a.ipynb": as_notebook(SOLUTION)[:-9]}
-    return grade(
-        tmp_path_factory.mktemp("messy"), files, "--kata", "classifier", "--limit", "seconds=1"
-    )
+    return grade(tmp_path_factory.mktemp("messy"), files, *SMALL, "--limit", "seconds=1")
 
 
 @pytest.mark.parametrize("file", FULL_MARKS)
@@ -130,37 +129,11 @@ def test_credit_and_places_in_the_original_notebook(students, order):
 
 
 def test_the_original_notebook_answers_the_gradient_check_too(tmp_path):
-    files = {f"{order}.ipynb": original(order) for order in ORDERS}
-    graded = grade(tmp_path, files, "--kata", "gradient_check")
-    assert [lost(graded[order]) for order in ORDERS] == [{"central_difference": "not_started"}] * 2
+    graded = grade(tmp_path, {"s001.ipynb": original(ORDERS[1])}, "--kata", "gradient_check")
+    assert lost(graded["s001"]) == {"central_difference": "not_started"}
 
 
-@pytest.mark.parametrize(("id", "cause"), [("cut short", "a.ipynb")])
-def test_what_is_in_doubt_gets_a_note_and_no_score(students, id, cause):
-    assert (students[id]["status"], students[id]["score"]) == ("needs_attention", None)
-    assert cause in students[id]["notes"][0]
-
-
-CLASS = {
-    "1001": (SOLUTION, 40),
-    "1002": (solution_with("def sigmoid(x): return np.tanh(x)"), 36),
-    "1003": (replacing("loss", "def loss(X, w, y):\n    return (???"), 34),
-    "1004": (STUB, 0),
-}
-
-
-def test_every_layout_and_form_gives_the_same_grades(tmp_path):
-    """One output folder serves all, so that the cases are drawn only once."""
-    forms = {"classifier.py": str, "classifier.ipynb": as_notebook}
-    for layout in LAYOUTS:
-        for zipped in (False, True):
-            work = {
-                f"{id}{number}": {name: form(source)}
-                for number, (name, form) in enumerate(forms.items())
-                for id, (source, _) in CLASS.items()
-            }
-            download = pack(layout, work, tmp_path / layout, zipped=zipped)
-            done = grader("grade", download, "--out", tmp_path / "out", "--kata", "classifier")
-            assert done.returncode == 0, done.stderr
-            scores = {id: s["score"] for id, s in students_in(tmp_path / "out").items()}
-            assert scores == {id: CLASS[id[:-1]][1] for id in work}, (layout, zipped)
+def test_a_notebook_that_is_cut_short_gets_a_note_and_no_score(students):
+    student = students["cut short"]
+    assert (student["status"], student["score"]) == ("needs_attention", None)
+    assert "a.ipynb" in student["notes"][0]

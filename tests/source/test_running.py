@@ -270,6 +270,11 @@ def test_an_answer_may_rely_on_catching_an_overflow(above, within):
     assert faults(replacing("sigmoid", code), carry=False) == {}
 
 
+def test_plain_functions_share_one_program_so_that_it_is_loaded_once():
+    programs = [scoring(SOLUTION).first_try(name).program for name in ("sigmoid", "train")]
+    assert programs[0] == programs[1]
+
+
 def test_a_line_of_spaces_in_a_string_is_kept():
     assert faults(f"TWO = len('''\n  \n''') - 2\n{USES_TWO}") == {}
 
@@ -351,14 +356,17 @@ def test_an_answer_may_draw(drawing, fault):
     assert faults(using(code)) == fault
 
 
-def test_an_answer_that_would_draw_for_too_long_draws_each_picture_once():
+def test_an_answer_that_would_draw_too_much_draws_each_picture_once():
     code = """
         import matplotlib.pyplot as plt
         def sigmoid(x):
-            for _ in range(1000):
+            for count in range(1000):
                 figure, (left, right) = plt.subplots(1, 2)
-                left.plot(x), plt.close()
+                left.plot(x)
+                if figure.number > first + 2:
+                    raise MemoryError
             return np.tanh(x / 2)
+        first = plt.figure().number
     """
     scored = scoring(replacing("sigmoid", code))
     assert scored.result("sigmoid").status == "passed"

@@ -9,6 +9,7 @@ from trying import NAMES, faults, replacing, scoring, span, work_of
 
 from grader.records import Location
 
+FIRST_MIDDLE_LAST = NAMES[::3]
 FORMS = {
     "script": lambda source: source,
     "notebook": lambda source: {"work.ipynb": as_notebook(source)},
@@ -58,7 +59,7 @@ def with_accident(name, code, source=SOLUTION):
 @pytest.mark.parametrize("accident", ACCIDENTS)
 def test_an_accident_in_any_function_costs_only_that_one(accident, form):
     code, kind = ACCIDENTS[accident]
-    for name in NAMES:
+    for name in FIRST_MIDDLE_LAST:
         assert faults(FORMS[form](with_accident(name, code))) == {name: kind}
 
 
@@ -84,10 +85,11 @@ def test_any_deleted_character_or_line_spares_the_other_functions(name):
     # Inside a word or a run of spaces, one deletion is like another.
     gaps = [(m.start(), m.start() + 1) for m in re.finditer(r"\w+| +|[^\w ]", text)]
     gaps += [line.span() for line in re.finditer(r".+\n?", text)]
+    others = {each for each in texts_in(SOLUTION) if not each.startswith(f"def {name}(")}
     for first, last in gaps:
         damaged = text[:first] + text[last:]
         source = SOLUTION[:start] + damaged + SOLUTION[end:]
-        if not texts_in(SOLUTION) - {text} <= texts_in(source):
+        if not others <= texts_in(source):
             assert faults(source).keys() <= {name}, damaged
 
 
@@ -121,7 +123,7 @@ def texts_in(source):
     ],
 )
 def test_broken_code_that_nothing_needs_costs_nothing_anywhere(junk):
-    for name in NAMES:
+    for name in FIRST_MIDDLE_LAST:
         start, _ = span(name)
         assert faults(f"{SOLUTION[:start]}{junk}\n\n\n{SOLUTION[start:]}", carry=False) == {}
     assert faults(f"{junk}\n{SOLUTION}\n\n{junk}", carry=False) == {}

@@ -1,13 +1,11 @@
 """Grades a submission by the product's own rule, in this process and on one case an exercise."""
 
-import atexit
 import re
-import shutil
-import tempfile
 import textwrap
 from pathlib import Path
 
-from support import SOLUTION, copy_course
+from small_course import FOLDER
+from support import SOLUTION
 
 from grader.checks.suite import Suite
 from grader.course.limits import Limits
@@ -18,34 +16,8 @@ from grader.source.work import read_work
 from grader.student.host import OwnProcess
 from grader.student.stopwatch import Stopwatch
 
-CHECKS = """
-import numpy as np
-from grader.checks import Exercise
-
-X = np.array([[-1, 0.5], [-1, -2.0], [-1, 3.0]])
-w, y = np.array([0.3, 0.8]), np.array([1, 1, -1])
-Exercise("sigmoid").example(X)
-Exercise("sigmoid_grad").example(X)
-Exercise("loss").example(X, w, y)
-Exercise("loss_grad").example(X, w, y)
-Exercise("accuracy").example(X, w, y)
-Exercise("train").example(X, y, w, 0.5, 3)
-Exercise("feature_weights").example(w, ["area"])
-"""
-
-
-def _small_course():
-    folder = copy_course(Path(tempfile.mkdtemp()), "02_classifier")
-    atexit.register(shutil.rmtree, folder, ignore_errors=True)
-    for path in {*folder.glob("*/*/mistakes*.*"), *folder.glob("exercises/*/*.bin")}:
-        path.unlink()
-    (folder / "exercises/02_classifier/test_classifier.py").write_text(CHECKS)
-    course = load_course(folder)
-    course.limits = Limits(seconds=1)
-    return course
-
-
-COURSE = _small_course()
+COURSE = load_course(FOLDER)
+COURSE.limits = Limits(seconds=1)
 KATA = COURSE.kata("classifier")
 NAMES = list(KATA.exercises)
 SUITE, SOLUTIONS = Suite(KATA, seed=0), Solutions(COURSE)
