@@ -7,7 +7,7 @@ from grader.course.definitions import Kind
 from grader.course.model import Kata
 from grader.grading.tries import Try
 from grader.records import ExerciseResult, Location
-from grader.source.candidates import MOST_DEFINITIONS, Answers
+from grader.source.answers import MOST_DEFINITIONS, Answers
 from grader.source.near_misses import near_miss
 from grader.source.work import Work
 

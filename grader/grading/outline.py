@@ -7,8 +7,9 @@ from itertools import takewhile
 from grader.checks.suite import Suite
 from grader.course.definitions import Kind
 from grader.course.model import Course, ExerciseSpec, Kata
-from grader.source.candidates import Answers, Run, answers_to, runs_of
+from grader.source.answers import Answers, answers_to
 from grader.source.project import Project
+from grader.source.runs import Run, runs_of
 from grader.source.work import Work
 
 

@@ -22,7 +22,7 @@ from grader.reports.text import is_mistake
 from grader.runtime.namespace import Host
 from grader.runtime.program import Program, StandIn
 from grader.search import find_mistake
-from grader.source.candidates import Answers
+from grader.source.answers import Answers
 from grader.source.work import Work
 
 

@@ -10,10 +10,11 @@ from grader.course.model import Course, ExerciseSpec, Kata
 from grader.course.stubs import regions
 from grader.records import Location
 from grader.runtime.program import Program, StandIn, Statement
-from grader.source.candidates import answers_to, runs_of
+from grader.source.answers import answers_to
 from grader.source.facts import names_bound_by
 from grader.source.needs import Needs, Timeline
 from grader.source.project import Project
+from grader.source.runs import runs_of
 from grader.source.statement import Parsed, describe
 from grader.source.work import Work, read_work
 

@@ -19,7 +19,8 @@ from grader.runtime.namespace import Host
 from grader.runtime.program import Program, StandIn
 from grader.runtime.replies import Accident, Reply
 from grader.runtime.values import Malformed, read_values
-from grader.source.candidates import Answers, Candidate
+from grader.source.answers import Answers
+from grader.source.candidates import Candidate
 from grader.source.statement import Parsed
 
 

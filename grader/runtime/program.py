@@ -14,6 +14,7 @@ UNREADABLE = "__unreadable__"
 ANY_NAME = "*"
 """A statement that binds this, such as a star import, may bind any name."""
 SECONDS_TO_IMPORT = 60
+TIMES_FOR_DRAWING = 5
 
 
 class Unfinished(BaseException):
@@ -37,6 +38,7 @@ class Statement(Struct, frozen=True):
         return self.text.startswith(("import ", "from "))
 
     def holds(self, place: Location) -> bool:
+        """Whether that is one of its lines."""
         same_text = (self.start.file, self.start.cell) == (place.file, place.cell)
         return same_text and 0 <= place.line - self.start.line <= self.text.count("\n")
 
@@ -59,6 +61,8 @@ class StandIn(Struct, frozen=True):
 
 
 class Program(Struct, frozen=True, kw_only=True):
+    """All that a host needs in order to run a student's code, as plain data."""
+
     file: str
     statements: list[Statement]
     """Those of the main file, in the order in which they run."""
@@ -98,12 +102,11 @@ class Program(Struct, frozen=True, kw_only=True):
         return [statement for part in parts for statement in part]
 
     def extended(self, statements: Sequence[Statement]) -> "Program":
+        """The same program with more statements at its end."""
         return replace(self, statements=[*self.statements, *statements], whole=True)
 
     def continues(self, earlier: "Program") -> bool:
         """Whether running the rest of its statements after `earlier` gives the same state."""
-        if self.self_contained and self == earlier:
-            return True
         same = ("file", "modules", "links", "files", "chosen_names", "stand_ins", "signatures")
         return (
             self.whole
@@ -115,10 +118,11 @@ class Program(Struct, frozen=True, kw_only=True):
         )
 
     def seconds_to_answer(self, limit: float) -> float:
-        return 5 * limit if self.draws else limit
+        """For all of an exercise's checks. `limit` is the course's."""
+        return TIMES_FOR_DRAWING * limit if self.draws else limit
 
     def seconds_for(self, statement: Statement, limit: float) -> float:
-        """A library may be slow to load the first time, and is spoilt if that is interrupted."""
+        """An import gets longer, since a library that is interrupted as it loads is spoilt."""
         if statement.is_import:
             return SECONDS_TO_IMPORT
         return limit if self.patient else limit / 10

@@ -13,10 +13,13 @@ from grader.runtime.signatures import argument_order, parameters_of
 
 
 class StandIns:
+    """The solutions that a program is given. Each replaces a name whenever that is set."""
+
     def __init__(self) -> None:
         self._values: dict[str, Any] = {}
         self._signatures: dict[str, Signature] = {}
         self._methods: list[tuple[str, str, Any]] = []
+        """The class's name, the method's name, and the solution's method."""
 
     def add(self, stand_in: StandIn, scope: dict[str, Any]) -> None:
         """`scope` has the globals that its program left."""
@@ -50,17 +53,20 @@ class StandIns:
 def _called_as(
     theirs: list[str], solution: Callable[..., Any], signature: Signature
 ) -> Callable[..., Any]:
-    """The solution, taking what the student's own version took: its names, order and extras."""
+    """The solution, made to accept the calls that the student's own version did.
+
+    `theirs` are that version's parameters. They may have other names, another order, or extras.
+    """
     order, usual = argument_order(theirs, signature), parameters_of(solution)
-    count = len(order) if order == sorted(order) else None
-    meaning = {name: usual[index] for name, index in zip(theirs, order, strict=False)}
+    is_in_order = order == sorted(order)
+    usual_name = {name: usual[index] for name, index in zip(theirs, order, strict=False)}
     by_position = [usual[index] for index in order]
 
     def call(*args: Any, **kwargs: Any) -> Any:
-        if len(args) == count and not kwargs and list not in map(type, args):
+        if is_in_order and len(args) == len(order) and not kwargs and list not in map(type, args):
             return solution(*args)
         given = dict(zip(by_position, args, strict=False))
-        given |= {meaning.get(name, name): value for name, value in kwargs.items()}
+        given |= {usual_name.get(name, name): value for name, value in kwargs.items()}
         given = {name: given[name] for name in usual if name in given}
         try:
             return solution(**given)

@@ -20,6 +20,7 @@ from grader.sandbox.watchdog import MOST_FILES, Allowance, Watch, Watchdog
 Expected = TypeVar("Expected", bound=wire.Answer)
 KILLED = -9
 MOST_NOTICES = 1_000_000
+"""That may come before an answer."""
 
 
 class Lost(Exception):
@@ -31,6 +32,10 @@ class Lost(Exception):
 
 class Replaced(Exception):
     """The worker was ended through no fault of its own. The same requests will do for the next."""
+
+
+class Preloaded(Replaced):
+    """The next worker will have a library that this one lacked."""
 
 
 class Connection:
@@ -117,6 +122,7 @@ class Connection:
             wire.send(self.watch.worker.requests, message)
 
     def _consider_import(self, module: str) -> None:
+        """The worker wants a module. Either the zygote loads it, or the worker tries by itself."""
         assert self.watch is not None
         allowances, self.watch.allowances = self.watch.allowances, ()  # This wait is ours.
         if may_preload(module, self._allowed) and self._launcher.preload(module):
@@ -124,10 +130,6 @@ class Connection:
             raise Preloaded
         self.watch.allowances = allowances
         self._send(wire.CARRY_ON)
-
-
-class Preloaded(Replaced):
-    """The next worker will have a library that this one lacked."""
 
 
 def _crash(code: int) -> Accident:

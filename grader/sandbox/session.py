@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 from msgspec.structs import replace
 
@@ -17,6 +17,9 @@ from grader.sandbox.launchers import Confined, Unconfined
 from grader.sandbox.watchdog import Allowance
 
 KILLS_SURVIVED = 2
+"""How often a request is sent again after its worker was killed from outside."""
+SECONDS_TO_RESTART = 0.1
+"""Charged for each statement that ends its worker, so that crashes alone use up the time."""
 TOP_LEVEL_TIME = 24
 """All of one student's top-level code may take this many times the limit for an exercise."""
 TOO_SLOW = Accident(
@@ -26,13 +29,42 @@ TOO_SLOW = Accident(
 )
 
 
+class Stop(NamedTuple):
+    """How long a statement that did not finish was given, and what stopped it."""
+
+    seconds: float
+    accident: Accident
+
+
 @dataclass
 class Student:
     """What has been learnt about the code of the student who has the sandbox."""
 
     top_level: Allowance
-    cut_short: dict[Location, tuple[float, Accident]] = field(default_factory=dict)
-    """Each statement that did not finish: in how many seconds, and what stopped it."""
+    stopped: dict[Location, Stop] = field(default_factory=dict)
+
+
+class StatementTimer:
+    """Gives each top-level statement its own time, as the worker says that it starts."""
+
+    def __init__(self, program: Program, limit: float) -> None:
+        self._statements, self._limit = program.every_statement(), limit
+        self._seconds = {each.start: program.seconds_for(each, limit) for each in self._statements}
+        self._latest: Location | None = None
+        self.allowance = Allowance(limit)
+
+    def seconds_at(self, place: Location) -> float:
+        return self._seconds.get(place, self._limit)
+
+    def start(self, place: Location) -> None:
+        self._latest = place
+        self.allowance.restart(self.seconds_at(place))
+
+    @property
+    def running(self) -> Location | None:
+        """None if the worker has named no place, or has made one up."""
+        place = self._latest
+        return place if place and any(each.holds(place) for each in self._statements) else None
 
 
 class Sandbox:
@@ -70,7 +102,7 @@ class Sandbox:
         A statement that hangs or crashes takes its worker with it. The next one skips it.
         """
         if program.self_contained and program == self._loaded:
-            self._loaded = program
+            self._loaded = program  # Several exercises share it.
         while program is not self._loaded:
             if not (self._loaded and program.continues(self._loaded)):
                 self._open(program)
@@ -81,7 +113,14 @@ class Sandbox:
                 return accidents
         return []
 
-    def request(
+    def ask(
+        self, program: Program, request: wire.Request, expected: type[Expected], time: Allowance
+    ) -> Expected:
+        """Send a request to a worker that has run the program."""
+        self.load(program)
+        return self._request(request, expected, [time])
+
+    def _request(
         self,
         request: wire.Request,
         expected: type[Expected],
@@ -116,6 +155,7 @@ class Sandbox:
         self._asking = (self._asking or request) if has_question else None
 
     def _catch_up(self) -> None:
+        """Start a worker, and replay to it what the last one was asked."""
         self.connection.start(self._opening)
         patience = [Allowance(TOP_LEVEL_TIME * self.limits.seconds)]
         for request, expected in self._history:
@@ -126,48 +166,45 @@ class Sandbox:
         return wire.Open(self._opening) if isinstance(request, wire.Open) else request
 
     def _open(self, program: Program) -> None:
+        """Start on a program: in the same worker if that is safe, or else in a new one."""
         empty = replace(program, statements=[])
         allowances = [Allowance(TOP_LEVEL_TIME * self.limits.seconds)]
         can_stay = self._loaded and _can_follow(program, self._loaded) and not self._asking
         self._history, self._opening = [], empty
         if can_stay:
             request = wire.Open(replace(empty, files={}))
-            can_stay = self.request(request, wire.Opened, allowances).tidy
+            can_stay = self._request(request, wire.Opened, allowances).tidy
         if not can_stay:
             self.forget()
-            self.request(wire.Open(empty), wire.Opened, allowances)
+            self._request(wire.Open(empty), wire.Opened, allowances)
         self._loaded = empty
 
     def _run(self, program: Program, statements: list[Statement]) -> list[Accident | None] | None:
         """None if a statement had to be stopped, so that the program must start again."""
         student, limit = self._student, self.limits.seconds
-        seconds = {s.start: program.seconds_for(s, limit) for s in program.every_statement()}
+        timer = StatementTimer(program, limit)
         skipped = {
-            place: why
-            for place, (given, why) in student.cut_short.items()
-            if given >= seconds.get(place, 0)
+            place: stop.accident
+            for place, stop in student.stopped.items()
+            if stop.seconds >= timer.seconds_at(place)
         }
-        is_spent = student.top_level.spent > student.top_level.seconds
-        overall = Allowance(limit) if is_spent else student.top_level
-        each, started = Allowance(limit), list[Location]()
-
-        def on_statement(place: Location) -> None:
-            started[:] = [place]
-            each.seconds, each.cpu, each.asleep = seconds.get(place, limit), 0, 0
-
-        request = wire.Run(statements, list(skipped))
+        # Once the student's time is used up, what is quick may still run.
+        overall = Allowance(limit) if student.top_level.is_used_up else student.top_level
+        request, allowances = wire.Run(statements, list(skipped)), [timer.allowance, overall]
         try:
-            accidents = self.request(request, wire.Ran, [each, overall], on_statement).accidents
+            accidents = self._request(request, wire.Ran, allowances, timer.start).accidents
         except Lost as lost:
-            if overall.spent > overall.seconds:
+            if overall.is_used_up:
                 raise Lost(TOO_SLOW) from None
-            if not started or started[0] in skipped or started[0] not in seconds:
+            place = timer.running
+            if place is None or place in skipped:
                 raise
-            overall.cpu += 0.1  # Starting again is not free, so crashes alone use up the time.
-            [place] = started
-            student.cut_short[place] = seconds[place], replace(lost.accident, location=place)
+            overall.cpu += SECONDS_TO_RESTART
+            student.stopped[place] = Stop(
+                timer.seconds_at(place), replace(lost.accident, location=place)
+            )
             return None
-        accidents += [None] * (len(statements) - len(accidents))
+        accidents += [None] * (len(statements) - len(accidents))  # A worker may send too few.
         return [skipped.get(s.start, a) for s, a in zip(statements, accidents, strict=False)]
 
 
@@ -181,6 +218,8 @@ def _can_follow(program: Program, earlier: Program) -> bool:
 
 
 class SandboxedNamespace:
+    """A program's globals. The worker that holds them may change from one request to the next."""
+
     def __init__(self, sandbox: Sandbox, program: Program) -> None:
         self._sandbox, self._program = sandbox, program
         self.renew()
@@ -212,8 +251,7 @@ class SandboxedNamespace:
             return [Tried(Reply(accident=lost.accident)) for _ in edit.sources]
 
     def _request(self, request: wire.Request, expected: type[Expected]) -> Expected:
-        self._sandbox.load(self._program)
-        return self._sandbox.request(request, expected, [self._allowance])
+        return self._sandbox.ask(self._program, request, expected, self._allowance)
 
 
 def _trimmed(accident: Accident | None) -> Accident | None:

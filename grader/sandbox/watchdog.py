@@ -30,8 +30,11 @@ class Allowance:
     asleep: float = 0
 
     @property
-    def spent(self) -> float:
-        return max(self.cpu, self.asleep)
+    def is_used_up(self) -> bool:
+        return max(self.cpu, self.asleep) > self.seconds
+
+    def restart(self, seconds: float) -> None:
+        self.seconds, self.cpu, self.asleep = seconds, 0, 0
 
 
 @dataclass
@@ -45,6 +48,7 @@ class Watch:
     allowances: Sequence[Allowance] = ()
     """Each is charged for the time that the worker takes over a request."""
     exceeded: Accident | None = None
+    """The limit for which it was killed."""
     last_cpu: float = 0
     first_memory: int = 0
 
@@ -75,6 +79,7 @@ class Watchdog:
                         process.kill()
 
     def _inspect(self, watch: Watch, process: psutil.Process) -> Accident | None:
+        """Charge the time since the last look, and give the limit that is passed, if any."""
         with process.oneshot():
             cpu, memory = sum(process.cpu_times()[:2]), process.memory_info().rss
             threads, running = process.num_threads(), process.status() == psutil.STATUS_RUNNING
@@ -86,7 +91,7 @@ class Watchdog:
         for allowance in watch.allowances:
             allowance.cpu += spent
             allowance.asleep += TICK if is_asleep else 0
-            if allowance.spent > allowance.seconds:
+            if allowance.is_used_up:
                 return out_of_time(allowance.seconds)
         if memory > watch.first_memory + (self._limits.memory_mb + 128) * MB:
             return OUT_OF_MEMORY  # Only a worker without a sandbox can get this far.
@@ -103,6 +108,7 @@ def _over_quota(text: str) -> Accident:
 
 
 def _overfull(scratch: Path, room: int, most_files: int) -> bool:
+    """Whether a folder holds too many bytes or files, or is nested too deeply to be measured."""
     folders, count = [str(scratch)], 0
     for folder in folders:
         with suppress(FileNotFoundError, NotADirectoryError), os.scandir(folder) as entries:

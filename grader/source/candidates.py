@@ -1,12 +1,7 @@
-"""An exercise's candidates: each definition of it, at each moment when it may have been right.
-
-A function is right if it passes when it is defined, or at the end of its file. It is also tried in
-between, just after each statement that sets something which it uses.
-"""
+"""One definition of an exercise at one moment of its file, and the programs that try it."""
 
 import re
 from bisect import bisect_left, bisect_right
-from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -15,79 +10,16 @@ from msgspec import structs
 from grader.course.definitions import Kind
 from grader.course.model import ExerciseSpec
 from grader.records import Location
-from grader.runtime.program import Program, Statement
+from grader.runtime.program import Program
 from grader.runtime.replies import Accident
-from grader.source.needs import Needs, Timeline
-from grader.source.project import Project
+from grader.source.needs import Needs
+from grader.source.runs import Run
 from grader.source.statement import Function, Parsed
-from grader.source.work import Script
 
 UNSET = re.compile(r"\w+ *(:[^=]*)?= *(\?{3,}|\.\.\.) *(#.*)?$", re.M)
 """A variable as a stub has it: `total = ???` or `total = ...`."""
 CURABLE = ("AttributeError", "ImportError", "ModuleNotFoundError", "NameError", "RecursionError")
 """Errors that code elsewhere in the file could have prevented, as by setting a limit."""
-MOMENTS_AT_EACH_END = 3
-"""Of the statements below a definition that it depends on, so many of the first and last count."""
-MOST_DEFINITIONS = 10
-MOST_SCRIPTS = 20
-MOST_COPIES = 100
-"""Definitions that are looked at, since copies of one answer count as one."""
-
-
-class Run:
-    """One script in one order of running, with the student's modules that it imports."""
-
-    def __init__(self, project: Project, script: Script, statements: list[Parsed]) -> None:
-        self.project, self.file = project, script.file
-        self.links, modules = project.imported_by(script)
-        self.timeline = Timeline(statements, modules, self.links)
-        self.superseded = set(_drafts_of_finished_work(self.timeline, _global_names(project)))
-        """The positions of drafts that are not run, lest they take the place of finished work."""
-        self._shared: dict[int, list[int]] = {}
-
-    def shared_positions(self, end: int) -> list[int]:
-        """What is needed by each of the exercises whose functions can run by themselves."""
-        if end not in self._shared:
-            timeline, defined = self.timeline, set[str]()
-            for statement in timeline.statements[:end]:
-                defined.difference_update(statement.binds)
-                defined.update(statement.binds if statement.is_definition else ())
-            names = defined & _global_names(self.project)
-            every = [timeline.needs([name], end, self.superseded) for name in names]
-            harmless = [needs for needs in every if needs.is_enough and needs.self_contained]
-            self._shared[end] = sorted({p for needs in harmless for p in needs.positions})
-        return self._shared[end]
-
-    def program(
-        self, positions: Collection[int], chosen_names: dict[str, str], **fields: bool
-    ) -> Program:
-        """The statements at these positions of the timeline, each in its own file."""
-        timeline, main, modules = self.timeline, list[Statement](), dict[str, list[Statement]]()
-        for position in positions:
-            is_main = position >= timeline.start
-            part = main if is_main else modules.setdefault(timeline.files[position], [])
-            part.append(timeline.statements[position].for_running())
-        return self.project.program(
-            self.file,
-            main,
-            modules=modules,
-            links=self.links,
-            optional_imports=self._optional_imports,
-            chosen_names=chosen_names,
-            **fields,
-        )
-
-    @cached_property
-    def _optional_imports(self) -> list[str]:
-        """The imports that raise ImportError if they are not allowed, so that `except` is taken.
-
-        Those are the ones under a `try`. One that no function uses is exempt if another import
-        follows it there, since its failure would skip that one too.
-        """
-        every = self.timeline.statements
-        tried = [each for statement in every for each in statement.imports if each.is_tried]
-        read = {name for s in every if s.is_definition for name in s.reads} if tried else set()
-        return [each.full_name for each in tried if each.bound in read or not each.precedes_another]
 
 
 @dataclass
@@ -110,15 +42,17 @@ class Candidate:
 
     @property
     def function(self) -> Function | None:
-        """The function or method that the definition has for the exercise, if it is that plain."""
+        """The exercise's function or method, if the definition is a `def` or a `class`."""
         name = self.spec.name if self.spec.kind is Kind.METHOD else self.name
         return next((f for f in reversed(self.definition.functions) if f.name == name), None)
 
     @property
     def start(self) -> Location:
+        """Of the definition or, for a method, of that within its class."""
         start, function = self.definition.start, self.function
-        is_method = function is not None and self.spec.kind is Kind.METHOD
-        return Location(start.file, function.line, start.cell) if function and is_method else start
+        if function and self.spec.kind is Kind.METHOD:
+            return Location(start.file, function.line, start.cell)
+        return start
 
     @property
     def is_template(self) -> bool:
@@ -179,6 +113,7 @@ class Candidate:
 
     @property
     def reached(self) -> list[Parsed]:
+        """The statements of `own_needs`."""
         return [self.run.timeline.statements[position] for position in self.own_needs.positions]
 
     @cached_property
@@ -200,6 +135,7 @@ class Candidate:
 
     @cached_property
     def whole_program(self) -> Program:
+        """Every statement up to its moment."""
         positions = [position for position in range(self.end) if position not in self._dropped]
         return self.run.program(
             positions,
@@ -227,156 +163,8 @@ class Candidate:
     def _chosen_names(self) -> dict[str, str]:
         return {self.spec.name: self.name} if self.name != self.spec.global_name else {}
 
-    def essence(self) -> tuple[str, ...]:
+    def fingerprint(self) -> tuple[str, ...]:
         """Two candidates that agree in this would behave alike."""
         positions = self.needs.positions if self.needs.is_enough else range(self.end)
         statements = self.run.timeline.statements
         return self.name, *(statements[position].text for position in positions)
-
-
-@dataclass
-class Answers:
-    """All that a submission has for one exercise."""
-
-    definitions: list[list[Candidate]]
-    """For each definition, from the newest, its moments in the order in which to try them."""
-    capped: bool
-    """Whether there were more definitions than are tried."""
-    template: Candidate | None
-    """An untouched template, which is not worth running."""
-
-
-def runs_of(project: Project) -> list[Run]:
-    """Those of the newest scripts that hold anything of the kata."""
-    names = _global_names(project)
-    scripts = [
-        script
-        for script in project.own_scripts
-        if any(not names.isdisjoint(each.binds + each.changes) for each in script.statements)
-    ]
-    runs = []
-    for script in scripts[:MOST_SCRIPTS]:
-        if script.order_run:
-            runs.append(Run(project, script, [script.statements[p] for p in script.order_run]))
-        runs.append(Run(project, script, script.statements))
-    return runs
-
-
-def _global_names(project: Project) -> set[str]:
-    """Those under which the kata's answers are found."""
-    specs = project.kata.exercises.values()
-    return {name for spec in specs for name in [spec.global_name, *spec.also_called]}
-
-
-def answers_to(spec: ExerciseSpec, runs: list[Run], also_needed: Collection[str] = ()) -> Answers:
-    """`also_needed` has the other names that the exercise's checks ask for."""
-    # Where two katas have an exercise of one name, each kata's own file answers only its own.
-    runs = [run for run in runs if spec.name not in run.project.exercises_of(run.file)]
-    found = [each for run in runs for each in _definitions(spec, run, also_needed)]
-    found.sort(key=lambda each: not each.seems_an_answer)
-    template = next((each for each in found if each.is_template), None)
-    written = [each for each in found if not each.is_template]
-    definitions, left_out = _newest_different(written)
-    has_too_many_files = len({run.file for run in runs}) == MOST_SCRIPTS
-    capped = has_too_many_files or any(each.seems_an_answer for each in left_out)
-    return Answers(definitions, capped, template)
-
-
-def _newest_different(written: list[Candidate]) -> tuple[list[list[Candidate]], list[Candidate]]:
-    """The moments of each definition that is to be tried, and the definitions beyond the cap."""
-    definitions: list[list[Candidate]] = []
-    seen: set[tuple[str, ...]] = set()
-    places: set[Location] = set()  # One place gives two definitions if its cells ran out of order.
-    for index, latest in enumerate(written[:MOST_COPIES]):
-        moments = []
-        for moment in _moments(latest):
-            if (essence := moment.essence()) not in seen:
-                seen.add(essence)
-                moments.append(moment)
-        if moments:
-            places.add(latest.definition.start)
-            if len(places) > MOST_DEFINITIONS:
-                return definitions, written[index:]
-            definitions.append(moments)
-    return definitions, written[MOST_COPIES:]
-
-
-def _definitions(spec: ExerciseSpec, run: Run, also_needed: Collection[str]) -> Iterator[Candidate]:
-    """Each statement of the main script that binds one of the exercise's names."""
-    for name in [spec.global_name] if spec.kind is Kind.METHOD else spec.names:
-        found, end = [], len(run.timeline.statements)
-        for position in reversed(_binders(spec, name, run.timeline)):
-            found.append(Candidate(run, spec, name, position, end, roots=[name, *also_needed]))
-            if position not in run.superseded:
-                end = position
-        yield from (each for each in found if each.seems_an_answer)
-        # A name is mostly given to a function, as in `loss = make(2)`, before it is reused for
-        # values. So after the last of these come the first ones, lest the cap should cut them off.
-        others = [each for each in found if not each.seems_an_answer]
-        yield from [*others[:1], *reversed(others[1:])]
-
-
-def _binders(spec: ExerciseSpec, name: str, timeline: Timeline) -> list[int]:
-    """The statements that bind a name or, failing those, the first that may set it indirectly."""
-    own = {p: timeline.statements[p] for p in timeline.setters.get(name, []) if p >= timeline.start}
-    binders = [position for position, statement in own.items() if name in statement.binds]
-    if not binders:  # A function may set it through `global`, or any code through `globals()`.
-        changers = [p for p in own if own[p].is_definition or spec.kind is Kind.VARIABLE]
-        return (changers or timeline.naming_in_text(name))[:1]
-    # What is imported from the kata's own file is tried there.
-    return [p for p in binders if all(each.module != spec.kata for each in own[p].imports)]
-
-
-def _moments(latest: Candidate) -> list[Candidate]:
-    """`latest`, and the same definition at earlier moments. The cheapest come first."""
-    statements, is_variable = latest.run.timeline.statements, latest.spec.kind is Kind.VARIABLE
-    used_below = [position for position in latest.needs.positions if position > latest.position]
-    if not used_below and latest.needs.is_enough:
-        return [latest]
-    if is_variable:  # Its value no longer follows those that it was worked out from.
-        used_below = [p for p in used_below if latest.name in statements[p].changes]
-    last_statements = {
-        latest.position,
-        *_rest_of_its_cell(latest)[-1:],
-        *_checks_of(latest)[-2:],
-        *_ends(used_below),
-        *_ends([position for position in used_below if statements[position].is_definition]),
-    }
-    earlier = [latest.at(last + 1) for last in sorted(last_statements, reverse=True)]
-    if is_variable:  # One run of the whole file serves every variable.
-        return [latest, *earlier]
-    return sorted([latest, *earlier], key=lambda each: 0 if each.needs.is_enough else each.end)
-
-
-def _ends(positions: list[int]) -> list[int]:
-    return positions[:MOMENTS_AT_EACH_END] + positions[-MOMENTS_AT_EACH_END:]
-
-
-def _rest_of_its_cell(candidate: Candidate) -> list[int]:
-    statements, cell = candidate.run.timeline.statements, candidate.definition.start.cell
-    below = range(candidate.position, candidate.end) if cell else ()
-    return [position for position in below if statements[position].start.cell == cell]
-
-
-def _checks_of(candidate: Candidate) -> list[int]:
-    """Where a notebook calls `check("name")` on it."""
-    statements = candidate.run.timeline.statements
-    return [
-        position
-        for position in range(candidate.position, candidate.end)
-        if "check" in statements[position].reads and candidate.name in statements[position].strings
-    ]
-
-
-def _drafts_of_finished_work(timeline: Timeline, exercises: set[str]) -> Iterator[int]:
-    """A stub or a slip below a finished definition does not take its place.
-
-    An empty function that is no exercise is meant as it stands, as in `def log(*_): pass`.
-    """
-    finished: set[tuple[str, str]] = set()
-    for position, statement in enumerate(timeline.statements):
-        names = {(statement.start.file, name) for name in statement.binds}
-        if not statement.is_draft:
-            finished |= names if statement.is_definition else set()
-        elif names and names <= finished and (statement.repaired or exercises & {*statement.binds}):
-            yield position

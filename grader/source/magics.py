@@ -20,6 +20,7 @@ CALL = re.compile(
     re.M,
 )
 WRAPPERS = {"time", "timeit", "prun", "memit"}
+"""The line magics that run the rest of their line."""
 OPTIONS = re.compile(r"(?:-[nr] *\d+ +|-[a-z]+ +)*")
 RUN = re.compile(r"""(?:-\w+ +)*['"]?(?:[^'"]*[/\\])?([^\W\d]\w*)(?:\.py|\.ipynb)?(?:['" ]|$)""")
 APPEND = re.compile(r"^ *(-a|--append) +")
@@ -32,6 +33,8 @@ NOT_PYTHON = {
 
 
 class CellMagic(NamedTuple):
+    """A cell that starts with `%%name arguments`."""
+
     name: str
     arguments: str
     body: str
@@ -65,7 +68,7 @@ def cell_magic(text: str) -> CellMagic | None:
 
 
 def without_magics(text: str) -> str:
-    """For text that does not parse as it is. Text with many magics has to come in pieces."""
+    """The text as plain Python. If it has too many magics to read at once, it is left as it is."""
     if not (MAGIC.search(text) or PROMPT.search(text)):
         return text
     if len(MAGIC.findall(text)) * len(text) > MOST_REREAD:
@@ -75,6 +78,7 @@ def without_magics(text: str) -> str:
 
 
 def without_magic_calls(text: str) -> str:
+    """`get_ipython().run_line_magic("time", "x = f()")` becomes `x = f()`."""
     return CALL.sub(_plain_python, text) if "get_ipython" in text else text
 
 

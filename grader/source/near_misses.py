@@ -9,7 +9,10 @@ from grader.source.work import Work
 
 
 def near_miss(kata: Kata, name: str, work: Work, is_found: bool = False) -> str | None:
-    """A sentence on it. If the exercise's own stub `is_found`, only a very close name counts."""
+    """A sentence that points out `sigmod` for `sigmoid`, say, if there is such a definition.
+
+    `is_found` says that the exercise's own stub is there too. Then only a very close name counts.
+    """
     taken = {each for spec in kata.exercises.values() for each in spec.names}
     is_variable = kata.exercises[name].kind is Kind.VARIABLE
     defined: dict[str, tuple[str, Location]] = {}

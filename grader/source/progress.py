@@ -11,6 +11,7 @@ from grader.source.work import Work
 class Progress(IntEnum):
     ABSENT = 0
     STUB = 1
+    """The exercises are there, as they were handed out."""
     STARTED = 2
     WRITTEN = 3
     """Every exercise has an answer, right or wrong."""

@@ -16,8 +16,12 @@ from grader.source.split import statements
 from grader.source.statement import Import
 from grader.source.work import Script, Work, original_stem
 
+_given: dict[Path, dict[str, bytes]] = {}
+
 
 class Project:
+    """The student's scripts, the kata's given modules, and the stubs of katas that it uses."""
+
     def __init__(self, work: Work, course: Course, kata: Kata) -> None:
         self.kata, self._data = kata, work.data
         self._other_katas = [other for other in course.katas if other.name != kata.name]
@@ -34,11 +38,12 @@ class Project:
         absent = [each for each in kata.uses if each.name not in handed_in]
         stubs = [_script(each.stub.name, each.clean_stub.read_bytes()) for each in absent]
         self._named: dict[str, list[Script]] = defaultdict(list)
+        """The scripts that each name in an `import` may mean."""
         for script in [*self.own_scripts, *(_with_additions(g, work) for g in given), *stubs]:
             is_package = script.stem == "__init__"
             name = PurePosixPath(script.file).parent.name if is_package else script.stem
             self._named[name].append(script)
-        self._names: dict[int, set[str]] = {}
+        self._bound: dict[int, set[str]] = {}
         self._signatures = {
             spec.name: Signature(
                 tuple(spec.names),
@@ -93,14 +98,17 @@ class Project:
         return links, scripts[1:]
 
     def _resolve(self, importer: Script, found: Import) -> list[tuple[str, Script | None]]:
-        """The student's own module for each level of `a.b.c`, or none if it is a library's."""
+        """What `a`, `a.b` and `a.b.c` mean in `import a.b.c`: a script, or None for a folder.
+
+        Empty if the import is of a library.
+        """
         parts = [*filter(None, found.module.split(".")[:20]), found.member or ""]
         if not any(part in self._named for part in parts):
             return []
         scripts = [self._nearest(importer, *pair) for pair in pairwise(["", *parts])]
         if is_library(found.module, self.allowed_imports):
             # The student's own `statistics.py` counts only if it holds what is asked of it.
-            asked = {found.member} if found.member else self._attributes(importer)
+            asked = {found.member} if found.member else _attributes_in(importer)
             is_itself = scripts[0] is not None and scripts[0].file == importer.file
             if is_itself or not self._bound_in(scripts[0]) & asked:
                 return []
@@ -112,7 +120,10 @@ class Project:
         return [(".".join(parts[:depth]), script) for depth, script in enumerate(scripts, 1)]
 
     def _nearest(self, importer: Script, package: str, name: str) -> Script | None:
-        """By its last name, since a download may have flattened the folders."""
+        """Of the scripts called `name`, the one most likely meant by `package.name`.
+
+        It need not lie in that package, since a download may have flattened the folders.
+        """
         around = set(PurePosixPath(importer.file).parents)
 
         def nearness(script: Script) -> tuple[int, ...]:
@@ -120,19 +131,18 @@ class Project:
             shared_folders = len(around.intersection(path.parents))
             is_exact = path.name == f"{name}.py"
             is_inside = package in path.parts
-            is_written = any(s.start.file == importer.file for s in script.statements[:1])
+            is_written_by_it = any(s.start.file == importer.file for s in script.statements[:1])
             is_other = script.file != importer.file
-            return is_inside, is_other, shared_folders, -len(path.parts), is_exact, is_written
+            return is_inside, is_other, shared_folders, -len(path.parts), is_exact, is_written_by_it
 
         return max(self._named.get(name, []), key=nearness, default=None) if name else None
 
     def _bound_in(self, script: Script | None) -> set[str]:
-        if script and id(script) not in self._names:
-            self._names[id(script)] = {name for s in script.statements for name in s.binds}
-        return self._names[id(script)] if script else set()
-
-    def _attributes(self, script: Script) -> set[str]:
-        return {name for statement in script.statements for name in statement.attributes}
+        if script is None:
+            return set()
+        if id(script) not in self._bound:
+            self._bound[id(script)] = {name for each in script.statements for name in each.binds}
+        return self._bound[id(script)]
 
     def _working_copy(self, folder: PurePosixPath) -> tuple[dict[str, bytes], str]:
         """The files, and the working folder among them, for a script that lies in `folder`.
@@ -152,7 +162,12 @@ class Project:
         return files, str(folder)
 
 
+def _attributes_in(script: Script) -> set[str]:
+    return {name for statement in script.statements for name in statement.attributes}
+
+
 def _imports_of(script: Script) -> list[Import]:
+    """Any string in a statement that calls `import_module` may name one."""
     found = [each for statement in script.statements for each in statement.imports]
     for statement in script.statements:
         if {"import_module", "__import__"} & {*statement.reads, *statement.attributes}:
@@ -169,12 +184,10 @@ def _with_additions(given: Script, work: Work) -> Script:
 
 
 def _given_files(kata: Kata) -> dict[str, bytes]:
+    """Read once for a whole class."""
     if kata.folder not in _given:
         _given[kata.folder] = kata.given_files()
     return _given[kata.folder]
-
-
-_given: dict[Path, dict[str, bytes]] = {}
 
 
 @cache

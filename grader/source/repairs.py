@@ -105,7 +105,7 @@ def _lenient_header(header: re.Match[str]) -> str:
 
 
 def _failure(text: str, line: int, indent: str) -> str:
-    """Code that fails as `text` would, on the line of its blank if it has one."""
+    """Code that fails as `text` would: at its blank if it has one, or else with its SyntaxError."""
     if (lines_above := first_blank(text)) is not None:
         return "\n" * lines_above + indent + REACHED
     return f"{UNREADABLE}({text!r}, {line})"

@@ -8,7 +8,8 @@ from grader.course.model import Course, Kata
 from grader.runtime.imports import is_refused
 from grader.runtime.program import Program
 from grader.runtime.replies import Accident
-from grader.source.candidates import Answers, Candidate
+from grader.source.answers import Answers
+from grader.source.candidates import Candidate
 from grader.student.host import OwnProcess, Session
 from grader.student.stopwatch import Stopwatch
 from grader.student.tutor import Tutor, own_files
