@@ -4,8 +4,10 @@ import json
 import re
 import textwrap
 import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
 from importlib.util import decode_source
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from grader.errors import NeedsAttention
 from grader.files import decode
@@ -34,7 +36,9 @@ def cells(file: str, data: bytes) -> list[Cell]:
     """A file may have been renamed, so what it holds counts for more than its extension."""
     text = text_of(file, data).lstrip("\ufeff")
     if NOTEBOOK.match(text) or (file.lower().endswith(".ipynb") and not SCRIPT.search(text)):
-        return _notebook_cells(file, text)
+        with reading_notebook(file, text) as notebook:
+            numbered = enumerate(notebook["cells"], 1)
+            return [_cell(Location(file, 1, number), cell) for number, cell in numbered]
     return [Cell(Location(file, line), code) for line, code in exported_cells(tidy(text))]
 
 
@@ -66,22 +70,27 @@ def text_of(file: str, data: bytes) -> str:
         raise NeedsAttention(f"{file} is not text.") from error
 
 
-def _notebook_cells(file: str, text: str) -> list[Cell]:
-    """Reads without validating: a slip in the metadata is no reason to lose the code."""
+@contextmanager
+def reading_notebook(file: str, text: str) -> Iterator[dict[str, Any]]:
+    """A notebook's JSON in format 4. Any error in reading it, here or in the block, names the file.
+
+    It is not validated: a slip in the metadata is no reason to lose the code.
+    """
     try:
         if "cells" not in (notebook := json.loads(text)):
             import nbformat  # Slow to import, and needed only for an older format.
 
             with warnings.catch_warnings(action="ignore"):
                 notebook = nbformat.reads(text, as_version=4)
-        found = []
-        for number, cell in enumerate(notebook["cells"], 1):
-            source = "".join(cell.get("source") or cell.get("input") or "")
-            is_code = cell.get("cell_type", "code") == "code"
-            count = cell.get("execution_count")
-            source = FIRST_INDENT.sub(r"\1", tidy(source)) if is_code else source
-            start = Location(file, 1, number)
-            found.append(Cell(start, source, is_code, count if type(count) is int else None))
+        yield notebook
     except Exception as error:  # nbformat has no one error for a damaged file.
         raise NeedsAttention(f"{file} is not a readable notebook: {error!s:.120}") from error
-    return found
+
+
+def _cell(start: Location, cell: dict[str, Any]) -> Cell:
+    source = "".join(cell.get("source") or cell.get("input") or "")
+    if cell.get("cell_type", "code") != "code":
+        return Cell(start, source, is_code=False)
+    count = cell.get("execution_count")
+    code = FIRST_INDENT.sub(r"\1", tidy(source))
+    return Cell(start, code, execution_count=count if type(count) is int else None)

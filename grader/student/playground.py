@@ -16,8 +16,8 @@ from grader.runtime.imports import ANYTHING
 from grader.runtime.interpreter import Interpreter
 from grader.runtime.loader import Guard
 from grader.runtime.replies import Accident
-from grader.source.runs import Run
 from grader.source.project import Project
+from grader.source.runs import Run
 from grader.student.host import Stopwatches
 from grader.student.tutor import own_files, readable_work
 

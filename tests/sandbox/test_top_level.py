@@ -40,6 +40,7 @@ FLAGGED = {
     "Windows path": ("open('C:/Users/s001/w.txt', 'w')", "path outside"),
     "missing file": ("np.loadtxt('table.csv')", "not handed in"),
     "pool": ("__import__('multiprocessing').Pool(2)", "pool"),
+    "two-way pipe": ("__import__('multiprocessing').Pipe()", "another process"),
     "quota": ("open('big', 'wb').write(bytes(20 << 20))", "quota"),
 }
 THIEF = """

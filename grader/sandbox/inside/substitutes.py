@@ -3,11 +3,13 @@
 Both are meant for use between processes. A worker is alone, so what serves its threads will do.
 """
 
+import errno
 import os
 import selectors
 import socket
 import threading
 from importlib import import_module
+from typing import NoReturn
 
 
 def install() -> None:
@@ -80,6 +82,10 @@ class _PipeEnd:
 
     def close(self) -> None:
         os.close(self._descriptor)
+
+    def __getattr__(self, _name: str) -> NoReturn:
+        """Any other use is refused, as a real socket is."""
+        raise PermissionError(errno.EPERM, os.strerror(errno.EPERM))
 
 
 def _pipe_as_sockets(*_kind: object) -> tuple[_PipeEnd, _PipeEnd]:
