@@ -2,6 +2,7 @@
 
 import ast
 import re
+from pathlib import Path
 
 from grader.course.definitions import Kind, changes_to, definitions, parse, variables
 from grader.course.model import ExerciseSpec, Kata
@@ -29,15 +30,20 @@ def make_stub(kata: Kata) -> str:
 
 
 def write_stubs(kata: Kata) -> str:
-    """Work that someone has begun in the stub is left as it is."""
     stub = make_stub(kata)
     require_blanks(kata)
-    known = [stub, *([kata.clean_stub.read_text("utf-8")] if kata.clean_stub.exists() else [])]
-    write(kata.clean_stub, stub)
-    if kata.stub.exists() and kata.stub.read_text("utf-8") not in known:
-        return f"Kept the edits in {kata.stub}; `grader reset {kata.name}` moves them to a backup."
-    write(kata.stub, stub)
-    return f"Wrote {kata.stub}"
+    return place_stub(stub, kata.stub) or f"Wrote {kata.stub}"
+
+
+def place_stub(text: str, path: Path) -> str | None:
+    """Write a stub and its clean copy. Work begun at `path` is kept, and a sentence says so."""
+    clean = path.with_suffix(".stub")
+    untouched = [text, clean.read_text("utf-8")] if clean.exists() else [text]
+    write(clean, text)
+    if path.exists() and path.read_text("utf-8", errors="replace") not in untouched:
+        return f"Kept the edits in {path}; `grader reset {path.stem}` moves them to a backup."
+    write(path, text)
+    return None
 
 
 def require_blanks(kata: Kata) -> None:

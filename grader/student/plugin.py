@@ -5,6 +5,7 @@ import sys
 from collections.abc import Generator, Iterator
 from functools import cache
 from pathlib import Path
+from types import FunctionType
 from typing import Any
 
 import msgspec
@@ -122,7 +123,9 @@ class CheckItem(ExerciseItem):
             exec("raise unsolved", {**interpreter.scope(), **known})
 
     def reportinfo(self) -> tuple[Path, int, str]:
-        return self.path, self.check.body.__code__.co_firstlineno - 1, self.name
+        body = self.check.body
+        line = body.__code__.co_firstlineno if isinstance(body, FunctionType) else 1
+        return self.path, line - 1, self.name
 
 
 def pytest_configure() -> None:

@@ -1,6 +1,7 @@
 """`pytest exercises`, as a student runs it in a copy with no solutions."""
 
 import os
+import shutil
 import sys
 
 import pytest
@@ -47,15 +48,18 @@ def test_a_fresh_stub_is_a_calm_to_do_list(attempt):
     assert len(done.stdout.splitlines()) < 25
 
 
-def test_the_solution_passes(attempt):
-    done = attempt(SOLUTION)
-    assert (done.returncode, "40/40 points" in done.stdout) == (0, True)
+def test_the_solutions_pass_the_whole_course(tmp_path):
+    shutil.copytree(ROOT / "exercises", tmp_path / "exercises")
+    for kata in load_course(ROOT).katas:
+        shutil.copy(kata.solution, tmp_path / kata.stub.relative_to(ROOT))
+    done = run(sys.executable, "-m", "pytest", "exercises", "--assert=plain", cwd=tmp_path)
+    assert (done.returncode, "258/258 points" in done.stdout) == (0, True), done.stdout
 
 
 @pytest.mark.parametrize("options", [[], ["-x", "-k", "loss_grad"], ["-n", "2"]])
 def test_a_failure_shows_the_rule_the_call_the_values_the_line_and_the_cause(attempt, options):
     source = solution_with(SUMMED)
-    done = attempt(source, *options, other_plugins="-n" in options)
+    done = attempt(source, *options, "--assert=plain", other_plugins="-n" in options)
     number = source.splitlines().index("def loss_grad(X, w, y):") + 1
     assert done.returncode == 1
     for text in (
