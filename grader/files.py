@@ -1,9 +1,9 @@
 """Reading files as people save them, and writing files that are never half there."""
 
 import hashlib
-import re
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from functools import cache
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
@@ -28,12 +28,15 @@ def decode(data: bytes) -> Decoded:
 
 def files_in(folder: Path, wanted: Callable[[Path], bool] = bool) -> dict[str, bytes]:
     """Each wanted file by its name within `folder`, less hidden ones and Python's caches."""
-    names = {path: path.relative_to(folder).as_posix() for path in sorted(folder.rglob("*"))}
-    return {
-        name: path.read_bytes()
-        for path, name in names.items()
-        if not re.search(r"(^|/)(\.|__pycache__)", name) and wanted(path) and path.is_file()
-    }
+    found = {}
+    for path in sorted(folder.glob("*"), key=lambda path: path.name):
+        if path.name.startswith((".", "__pycache__")):
+            continue
+        if path.is_file() and wanted(path):
+            found[path.name] = path.read_bytes()
+        elif path.is_dir() and not path.is_symlink():
+            found |= {f"{path.name}/{name}": data for name, data in files_in(path, wanted).items()}
+    return found
 
 
 def digest(parts: Iterable[bytes]) -> bytes:
@@ -41,6 +44,7 @@ def digest(parts: Iterable[bytes]) -> bytes:
     return hashlib.sha256(b"".join(hashlib.sha256(part).digest() for part in parts)).digest()
 
 
+@cache
 def engine_digest() -> bytes:
     """A hash of the grader's own source, whatever its line ends."""
     sources = files_in(Path(__file__).parent, lambda path: path.suffix == ".py")

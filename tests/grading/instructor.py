@@ -24,6 +24,7 @@ RIGHT = (TINY / "solutions/01_runs/runs.py").read_text("utf-8")
 BLANK = (TINY / "exercises/01_runs/runs.stub").read_text("utf-8")
 SIX = RIGHT.replace("default=0", "default=1")
 EIGHT = RIGHT.replace("groupby(text)", "groupby(text.strip())")
+PARSER = make_parser()
 CHECKS = "course/exercises/01_runs/test_runs.py"
 
 
@@ -115,7 +116,7 @@ class Term(Desk):
         self.write({f"{download}/{id}/runs.py": text for id, text in answers.items()})
 
     def run(self, line):
-        options = vars(make_parser().parse_args(shlex.split(line)))
+        options = vars(PARSER.parse_args(shlex.split(line)))
         del options["module"]
         self._capsys.readouterr()
         getattr(instructor, options.pop("command"))(**options)
