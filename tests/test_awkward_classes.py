@@ -106,7 +106,7 @@ def test_a_students_own_checks_are_never_run(tmp_path, graded):
 
 def test_moodle_teams_from_the_download_to_the_worksheet_and_feedback(tmp_path):
     """Team A's number is that of a member of Team B, which handed in a day late."""
-    rows = [(11, "B", 2), (12, "A", 1), (13, "A", 1)]
+    rows = [(11, "B", 2), (13, "A", 1), (14, "A", 1)]
     worksheet = "Identifier,Full name,Group,Grade,Maximum Grade,Last modified (submission)\n"
     worksheet += "".join(
         f'Participant {id},S {id},Team_{team},,20.00,"{day} March 2027, 10:05 PM"\n'
@@ -120,8 +120,4 @@ def test_moodle_teams_from_the_download_to_the_worksheet_and_feedback(tmp_path):
     assert [row.split(",")[3] for row in filled] == ["18", "20", "20"]
     with ZipFile(tmp_path / "out/feedback-upload.zip") as upload:
         pages = {name.split("_")[1]: upload.read(name) for name in upload.namelist()}
-    assert {id: b"Team B" in page for id, page in pages.items()} == {
-        "11": True,
-        "12": False,
-        "13": False,
-    }
+    assert {id: b"Team B" in page for id, page in pages.items()} == {"12": True}

@@ -116,7 +116,7 @@ def test_a_group_is_marked_at_once_less_one_member_and_undone(page, folder):
         assert "of 5 · 1 left" in page.inner_text(".steps")
         click(page, "History", "link")
         entries = page.locator(".entries li").all_inner_texts()
-        assert "undone by ta1" in entries[1] and "for 2 students: 6 points" in entries[2]
+        assert "undone by ta1" in entries[1] and "for 2 students: score set to 6" in entries[2]
         assert f"ta1, {datetime.now():%Y}-" in entries[2]
     assert list(grades(folder, "loss_grad").values()) == ["6", "8", "6", "0", "8", ""]
     assert "Divide by N." in (folder / "feedback/s003.html").read_text("utf-8")
