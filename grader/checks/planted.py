@@ -59,16 +59,19 @@ def planted_bugs(
     is_kit = declared is not None and not declared.kata.solutions  # There the order is no secret.
     while not is_kit and math.comb(rounds * len(versions), rounds * len(right)) < FEWEST_ORDERS:
         rounds += 1
-    run = partial(_judge, exercise, versions, rounds)
+
+    def run(ask: Answerer, seed: int) -> Verdict | None:
+        order = versions * rounds
+        random.Random(f"{seed} {exercise}").shuffle(order)
+        return _judge(exercise, versions, order, ask)
+
     live = Live(run, is_searched=False)
     return Check(exercise, f"{exercise}_catches_the_bugs", RULE, run, live=live)
 
 
 def _judge(
-    exercise: str, versions: list[Version], rounds: int, ask: Answerer, seed: int
+    exercise: str, versions: list[Version], order: list[Version], ask: Answerer
 ) -> Verdict | None:
-    order = versions * rounds
-    random.Random(f"{seed} {exercise}").shuffle(order)
     replies: dict[Version, list[Reply]] = {version: [] for version in versions}
     for version in order:
         reply = _run_test(exercise, version, ask)

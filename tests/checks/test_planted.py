@@ -1,6 +1,6 @@
 """Kata 8 in the sandbox: a student's test can learn nothing of a version but its values."""
 
-from support import ROOT, grade, lost
+from support import GRADER, ROOT, copy_course, grade, lost, run
 
 from grader.course.variants import with_answer
 
@@ -46,3 +46,13 @@ def test_only_a_real_test_earns_points(tmp_path):
     misused = students["misused"]["exercises"]
     assert "at most 1,000,000 numbers" in misused["test_huber_examples"]["message"]
     assert "cannot be called like that" in misused["test_softplus_extremes"]["message"]
+
+
+def test_a_student_is_told_of_a_miss_and_of_a_false_alarm(tmp_path):
+    work = SOLUTION.replace("huber(-5, 3)", "huber(5, 3)")
+    work = work.replace("math.isclose(softplus(1000), 1000)", "softplus(1000) == 1000")
+    kit = copy_course(tmp_path, "08_testing", solutions=False)
+    (kit / "exercises/08_testing/testing.py").write_text(work, "utf-8")
+    shown = " ".join(run(GRADER[0], "-m", "pytest", "exercises", cwd=kit).stdout.split())
+    assert "2 failed, 2 passed" in shown
+    assert "squares a large negative gap" in shown
