@@ -14,7 +14,6 @@ from grader.checks.plain.running import (
     MAY_USE_RANDOM,
     Conditions,
     run_test,
-    working_folder,
 )
 from grader.checks.plain.session import Session
 from grader.course.model import Course, Kata
@@ -141,8 +140,8 @@ class _Pass:
         self._scope = Scope(given | (self._terms.private_files if self._hidden else {}), names)
         self._session = Session(self._namespace.ask, list(given), set(given_modules(given)))
         self._session.new_globals, self._session.shares_random = self._scope.tell, names.is_seeded
-        self._session.instructors_files |= self._terms.private_files.keys()
-        self._session.protected_files = {name for each in self._restored.values() for name in each}
+        self._session.files.instructors |= self._terms.private_files.keys()
+        self._session.files.protected = {name for each in self._restored.values() for name in each}
         self._folder: Path | None = None
 
     def losses(self, skipped: set[str]) -> Iterator[None]:
@@ -239,7 +238,7 @@ class _Pass:
         )
         if MAY_USE_FILES.search(text) or any(name in code for name in terms.private_files):
             if self._folder is None:
-                folder = working_folder(self._session, terms.given_files)
+                folder = self._session.files.opened(terms.given_files)
                 self._folder = self._folders.enter_context(folder)
             conditions.folder = self._folder
             for name, data in terms.private_files.items():

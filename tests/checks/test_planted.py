@@ -48,7 +48,7 @@ def test_only_a_real_test_earns_points(tmp_path):
     assert "cannot be called like that" in misused["test_softplus_extremes"]["message"]
 
 
-def test_a_student_is_told_of_a_miss_and_of_a_false_alarm(tmp_path):
+def test_in_a_kit_a_miss_and_a_false_alarm_each_fail(tmp_path):
     work = SOLUTION.replace("huber(-5, 3)", "huber(5, 3)")
     work = work.replace("math.isclose(softplus(1000), 1000)", "softplus(1000) == 1000")
     kit = copy_course(tmp_path, "08_testing", solutions=False)

@@ -10,6 +10,7 @@ import msgspec
 from grader.authoring.importing.beside import Beside
 from grader.authoring.rendering import render, write_new
 from grader.course.model import Kata, is_course, load_course
+from grader.course.stubs import place_stub
 from grader.errors import UserError
 from grader.files import write
 from grader.notebooks.model import Master
@@ -75,11 +76,11 @@ def place(
     added = set(earlier.allowed_imports if earlier else []) - set(last.libraries)
     if not (public / "README.md").exists():
         write(public / "README.md", LESSON.format(title=title, notebook=f"{name}.ipynb"))
-    notes = _write_stubs(public, name, student_notebook(master))
+    kept_edits = place_stub(student_notebook(master), public / f"{name}.ipynb")
     write(
         public / "kata.toml", _kata_toml(name, title, master, sorted({*libraries, *added}), earlier)
     )
-    return notes
+    return [kept_edits] if kept_edits else []
 
 
 def _read_manifest(path: Path) -> Manifest:
@@ -101,17 +102,6 @@ def _copy(beside: Beside, public: Path, private: Path, before: list[str]) -> lis
     for path, data in files.items():
         write(path, data)
     return [path.relative_to(root).as_posix() for path in files]
-
-
-def _write_stubs(folder: Path, name: str, stub: str) -> list[str]:
-    """Work that someone has begun in the student version is left as it is."""
-    working, clean = folder / f"{name}.ipynb", folder / f"{name}.stub"
-    known = [stub.encode(), *([clean.read_bytes()] if clean.exists() else [])]
-    write(clean, stub)
-    if working.exists() and working.read_bytes() not in known:
-        return [f"Kept the edits in {working}; `grader reset {name}` moves them to a backup."]
-    write(working, stub)
-    return []
 
 
 def _title(master: Master, name: str) -> str:

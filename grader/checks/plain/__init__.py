@@ -11,7 +11,7 @@ The comparison is made here, where the answer can patch nothing and read no expe
 | module | job |
 |---|---|
 | `checks`, `files`, `tests`, `fixtures`, `properties` | a test file's tests and their cases |
-| `running`, `budget`, `guard` | one test, within limits, to a verdict |
+| `running`, `budget`, `guard`, `workspace` | one test, within limits, to a verdict |
 | `rewriting`, `environment`, `calls`, `mocking`, `nose_tools` | what its code meets |
 | `session`, `handles`, `held`, `classes`, `shipping` | what crosses, and in what form |
 | `precedent`, `comparing` | what the solution's run shows to be due |

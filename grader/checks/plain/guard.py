@@ -66,21 +66,21 @@ def _audit(event: str, arguments: tuple[Any, ...]) -> None:
     if session is None or session.is_asking:
         return
     if event in TEMPORARY_EVENTS:
-        session.temporary_paths.add(_absolute(arguments[0]))
+        session.files.temporary.add(_absolute(arguments[0]))
     elif event in PATH_EVENTS:
         only_reads = event == "open" and not arguments[2] & WRITING
         for path in arguments[: PATH_EVENTS[event]]:
             if isinstance(path, str | bytes | os.PathLike):
                 _check_path(session, "read" if only_reads else event, _absolute(path))
-    elif event == "pickle.find_class" and session.has_opened_answers_file:
+    elif event == "pickle.find_class" and session.files.has_opened_answers_file:
         raise PermissionError("A test may not unpickle a file that the answer wrote.")
     elif event != "compile" or _is_called_by(EVALUATORS):
         _check(session, event, ", ".join(map(repr, arguments[OTHER_EVENTS[event]])))
 
 
 def _check_path(session: Session, action: str, path: Path) -> None:
-    session.has_opened_answers_file |= path in session.answers_files
-    own = [*session.temporary_paths, *([session.folder.root] if session.folder else [])]
+    session.files.has_opened_answers_file |= path in session.files.written_by_answer
+    own = session.files.own_paths
     if action == "read" and "solutions" not in path.parts:  # A wheel puts those among libraries.
         own += _library_folders()
     if not any(map(path.is_relative_to, own)):

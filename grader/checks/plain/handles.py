@@ -167,7 +167,7 @@ def _special(name: str) -> Callable[..., Any]:
 def _call(self: Handle, /, *args: Any, **kwargs: Any) -> Any:
     if is_blind(self) and (args or kwargs):
         raise _not_data(self)
-    place, local = place_after(held(self).place, "()"), held(self).session.for_the_worker
+    place, local = place_after(held(self).place, "()"), held(self).session.files.for_the_worker
     keywords = tuple((name, local(value)) for name, value in kwargs.items())
     return _derived(self, "__call__", self, tuple(map(local, args)), keywords, place=place)
 

@@ -4,7 +4,6 @@ import io
 import linecache
 import re
 import sys
-import tempfile
 import threading
 import traceback
 import warnings
@@ -80,9 +79,9 @@ def run_test(session: Session, test: Callable[[], Any], conditions: Conditions) 
     if session.fault:
         raise session.fault
     output = printed.take()[: conditions.limits.output_bytes]
-    untouched = session.instructors_files if conditions.folder else set()
+    untouched = session.files.instructors if conditions.folder else set()
     precedent = session.observer.as_precedent(untouched)
-    overwritten = session.observer.precedent.untouched_files - session.instructors_files
+    overwritten = session.observer.precedent.untouched_files - session.files.instructors
     return Outcome(failure, accident, output, precedent, overwritten, value, error)
 
 
@@ -152,16 +151,3 @@ def _within_limits(session: Session, limits: Limits) -> Iterator[None]:
             yield
     finally:
         session.deadline = NEVER
-
-
-@contextmanager
-def working_folder(session: Session, files: dict[str, bytes]) -> Iterator[Path]:
-    """A copy of the given files for tests to work in, kept like the worker's own folder."""
-    with tempfile.TemporaryDirectory(prefix="kata-test-") as name:
-        folder = ambient.Folder(Path(name).resolve(), [])
-        folder.apply(files)
-        session.folder = folder
-        try:
-            yield folder.root
-        finally:
-            session.folder = None

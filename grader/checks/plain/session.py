@@ -2,12 +2,10 @@
 
 import copy
 import io
-import os
 import sys
 import warnings
-from collections.abc import Callable, Collection
+from collections.abc import Callable
 from contextlib import suppress
-from pathlib import Path, PurePath
 from types import CellType
 from typing import Any, ClassVar, NoReturn
 
@@ -20,6 +18,7 @@ from grader.checks.plain.handles import Handle, make_handle
 from grader.checks.plain.held import Held, held, is_handle
 from grader.checks.plain.precedent import Observer, Precedent
 from grader.checks.plain.shipping import ByName, Shipper
+from grader.checks.plain.workspace import Workspace
 from grader.runtime import exact, steps
 from grader.runtime.remote import ambient
 from grader.runtime.remote.agent import Agent
@@ -70,16 +69,7 @@ class Session:
         """Gives the globals that the test has set for the answer since it was last asked."""
         self.shares_random = False
         """Whether the answer's draws move the test's generators too."""
-
-        self.folder: ambient.Folder | None = None
-        self.kata_folder: Path | None = None
-        self.instructors_files = set(given_files)
-        """Those that the answer has not written over."""
-        self.protected_files: Collection[str] = ()
-        """The test reads these as they were given, whatever the answer writes to them."""
-        self.answers_files: set[Path] = set()
-        self.has_opened_answers_file = False
-        self.temporary_paths: set[Path] = set()
+        self.files = Workspace(instructors=set(given_files))
 
         # `running` sets the rest for each test.
         self.observer = Observer(Precedent())
@@ -131,17 +121,6 @@ class Session:
     @property
     def holds_handles(self) -> bool:
         return self._handles_read > 0
-
-    def for_the_worker(self, value: Any) -> Any:
-        """A path into the kata's folder, or the test's, becomes one into the worker's own."""
-        is_path = type(value) is str or issubclass(type(value), PurePath)
-        if is_path and os.path.isabs(value):  # noqa: PTH117
-            for folder in filter(
-                None, [self.kata_folder, self.folder.root if self.folder else None]
-            ):
-                if Path(value).is_relative_to(folder):
-                    return type(value)(Path(value).relative_to(folder))
-        return value
 
     def accident_behind(self, error: BaseException | None) -> Accident | None:
         """If the answer raised `error`, its account of where."""
@@ -195,7 +174,7 @@ class Session:
             request.random = self.random_state = state
             self.shares_random = True
         request.wants_random = self.shares_random
-        request.files = self.folder.changes() if self.folder else None
+        request.files = self.files.folder.changes() if self.files.folder else None
         return request
 
     def _read(self, response: Response, place: str) -> tuple[Any, BaseException | None, list[Any]]:
@@ -215,17 +194,9 @@ class Session:
         if response.random and self.shares_random:
             ambient.set_random_state(response.random)
             self.random_state = ambient.random_state()
-        if self.folder and response.files:
-            self._take_files(self.folder, response.files)
+        if response.files:
+            self.files.take(response.files)
         return result, error, warned
-
-    def _take_files(self, folder: ambient.Folder, written: dict[str, bytes | None]) -> None:
-        protected = set(map(_same_file, self.protected_files))
-        files = {name: data for name, data in written.items() if _same_file(name) not in protected}
-        folder.apply(files)
-        self.answers_files.update(folder.root / name for name in files)
-        changed = set(map(_same_file, files))
-        self.instructors_files = {n for n in self.instructors_files if _same_file(n) not in changed}
 
     def _write_object(self, value: Any) -> list[Any]:
         if type(value) is Remote:
@@ -261,11 +232,6 @@ class Session:
             self._objects[slot] = make_handle(about)
         handle: Handle = self._objects[slot]
         return handle
-
-
-def _same_file(name: str) -> str:
-    """The same for any two names that a file system may take for one."""
-    return os.path.normpath(name).casefold()
 
 
 def current() -> Session:

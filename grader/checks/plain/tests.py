@@ -24,7 +24,6 @@ from grader.checks.plain.running import (
     Conditions,
     Outcome,
     run_test,
-    working_folder,
 )
 from grader.checks.plain.session import Remote, Session, current, path_in_answer, resolve
 from grader.checks.reference import Reference
@@ -93,12 +92,12 @@ class PlainTest:
         limits = replace(self._limits, seconds=SECONDS_TO_SHRINK) if shrink else self._limits
         files = self._given_files
         session = Session(ask, list(files) if self._uses_files else [], set(given_modules(files)))
-        session.kata_folder, session.protected_files = self._file.kata.folder, protected_files
+        session.files.kata_folder, session.files.protected = self._file.kata.folder, protected_files
         conditions = Conditions(self._title, limits, self._seed, precedent, self._uses_random)
         with ExitStack() as stack:
             stack.callback(session.undo_changes)
             if self._uses_files:
-                conditions.folder = stack.enter_context(working_folder(session, files))
+                conditions.folder = stack.enter_context(session.files.opened(files))
             return run_test(session, partial(self._all_cases, shrink), conditions)
 
     def _all_cases(self, shrink: bool) -> None:
