@@ -17,7 +17,7 @@ from grader.sandbox.sandboxes import Sandboxes
 from grader.source.work import Work
 
 if TYPE_CHECKING:
-    from grader.notebooks.marker import Marker
+    from grader.notebooks.kata_grader import NotebookGrader
 
 
 class Scheme:
@@ -41,7 +41,9 @@ class Scheme:
             for kata in katas
             if not kata.notebook
         ]
-        self.markers = [_marker(kata, course, seed) for kata in katas if kata.notebook]
+        self.notebook_graders = [
+            _notebook_grader(kata, course, seed) for kata in katas if kata.notebook
+        ]
         if prepare:
             for suite in self.suites:
                 suite.prepare()
@@ -67,15 +69,15 @@ class Scheme:
             for name in by_kata[suite.kata.name]:
                 if search and not scoring.names_the_mistake(name):
                     scoring.find_mistake(name)
-        for marker in self.markers:
-            by_kata[marker.kata.name] = marker.grade(work, host)
+        for notebook_grader in self.notebook_graders:
+            by_kata[notebook_grader.kata.name] = notebook_grader.grade(work, host)
         return results_by_key(self.katas, by_kata)
 
 
-def _marker(kata: Kata, course: Course, seed: int) -> "Marker":
-    from grader.notebooks.marker import Marker  # It brings pytest with it.
+def _notebook_grader(kata: Kata, course: Course, seed: int) -> "NotebookGrader":
+    from grader.notebooks.kata_grader import NotebookGrader  # It brings pytest with it.
 
-    return Marker(kata, course, seed)
+    return NotebookGrader(kata, course, seed)
 
 
 def mark(scheme: Scheme, sandboxes: Sandboxes, work: Work, search: bool = True) -> Marks:

@@ -9,5 +9,5 @@
 | `names`, `scope`, `trying` | what a test's names mean, and one test's verdict |
 | `given` | the data that came with the notebook, and whether a student changed it |
 | `plans`, `alternatives`, `passes`, `runs` | an order of cells and tests, and one run of it |
-| `marker`, `one_file`, `verdicts` | which runs to make, and the scores |
+| `kata_grader`, `one_file`, `verdicts` | which runs to make, and the scores |
 """

@@ -102,10 +102,12 @@ class Tutor(QuickScoring):
 def _notebook_results(
     course: Course, kata: Kata, work: Work, files: dict[str, bytes], host: Host
 ) -> Exercises:
-    from grader.notebooks.marker import Marker  # It brings pytest with it.
+    from grader.notebooks.kata_grader import NotebookGrader  # It brings pytest with it.
     from grader.notebooks.work import with_copies
 
-    return Marker(kata, course, seed=0).grade(with_copies(work, files, course, [kata]), host)
+    return NotebookGrader(kata, course, seed=0).grade(
+        with_copies(work, files, course, [kata]), host
+    )
 
 
 def _times(kata: Kata) -> dict[str, float]:

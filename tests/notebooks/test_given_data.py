@@ -10,7 +10,7 @@ from support import write_files
 
 from grader.course.model import load_course
 from grader.notebooks.given import given_variables
-from grader.notebooks.marker import Marker
+from grader.notebooks.kata_grader import NotebookGrader
 from grader.notebooks.masters import read_master
 from grader.notebooks.work import with_copies
 from grader.sandbox.sandboxes import Sandboxes
@@ -64,15 +64,15 @@ def course(root):
 def grade_all(course, copies):
     """Gives each copy's results on a kata, by way of one sandbox."""
 
-    def graded(marker, copy):
+    def graded(grader, copy):
         files = {"lab.ipynb": str(copy).encode()}
-        work = with_copies(read_work(files, course), files, course, [marker.kata])
+        work = with_copies(read_work(files, course), files, course, [grader.kata])
         with sandboxes.lend() as host:
-            return marker.grade(work, host)
+            return grader.grade(work, host)
 
     def grade_all(kata):
-        marker = Marker(kata, course, seed=0)
-        return {name: graded(marker, copy) for name, copy in copies.items()}
+        grader = NotebookGrader(kata, course, seed=0)
+        return {name: graded(grader, copy) for name, copy in copies.items()}
 
     with closing(Sandboxes(course.limits, confined=True)) as sandboxes:
         yield grade_all

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from grader.course.model import Course, Kata
 from grader.files import write
-from grader.notebooks.marker import Marker
+from grader.notebooks.kata_grader import NotebookGrader
 from grader.notebooks.masters import public_copy, without_secrets
 from grader.notebooks.runs import Run
 from grader.sandbox.sandboxes import Sandboxes
@@ -47,21 +47,21 @@ def examine(course: Course, kata: Kata, *, confined: bool, record: bool = False)
     seconds = course.limits.seconds
     while True:
         halved = replace(course, limits=replace(course.limits, seconds=seconds / 2))
-        marker = Marker(kata, halved, seed=0)
+        grader = NotebookGrader(kata, halved, seed=0)
         with closing(Sandboxes(halved.limits, confined)) as sandboxes, sandboxes.lend() as host:
-            solved = marker.run_solution(host)
+            solved = grader.run_solution(host)
             if _ran_out_of_time(solved) and seconds < LONGEST_SECONDS:
                 seconds *= 4
                 continue
             host.next_student()
-            blank = marker.run_blank(host)
+            blank = grader.run_blank(host)
         break
     if record:
-        public = msgspec.json.encode(without_secrets(marker.terms.source))
+        public = msgspec.json.encode(without_secrets(grader.terms.source))
         write(public_copy(kata.folder), public)
     findings = Findings(course.limits.seconds if _ran_out_of_time(solved) else seconds)
     _add_missing_packages(findings, kata)
-    _add_tests(findings, marker, solved, blank)
+    _add_tests(findings, grader, solved, blank)
     return findings
 
 
@@ -80,15 +80,15 @@ def _add_missing_packages(findings: Findings, kata: Kata) -> None:
             )
 
 
-def _add_tests(findings: Findings, marker: Marker, solved: Run, blank: Run) -> None:
-    numbers = [cell.number for cell in marker.master.cells if not cell.is_withheld]
+def _add_tests(findings: Findings, grader: NotebookGrader, solved: Run, blank: Run) -> None:
+    numbers = [cell.number for cell in grader.master.cells if not cell.is_withheld]
     for place, accident in solved.accidents.items():
-        is_own_copy = place.file == marker.kata.stub.name and place.cell
+        is_own_copy = place.file == grader.kata.stub.name and place.cell
         cell = numbers[place.cell - 1] if is_own_copy and place.cell else place.cell
         findings.advice.append(
             f"cell {cell} fails in the solution: {accident.text} {accident.blocked}".strip()
         )
-    for test in marker.master.tests:
+    for test in grader.master.tests:
         tried, name = solved.tried[test.title], f"{test.title} (cell {test.cell})"
         findings.tests += 1
         findings.passed += tried.share == 1

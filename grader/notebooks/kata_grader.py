@@ -20,7 +20,7 @@ from grader.source.work import Work
 MOST_COPIES = 3
 
 
-class Marker:
+class NotebookGrader:
     def __init__(self, kata: Kata, course: Course, seed: int) -> None:
         self.kata, self.course = kata, course
         private = {}
