@@ -95,7 +95,9 @@ def _check(session: Session, action: str, target: str) -> None:
 
 
 def _is_called_by(modules: tuple[str, ...]) -> bool:
-    names = (str(frame.f_globals.get("__name__")) for frame, _ in traceback.walk_stack(None))
+    names = (
+        str(frame.f_globals.get("__name__")) for frame, _ in traceback.walk_stack(sys._getframe())
+    )
     return any(name.startswith(modules) for name in names)
 
 
