@@ -61,16 +61,16 @@ def verify(course: Course, kata: Kata, seed: int, jobs: int, *, confined: bool) 
     equivalent = {entry.mutant for entry in stored.equivalent}
 
     trials, memory = Trials(suite), Memory(suite, stored, confined)
+    of_mutants = [trials.mutant(mutant, mutant.label in equivalent) for mutant in made]
     with closing(Sandboxes(course.limits, confined)) as sandboxes:
         run = partial(_run, scheme, sandboxes, memory, jobs)
         if failed := run([trials.solution()]):  # Nothing else means much until it passes.
-            return Report("only the solution was tried", problems + failed, advice)
-        problems += run([trials.stub(), *trials.stored(stored)])
-        survivors = run([trials.mutant(mutant, mutant.label in equivalent) for mutant in made])
+            return Report("only the solution was tried", [*problems, *failed.values()], advice)
+        failed = run([trials.stub(), *trials.stored(stored), *of_mutants])
     if not stale:  # Diagnoses were made from those files, and may change with them.
         memory.save()
 
-    if survivors:
+    if any(trial.label in failed for trial in of_mutants):
         advice.append(SURVIVORS)
     for label in sorted(equivalent - {mutant.label for mutant in made}):
         advice.append(f'the listed mutant "{label}" is not made')
@@ -80,7 +80,7 @@ def verify(course: Course, kata: Kata, seed: int, jobs: int, *, confined: bool) 
         f"{plural(len(stored.right), 'right answer')}, "
         f"{plural(len(made), 'mutant')} ({len(equivalent)} equivalent)"
     )
-    return Report(summary, problems + survivors, advice, len(made))
+    return Report(summary, [*problems, *failed.values()], advice, len(made))
 
 
 def _verify_notebook(course: Course, kata: Kata, confined: bool) -> Report:
@@ -94,8 +94,8 @@ def _verify_notebook(course: Course, kata: Kata, confined: bool) -> Report:
 
 def _run(
     scheme: Scheme, sandboxes: Sandboxes, memory: Memory, jobs: int, trials: list[Trial]
-) -> list[str]:
-    """The first problem of each trial. A demand that was met before is not graded again."""
+) -> dict[str, str]:
+    """Each trial's first problem, by its label. A demand met before is not graded again."""
     unproved = []
     for trial in trials:
         if demands := [demand for demand in trial.demands if not memory.recalls(trial, demand)]:
@@ -105,15 +105,15 @@ def _run(
         for trial in unproved
     }
     outcomes = dict(run_in_pool(partial(_grade, scheme, sandboxes), tasks, jobs))
-    problems = []
+    problems = {}
     for trial in unproved:
         outcome = outcomes[trial.label]
         if isinstance(outcome, BaseException):
-            problems.append(f"{trial.label}: {outcome}")
+            problems[trial.label] = f"{trial.label}: {outcome}"
             continue
         for demand in trial.demands:
             if problem := demand.test(outcome[demand.exercise]):
-                problems.append(f"{trial.label}: {problem}")
+                problems[trial.label] = f"{trial.label}: {problem}"
                 break
             memory.add(trial, demand)
     return problems

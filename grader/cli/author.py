@@ -7,7 +7,6 @@ from pathlib import Path
 
 from grader.course.locate import instructors_course, nearest
 from grader.reports.text import say
-from grader.sandbox.sandboxes import can_confine
 
 
 def handout(folder: Path, notebooks: bool, kata: list[str], course: Path | None) -> None:
@@ -46,6 +45,7 @@ def stubs(kata: list[str], course: Path | None) -> None:
 
 def verify(kata: list[str], course: Path | None, seed: int | None, jobs: int) -> int:
     from grader.authoring.verify import verify
+    from grader.sandbox.sandboxes import can_confine
 
     chosen, confined = instructors_course(course), can_confine()
     is_sound = True
