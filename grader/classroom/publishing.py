@@ -40,10 +40,19 @@ def export(folder: Path, changes: Changes) -> Published:
         return publish(store, store.previous, changes, history.standings(store.previous))
 
 
-def republish(folder: Path) -> None:
-    """Brings the folder up to date with the marking desk's log."""
-    if unfilled := export(folder, Changes()).unfilled:
-        raise UserError(unfilled)
+def republish(folder: Path) -> str:
+    """Brings the folder up to date with the marking desk's log.
+
+    Returns a notice if the gradebook is not on this machine, as it is not on an assistant's.
+    Any other reason not to fill it in is an error.
+    """
+    published = export(folder, Changes())
+    gradebook = Path(published.results.assignment.gradebook.path)
+    if published.unfilled and not gradebook.exists():
+        return f"The gradebook {gradebook.name} is not here, so it was not filled in."
+    if published.unfilled:
+        raise UserError(published.unfilled)
+    return ""
 
 
 def publish(

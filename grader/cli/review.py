@@ -26,4 +26,4 @@ def review(folder: Path, marker: str | None, port: int, no_browser: bool) -> Non
             f"Your marks are saved, but the grades were not written: {server.publisher.problem} "
             f"Then run `grader export {folder}`."
         )
-    say(f"The grades and feedback in {folder} are up to date.")
+    say(f"The grades and feedback in {folder} are up to date. {server.desk.notice}".strip())

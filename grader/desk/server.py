@@ -31,10 +31,10 @@ HEADERS = {
 
 class Server:
     def __init__(self, folder: Path, marker: str, port: int) -> None:
-        self._desk = Desk(folder, marker)
+        self.desk = Desk(folder, marker)
         self._token = secrets.token_hex(16)
         self._ticket: str | None = secrets.token_hex(16)
-        self.publisher = Publisher(self._desk.publish)
+        self.publisher = Publisher(self.desk.publish)
         self._http = _listen(port, self._application())
         origin = f"http://{LOOPBACK}:{self._http.port}"
         self.address = f"{origin}/{self._token}/"
@@ -43,7 +43,7 @@ class Server:
 
     def serve(self) -> None:
         """Returns on Ctrl+C or `stop`, with every view written."""
-        if self._desk.cohort.history:  # An earlier desk may have been killed before it wrote them.
+        if self.desk.cohort.history:  # An earlier desk may have been killed before it wrote them.
             self.publisher.ask()
         self.publisher.start()
         try:
@@ -59,7 +59,7 @@ class Server:
         app.config.update(MAX_CONTENT_LENGTH=LARGEST_FORM, MAX_FORM_MEMORY_SIZE=LARGEST_FORM)
         app.before_request(self._admit)
         app.after_request(_with_headers)
-        views = Views(self._desk, self.publisher)
+        views = Views(self.desk, self.publisher)
         app.register_blueprint(views.blueprint(), url_prefix=f"/{self._token}")
         return app
 

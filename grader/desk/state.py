@@ -74,6 +74,8 @@ class Desk:
         self.hide_names = False
         self.grouping = Grouping.OUTPUTS
         self.cohort = Cohort(folder)
+        self.notice = ""
+        """What the last `publish` had to leave out."""
         self._just_undone: list[str] = []
         self._is_publishing = False
 
@@ -87,7 +89,7 @@ class Desk:
         """Writes the record and its views. The marker goes on with the old reading meanwhile."""
         self._is_publishing = True
         try:
-            republish(self.folder)
+            self.notice = republish(self.folder)
             cohort = Cohort(self.folder)
             for answers in cohort.exercises.values():
                 answers.groups(self.grouping)  # Sorted now, so that no page has to wait for it.

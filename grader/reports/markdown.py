@@ -6,6 +6,7 @@ The text may be a student's, so by default nothing in it becomes markup: HTML is
 import html
 import re
 from collections.abc import Callable
+from functools import cache
 from xml.etree import ElementTree
 
 from latex2mathml.converter import convert_to_element
@@ -39,6 +40,20 @@ def to_html(
 
     An instructor's text is `trusted`: its HTML is kept, and its headings get GitHub's ids.
     """
+    parser = _parser(trusted)
+    tokens = parser.parse(text)
+    for token in tokens:
+        if token.type == "fence" and token.info.strip() == "math":  # GitHub's other spelling
+            token.type = "math_block"
+        if style := token.attrs.pop("style", None):  # A page's policy may forbid inline styles.
+            token.attrs["align"] = str(style).removeprefix("text-align:")
+        if token.children:
+            token.children = _readdressed(token.children, picture, link)
+    return str(parser.renderer.render(tokens, parser.options, {}))
+
+
+@cache
+def _parser(trusted: bool) -> MarkdownIt:
     parser = MarkdownIt("commonmark", {"html": trusted}).enable(["table", "strikethrough"])
     parser.use(
         dollarmath_plugin,
@@ -50,15 +65,8 @@ def to_html(
     parser.use(amsmath_plugin, renderer=lambda latex: mathml(latex, block=True))
     if trusted:
         parser.use(anchors_plugin, max_level=3)
-    tokens = parser.parse(text)
-    for token in tokens:
-        if token.type == "fence" and token.info.strip() == "math":  # GitHub's other spelling
-            token.type = "math_block"
-        if style := token.attrs.pop("style", None):  # A page's policy may forbid inline styles.
-            token.attrs["align"] = str(style).removeprefix("text-align:")
-        if token.children:
-            token.children = _readdressed(token.children, picture, link)
-    return str(parser.renderer.render(tokens, parser.options, {}))
+    parser.parse("text")  # It sorts its rules on first use, which the desk's threads could race to.
+    return parser
 
 
 def mathml(latex: str, *, block: bool) -> str:

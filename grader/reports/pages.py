@@ -166,7 +166,6 @@ def _sentence(words: str) -> Markup:
     return Markup(IN_BACKTICKS.sub(r"<code>\1</code>", str(escape(text.printable(words)))))
 
 
-@lru_cache(maxsize=64)  # Every student's page holds the same questions.
 def _markdown(source: str) -> Markup:
     from grader.reports.markdown import to_html  # Most assignments have no written answers.
 

@@ -176,3 +176,13 @@ def test_someone_who_handed_in_nothing_can_be_given_a_score(tmp_path):
         post(server, "undo", {"decision": marks.logged(folder).adjustments[0].decision})
     assert grades(folder, "grade", "book-graded.csv") == {"s001": "8", "s002": "", "s003": ""}
     assert list(grades(folder)) == ["s001"]
+
+
+def test_an_assistant_who_lacks_the_gradebook_is_only_told_so(tmp_path):
+    record = sample_class()
+    record.assignment.gradebook.path = str(tmp_path / "elsewhere/roster.csv")
+    folder = save(record, tmp_path / "out")
+    with serving(folder) as desk:
+        post(desk, "save_mark", marking_form(desk, "why", "s005", score="5"))
+    assert not desk.publisher.problem and "roster.csv is not here" in desk.desk.notice
+    assert grades(folder)["s005"] == "13"
