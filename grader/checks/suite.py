@@ -2,16 +2,12 @@
 
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
-from typing import Any
+from typing import Any, NamedTuple
 
 from grader.checks.batch import Batch
 from grader.checks.consulting import Consultation
 from grader.checks.exercise import Check, Strategy
-from grader.checks.loading import (
-    checks_in,
-    describe_slip,
-    mistakes_of,
-)
+from grader.checks.loading import checks_in, describe_slip, mistakes_of
 from grader.checks.recording import Entry, Recording, digest_of_checks, read_recording
 from grader.checks.reference import Reference
 from grader.checks.sheet import Sheet
@@ -22,6 +18,11 @@ from grader.errors import GraderFault
 
 Cases = dict[str, list[Any]]
 SAMPLE = 4
+
+
+class _Loaded(NamedTuple):
+    checks: list[Check]
+    answers: list[bytes]
 
 
 @dataclass
@@ -45,8 +46,15 @@ class Suite:
         self.answers: dict[Check, list[bytes]] = {}
         """What the solution said while each batch was made."""
         self.draws_with_solution: set[Strategy] = set()
-        checks, mistakes = self._load(), mistakes_of(kata)
-        self.sheets = {
+        if self.reference:
+            _ = self.sheets  # An author is told at once of a fault in them.
+
+    @cached_property
+    def sheets(self) -> dict[str, Sheet]:
+        """By exercise. A kit loads them when first needed, which for a blank stub is never."""
+        kata = self.kata
+        checks, mistakes = self._loaded.checks, mistakes_of(kata)
+        return {
             name: Sheet(
                 spec,
                 [check for check in checks if check.exercise == name],
@@ -67,7 +75,13 @@ class Suite:
         recording = None if self.reference else self.recording
         return recording is not None and recording.digest != digest_of_checks(self.kata)
 
-    def _load(self) -> list[Check]:
+    @property
+    def answers_at_load(self) -> list[bytes]:
+        """What the solution said while the public checks were loaded."""
+        return self._loaded.answers
+
+    @cached_property
+    def _loaded(self) -> _Loaded:
         kata, recording = self.kata, None if self.reference else self.recording
         loading = Consultation(
             self.reference or (recording.at(recording.at_load) if recording else [])
@@ -82,7 +96,7 @@ class Suite:
                 limits=self.limits,
             )
             checks = load(kata.support("test"))
-            self.answers_at_load = list(loading.answers)
+            answers = list(loading.answers)
             for path in sorted(kata.solutions.glob("test_*.py")) if kata.solutions else ():
                 checks += [replace(check, hidden=True) for check in load(path)]
         names = [check.name for check in checks]
@@ -93,7 +107,8 @@ class Suite:
                 raise GraderFault(f"Two checks of {kata.name} are called {check.name}.")
         entries = recording.checks if recording else {}
         fixed = {name for name, entry in entries.items() if entry.needs_solution}
-        return [replace(c, recorded=True) if c.name in fixed else c for c in checks]
+        checks = [replace(c, recorded=True) if c.name in fixed else c for c in checks]
+        return _Loaded(checks, answers)
 
     def batch(self, check: Check) -> Batch:
         if check.guards_arguments:

@@ -8,7 +8,6 @@ The second try's namespace holds solutions, so nothing that it produced is ever 
 """
 
 from collections.abc import Collection, Mapping
-from dataclasses import replace
 
 from grader.checks.suite import Suite
 from grader.course.model import Course
@@ -20,7 +19,7 @@ from grader.grading.tries import Try, best_try
 from grader.records import ExerciseResult, Exercises
 from grader.reports.text import is_mistake
 from grader.runtime.namespace import Host
-from grader.runtime.program import Program, StandIn
+from grader.runtime.program import StandIn
 from grader.search import find_mistake
 from grader.source.answers import Answers
 from grader.source.work import Work
@@ -40,7 +39,7 @@ class Scoring:
     ) -> None:
         """`other_katas` has the results so far of those that are graded along with this one."""
         self.work, self.kata, self.outline = work, suite.kata, Outline(work, course, suite)
-        self._sheets, self._host, self._solutions = suite.sheets, host, solutions
+        self._suite, self._host, self._solutions = suite, host, solutions
         self._other_katas = other_katas or {}
         self._first_tries: dict[str, Try | None] = {}
         self._second_tries: dict[str, Try | None] = {}
@@ -53,7 +52,7 @@ class Scoring:
 
     def result(self, name: str) -> ExerciseResult:
         if name not in self._results:
-            is_manual = name not in self._sheets
+            is_manual = self.kata.exercises[name].manual
             result = explaining.unmarked(self.kata, name) if is_manual else self._score(name)
             self._results[name] = result
         return self._results[name]
@@ -89,7 +88,10 @@ class Scoring:
         return self._second_tries[name]
 
     def _best(self, name: str, stand_ins: list[StandIn]) -> Try | None:
-        return best_try(self._sheets[name], self.answers(name), self._host, stand_ins)
+        answers = self.answers(name)
+        if not answers.definitions:
+            return None
+        return best_try(self._suite.sheets[name], answers, self._host, stand_ins)
 
     def _scored(self, tried: Try | None) -> Scored | None:
         if tried is None:
@@ -163,18 +165,9 @@ class Scoring:
         self._searched.add(name)
         if not result.carried and not self._blockers(name):
             code = [statement for statement in tried.own_code if not statement.repaired]
-            program = self._with_earlier_exercises(tried)
-            find_mistake(result, tried.attempt, code, self._host.open(program).try_edit)
-            if not program.self_contained:
+            find_mistake(result, tried.attempt, code, self._host.open(tried.program).try_edit)
+            if not tried.program.self_contained:
                 self._host.forget()
-
-    def _with_earlier_exercises(self, tried: Try) -> Program:
-        """The mistake may be that one of them is not called, so define them if that is cheap."""
-        names, candidate = list(self.kata.exercises), tried.candidate
-        earlier = names[: names.index(candidate.spec.name)]
-        wider = replace(candidate, roots=[*candidate.roots, *earlier])
-        is_cheap = tried.program.self_contained and wider.needs.is_enough
-        return wider.program if is_cheap and not tried.program.stand_ins else tried.program
 
     def _blockers(self, name: str) -> list[str]:
         """Those of the helpers that lost points whose mistakes may be why this one fails."""

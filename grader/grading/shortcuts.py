@@ -15,8 +15,9 @@ class QuickScoring(Scoring):
 
     def results(self, only: Collection[str] | None = None) -> Exercises:
         """Makes the first tries first, so that they can share a worker that has no solutions."""
-        for name in self._sheets:
-            if (only is None or name in only) and not self.is_put_off(name):
+        for name, spec in self.kata.exercises.items():
+            is_wanted = not spec.manual and (only is None or name in only)
+            if is_wanted and not self.is_put_off(name):
                 self.first_try(name)
         return super().results(only)
 
@@ -43,7 +44,7 @@ class QuickScoring(Scoring):
             return True
         if all(helper and not helper.attempt.failed_gate for helper in helpers):
             return False
-        sheet, candidate = self._sheets[name], self.answers(name).definitions[0][0]
+        sheet, candidate = self._suite.sheets[name], self.answers(name).definitions[0][0]
         attempt = Try(sheet, candidate, candidate.program, self._host).attempt
         drawn = [check for check in sheet.checks if check.is_drawn and not check.hidden]
         return any(map(attempt.fails_quickly, drawn))
