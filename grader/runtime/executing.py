@@ -24,8 +24,7 @@ def execute(statement: Statement, filename: str, scope: dict[str, Any], draws_on
     """
 
     def run(hints_as_text: bool) -> Any:
-        with warnings.catch_warnings(action="ignore"):  # Code above may have made them errors.
-            code = _compile(statement, filename, hints_as_text, draws_once)
+        code = _compile(statement, filename, hints_as_text, draws_once)
         result = eval(code, scope)
         return _wait_for(result) if code.co_flags & inspect.CO_COROUTINE else result
 
@@ -54,17 +53,18 @@ def _wait_for(coroutine: Coroutine[Any, Any, Any]) -> Any:
 def _compile(
     statement: Statement, filename: str, hints_as_text: bool, draws_once: bool
 ) -> CodeType:
-    text = statement.repaired or statement.text
     flags = ast.PyCF_ALLOW_TOP_LEVEL_AWAIT
     if hints_as_text:
         flags |= __future__.annotations.compiler_flag
-    mode = "eval" if statement.output_number and _is_expression(text) else "exec"
+    text = statement.code
     source: Any = text
-    if draws_once or (not hints_as_text and text.count("def ") > 1):
-        source = _with_inner_hints_as_text(ast.parse(text, filename, mode))
-    if draws_once:
-        source = drawing.with_calls_watched(source)
-    code = compile(source, filename, mode, flags, dont_inherit=True)
+    with warnings.catch_warnings(action="ignore"):  # Code above may have made them errors.
+        mode = "eval" if statement.output_number and _is_expression(text) else "exec"
+        if draws_once or (not hints_as_text and text.count("def ") > 1):
+            source = _with_inner_hints_as_text(ast.parse(text, filename, mode))
+        if draws_once:
+            source = drawing.with_calls_watched(source)
+        code = compile(source, filename, mode, flags, dont_inherit=True)
     return _moved_down(code, statement.start.line - 1)
 
 

@@ -34,6 +34,11 @@ class Statement(Struct, frozen=True):
     """If it ends a notebook's cell, the n of the `Out[n]` in which IPython keeps its value."""
 
     @property
+    def code(self) -> str:
+        """What is run."""
+        return self.repaired or self.text
+
+    @property
     def is_import(self) -> bool:
         return self.text.startswith(("import ", "from "))
 

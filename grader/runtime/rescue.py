@@ -16,20 +16,18 @@ def parts_to_rescue(statement: Statement, error: BaseException) -> Iterator[Stat
 
     Nor should a training run that fails cost the functions that share its `try` or `if`.
     """
-    if statement.repaired:
-        return
     if statement.is_import and isinstance(error, ImportError):
         match _parsed(statement):
             case [ast.Import() | ast.ImportFrom() as node] if len(node.names) > 1:
                 yield from _single_imports(statement, node)
-    elif statement.text.startswith(BLOCKS):
+    elif statement.code.startswith(BLOCKS):
         yield from _within(statement, statement.text.split("\n"), _parsed(statement))
 
 
 def _parsed(statement: Statement) -> list[ast.stmt]:
     try:
         with warnings.catch_warnings(action="ignore"):
-            return ast.parse(statement.text).body
+            return ast.parse(statement.code).body
     except (SyntaxError, RecursionError, MemoryError):
         return []
 

@@ -17,6 +17,7 @@ from grader.source.syntax import parse
 TOKEN = re.compile(LITERAL.pattern + r"|[][(){}]|\\\n|\n(?=[ \t]*[^\s#])", re.S)
 LITERAL_OR_SEMICOLON = re.compile(LITERAL.pattern + "|;", re.S)
 INDENTED_BLOCK = re.compile(r"^([ \t]++)[^\s#].*+(?:\n(?:\1.*+|[ \t]*+(?:#.*+)?$))*+", re.M)
+DEFINITION = re.compile(r"\s*(?:@|def |async def |class )")
 OPENER = re.compile(r"^(?:(?:async +)?def |class |@\w|import \w|from [\w.]+ import )", re.M)
 """A line that surely starts a statement, even if a bracket above it is still open."""
 MARGIN = re.compile(r"^(?![\s#)\]}]|(?:else|elif|except|finally|return)\b)|\Z", re.M)
@@ -62,26 +63,32 @@ def statements(text: str, start: Location, depth: int = 0) -> list[Parsed]:
 
 def _broken(text: str, start: Location, depth: int) -> list[Parsed]:
     """A statement that does not parse, with whatever can be rescued from it."""
-    if COMPOUND.match(text):
-        rescued = _rescued(text, start, depth) if depth < DEEPEST_RESCUE else []
-        return [*rescued, describe(start, text, None)]
-    is_one_simple_line = "\n" not in text and not text.startswith(("def ", "class ", "async "))
+    if DEFINITION.match(text):
+        return [describe(start, text, None)]
     found = []
-    for part in _between_semicolons(text) if is_one_simple_line else [text]:
-        parsed = None if part == text else _parsed(part, start)
-        found += [describe(start, part, None)] if parsed is None else parsed
+    for part in [text] if COMPOUND.match(text) else _between_semicolons(text):
+        if part != text and (parsed := _parsed(part, start)) is not None:
+            found += parsed
+            continue
+        statement = describe(start, part, None)
+        has_only_blanks = COMPOUND.match(statement.repaired)
+        if depth < DEEPEST_RESCUE and not has_only_blanks:
+            found += _rescued(part, start, depth)
+        found.append(statement)
     return found
 
 
-def _between_semicolons(line: str) -> list[str]:
+def _between_semicolons(text: str) -> list[str]:
+    """The text, cut at each semicolon of its first line."""
+    line = text.partition("\n")[0]
     cuts = [match.start() for match in LITERAL_OR_SEMICOLON.finditer(line) if match[0] == ";"]
     if not cuts:
-        return [line]
-    return [line[left + 1 : right].strip() for left, right in pairwise([-1, *cuts, len(line)])]
+        return [text]
+    return [text[left + 1 : right].strip() for left, right in pairwise([-1, *cuts, len(text)])]
 
 
 def _rescued(text: str, start: Location, depth: int) -> list[Parsed]:
-    """The imports and definitions inside an `if`, `try` or loop that does not parse."""
+    """The imports and definitions among the indented lines of code that does not parse."""
     found, position = [], 0
     for block in INDENTED_BLOCK.finditer(text):
         start, position = _below(start, text.count("\n", position, block.start())), block.start()

@@ -72,6 +72,8 @@ NEEDED = {
     "beside a slip": "TWO = len('a;'); print 'a'",
     "in a block with a slip": "if __name__ == '__main__':\n    print 'a'\n"
     "    for k in 'ab':\n        import math\n        k +\nTWO = math.sqrt(4)",
+    "below a blank in a block": "if True:\n    k = ???\n    import math\nTWO = math.sqrt(4)",
+    "among stray lines": "k = 1\n    k = 2\n    import math\nTWO = math.sqrt(4)",
     "under a broken header": "try\n    import math\nexcept:\n    pass\nTWO = math.sqrt(4)",
     "under the main guard": "if __name__ == '__main__':\n    input()\n"
     "    TWO = len('''\n a''') - 1\n    while TWO < 0: SPARE",
