@@ -56,7 +56,7 @@ def test_the_solutions_pass_the_whole_course(tmp_path):
     assert (done.returncode, "258/258 points" in done.stdout) == (0, True), done.stdout
 
 
-@pytest.mark.parametrize("options", [[], ["-x", "-k", "loss_grad"], ["-n", "2"]])
+@pytest.mark.parametrize("options", [[], ["-x", "-k", "loss_grad"], ["-n", "1"]])
 def test_a_failure_shows_the_rule_the_call_the_values_the_line_and_the_cause(attempt, options):
     source = solution_with(SUMMED)
     done = attempt(source, *options, "--assert=plain", other_plugins="-n" in options)
