@@ -18,6 +18,8 @@ from grader.runtime.steps import Stepper
 
 COURSE = load_course(Path(__file__).parents[2])
 EXERCISES = COURSE.root / "exercises"
+# The last kata's answers are tests, which have no recorded results to compare with.
+FORMULA_KATAS = [kata for kata in COURSE.katas if kata.name != "testing"]
 
 
 def takes(function, count):
@@ -104,7 +106,7 @@ def giveaways(sheet, functions, solutions):
 
 
 @pytest.mark.filterwarnings("ignore")
-@pytest.mark.parametrize("kata", COURSE.katas, ids=lambda kata: kata.name)
+@pytest.mark.parametrize("kata", FORMULA_KATAS, ids=lambda kata: kata.name)
 def test_no_shipped_function_passes_as_an_answer(kata):
     solutions = run_course_file(kata, kata.solution)
     for name, sheet in kit_of(kata).sheets.items():
