@@ -49,7 +49,7 @@ def _calls(graded: Graded) -> Calls:
         query = "SELECT value FROM kept WHERE key = ?"
         (cases,) = journal.execute(query, [f"cases of {KATA.name}"]).fetchone()
     suite = Suite(KATA, graded.results().seed, pickle.loads(cases))
-    checks = [check for sheet in suite.sheets.values() for check in sheet.checks]
+    checks = [check for checklist in suite.checklists.values() for check in checklist.checks]
     batches = {suite.batch(check).payload: suite.batch(check) for check in checks}
     return [
         (call.target.name, call.args)

@@ -152,7 +152,7 @@ class ExerciseResult(Struct, omit_defaults=True):
 Exercises = dict[str, ExerciseResult]
 
 
-class Marks(Struct):
+class Verdicts(Struct):
     """One submission's verdicts, as the journal keeps them."""
 
     tier: Tier
@@ -348,7 +348,7 @@ class Results(Struct, kw_only=True):
     version: str
     course: str
     katas: list[str]
-    scheme: str = ""
+    conditions: str = ""
     """A digest of the katas, checks, solutions and limits that gave these scores."""
     layout: str = "plain"
     sandbox: Tier

@@ -7,8 +7,8 @@ import numpy as np
 from grader.authoring.stored import Stored
 from grader.checks.behaviour import digest
 from grader.checks.calls import Action
+from grader.checks.checklist import Checklist
 from grader.checks.claims import Claim
-from grader.checks.sheet import Sheet
 from grader.checks.suite import Suite
 from grader.course.definitions import Kind
 from grader.course.model import total
@@ -22,22 +22,24 @@ ONLY_EXAMPLES = (
 
 def advice_on(suite: Suite, stored: Stored) -> Iterator[str]:
     yield from _on_what_is_lacking(suite, stored)
-    for sheet in suite.sheets.values():
-        for check in sheet.checks:
+    for checklist in suite.checklists.values():
+        for check in checklist.checks:
             if not check.guards_arguments:
                 yield from _on_claims(check.name, suite.batch(check).claims)
-    for sheet in suite.sheets.values():
-        yield from _on_exercise(sheet)
+    for checklist in suite.checklists.values():
+        yield from _on_exercise(checklist)
 
 
 def _on_what_is_lacking(suite: Suite, stored: Stored) -> Iterator[str]:
     if not suite.kata.lesson.exists():
         yield "there is no lesson, README.md"
-    sheets, answered = suite.sheets, {wrong.exercise for wrong in stored.wrong}
+    checklists, answered = suite.checklists, {wrong.exercise for wrong in stored.wrong}
     lacks = {
-        "no hints": [name for name, sheet in sheets.items() if not sheet.spec.hints],
-        "no stored wrong answer": [name for name in sheets if name not in answered],
-        ONLY_EXAMPLES: [name for name, sheet in sheets.items() if _can_be_copied(sheet)],
+        "no hints": [name for name, checklist in checklists.items() if not checklist.spec.hints],
+        "no stored wrong answer": [name for name in checklists if name not in answered],
+        ONLY_EXAMPLES: [
+            name for name, checklist in checklists.items() if _can_be_copied(checklist)
+        ],
     }
     for lack, names in lacks.items():
         if names:
@@ -54,18 +56,18 @@ def _on_claims(check: str, claims: list[Claim]) -> Iterator[str]:
         )
 
 
-def _on_exercise(sheet: Sheet) -> Iterator[str]:
-    name, order = sheet.spec.name, list(sheet.suite.kata.exercises)
-    if _expects_one_value(sheet):
+def _on_exercise(checklist: Checklist) -> Iterator[str]:
+    name, order = checklist.spec.name, list(checklist.suite.kata.exercises)
+    if _expects_one_value(checklist):
         yield f"every case of {name} expects the same value, so a constant passes; vary them"
     later = order[order.index(name) + 1 :]
-    if used := [other for other in later if _surely_uses(sheet, other)]:
+    if used := [other for other in later if _surely_uses(checklist, other)]:
         yield (
             f"the checks of {name} use {', '.join(used)}, so a mistake there costs both; "
             f"list {name} later in kata.toml"
         )
-    extreme_points = total(check.points for check in sheet.checks if check.is_extreme)
-    if 4 * extreme_points > sheet.spec.points:
+    extreme_points = total(check.points for check in checklist.checks if check.is_extreme)
+    if 4 * extreme_points > checklist.spec.points:
         yield f"the † checks of {name} are worth more than a quarter of it"
 
 
@@ -88,11 +90,11 @@ def _expects_ties_in_order(claim: Claim) -> bool:
     return bool(is_sorted) and any(labels[n] > labels[n + 1] for n in np.flatnonzero(steps == 0))
 
 
-def _expects_one_value(sheet: Sheet) -> bool:
+def _expects_one_value(checklist: Checklist) -> bool:
     """As when a classifier with one seed gives the same class to every row that is drawn."""
-    if any(check.live for check in sheet.checks) or not sheet.main_check.is_drawn:
+    if any(check.live for check in checklist.checks) or not checklist.main_check.is_drawn:
         return False
-    claims = [claim for check in sheet.checks for claim in sheet.suite.batch(check).claims]
+    claims = [claim for check in checklist.checks for claim in checklist.suite.batch(check).claims]
     if not all(claim.is_direct and not claim.got.worked_out for claim in claims):
         return False
     return len({digest([_as_constant(claim.expected)]) for claim in claims}) == 1
@@ -105,23 +107,23 @@ def _as_constant(value: object) -> object:
     return value
 
 
-def _surely_uses(sheet: Sheet, other: str) -> bool:
+def _surely_uses(checklist: Checklist, other: str) -> bool:
     """Whether the checks use that exercise for certain.
 
-    `Sheet.uses` also lists doubtful ones: special methods, such as `A.__len__`, and the methods of
-    another class that share a name with one that is called.
+    `Checklist.uses` also lists doubtful ones: special methods, such as `A.__len__`, and the methods
+    of another class that share a name with one that is called.
     """
-    spec = sheet.suite.kata.exercises[other]
+    spec = checklist.suite.kata.exercises[other]
     is_implied = ".__" in other and not other.endswith(".__init__")
-    classes = {*sheet.uses, sheet.spec.global_name}
+    classes = {*checklist.uses, checklist.spec.global_name}
     is_namesake = spec.kind is Kind.METHOD and spec.global_name not in classes
-    return other in sheet.uses and not is_implied and not is_namesake
+    return other in checklist.uses and not is_implied and not is_namesake
 
 
-def _can_be_copied(sheet: Sheet) -> bool:
+def _can_be_copied(checklist: Checklist) -> bool:
     """Whether a table of the public examples and their results would earn full marks."""
-    if any(check.is_drawn or check.hidden or check.live for check in sheet.checks):
+    if any(check.is_drawn or check.hidden or check.live for check in checklist.checks):
         return False
-    calls = (call for check in sheet.checks for call in sheet.suite.batch(check).calls)
+    calls = (call for check in checklist.checks for call in checklist.suite.batch(check).calls)
     has_inputs = any(call.action is Action.CALL and (call.args or call.kwargs) for call in calls)
-    return has_inputs and sheet.spec.kind is not Kind.VARIABLE
+    return has_inputs and checklist.spec.kind is not Kind.VARIABLE

@@ -14,6 +14,7 @@ from grader.authoring.stored import Right, Stored, Wrong, stored_answers
 from grader.checks.attempt import Attempt
 from grader.checks.batch import Batch, Observation
 from grader.checks.behaviour import digest
+from grader.checks.checklist import Checklist
 from grader.checks.diagnosis.known import (
     Catalogue,
     Known,
@@ -27,7 +28,6 @@ from grader.checks.diagnosis.known import (
 from grader.checks.diagnosis.rules import broken_rules
 from grader.checks.loading import describe_slip
 from grader.checks.reference import Reference
-from grader.checks.sheet import Sheet
 from grader.checks.suite import Suite
 from grader.course.definitions import imported_names
 from grader.course.model import Kata
@@ -53,15 +53,19 @@ def write_catalogue(kata: Kata) -> str:
     if _is_current(kata, catalogue):
         return f"{path} is up to date"
     old = read_catalogue(kata)
-    catalogue.bases = {name: _basis(sheet, stored) for name, sheet in suite.sheets.items()}
+    catalogue.bases = {
+        name: _basis(checklist, stored) for name, checklist in suite.checklists.items()
+    }
     solution = kata.solution.read_text("utf-8-sig")
     with Reference(kata).running() as module, redirect_stderr(io.StringIO()):
-        for name, sheet in suite.sheets.items():
+        for name, checklist in suite.checklists.items():
             if catalogue.bases[name] == old.bases.get(name):
                 mistakes, steps = old.mistakes[name], old.steps.get(name)
             else:
-                mistakes = [_known(wrong, solution, sheet) for wrong in stored.known_mistakes(name)]
-                steps = _steps(sheet, solution, vars(module), stored.right)
+                mistakes = [
+                    _known(wrong, solution, checklist) for wrong in stored.known_mistakes(name)
+                ]
+                steps = _steps(checklist, solution, vars(module), stored.right)
             catalogue.mistakes[name] = mistakes
             if steps:
                 catalogue.steps[name] = steps
@@ -79,26 +83,26 @@ def catalogue_problems(suite: Suite, stored: Stored) -> Iterator[str]:
 
 def catalogue_advice(suite: Suite) -> Iterator[str]:
     """For `verify`: the `@mistake` rules that raise an error on every one of the right results."""
-    for sheet in suite.sheets.values():
-        if sheet.mistakes:
-            yield from dict.fromkeys(broken_rules(sheet, _solutions_results(sheet)))
+    for checklist in suite.checklists.values():
+        if checklist.mistakes:
+            yield from dict.fromkeys(broken_rules(checklist, _solutions_results(checklist)))
 
 
-def _solutions_results(sheet: Sheet) -> list[Observation]:
-    suite = sheet.suite
+def _solutions_results(checklist: Checklist) -> list[Observation]:
+    suite = checklist.suite
     assert suite.reference is not None
     with suite.reference.running() as solution:
-        attempt = Attempt(sheet, partial(_ask, Stepper(vars(solution))))
-        seen = [each for check in sheet.checks for each in attempt.observe(suite.batch(check))]
+        attempt = Attempt(checklist, partial(_ask, Stepper(vars(solution))))
+        seen = [each for check in checklist.checks for each in attempt.observe(suite.batch(check))]
     return [each for each in seen if each.claim.is_direct]
 
 
-def _basis(sheet: Sheet, stored: Stored) -> str:
+def _basis(checklist: Checklist, stored: Stored) -> str:
     """A digest of all that one exercise's entries are made from. While it holds, they are kept."""
-    parts = [sheet.suite.kata.solution.read_text("utf-8-sig"), sheet.main_check.name]
-    parts += map(repr, [stored.known_mistakes(sheet.spec.name), stored.right])
-    for check in sheet.checks:
-        if batch := sheet.suite.recorded_batch(check):
+    parts = [checklist.suite.kata.solution.read_text("utf-8-sig"), checklist.main_check.name]
+    parts += map(repr, [stored.known_mistakes(checklist.spec.name), stored.right])
+    for check in checklist.checks:
+        if batch := checklist.suite.recorded_batch(check):
             claims = [(c.got.label, c.options, c.is_direct and c.expected) for c in batch.claims]
             parts += [check.name, batch.payload.hex(), digest(claims)]
     return digest(parts)
@@ -120,7 +124,7 @@ def _is_current(kata: Kata, due: Catalogue) -> bool:
     return (old.cases, old.sources) == (due.cases, due.sources)
 
 
-def _known(wrong: Wrong, solution: str, sheet: Sheet) -> Known:
+def _known(wrong: Wrong, solution: str, checklist: Checklist) -> Known:
     """Run a wrong answer on the recorded cases, and keep how it fails each check."""
     scope = _run(with_answer(solution, wrong.code), f"the wrong answer {wrong.name!r}")
     stepper = Stepper(scope)
@@ -129,9 +133,9 @@ def _known(wrong: Wrong, solution: str, sheet: Sheet) -> Known:
         with metered(scope, MOST_LINES):
             return _ask(stepper, steps)
 
-    attempt, fingerprints = Attempt(sheet, ask), {}
-    for check in sheet.checks:
-        batch = sheet.suite.recorded_batch(check)
+    attempt, fingerprints = Attempt(checklist, ask), {}
+    for check in checklist.checks:
+        batch = checklist.suite.recorded_batch(check)
         if batch and (found := fingerprint(attempt.observe(batch))):
             fingerprints[check.name] = found
     if not fingerprints:
@@ -140,7 +144,7 @@ def _known(wrong: Wrong, solution: str, sheet: Sheet) -> Known:
             "nothing wrong on the recorded cases, so it cannot be recognised. Add an example "
             "that shows it to a public check with expect(...), or remove its sentence."
         )
-    claim = _steps_claim(sheet)
+    claim = _steps_claim(checklist)
     seen = attempt.observe(claim[1]) if claim else []
     is_wrong = len(seen) == 1 and not seen[0].holds
     return Known(wrong.sentence, fingerprints, checksum_of(seen[0].got) if is_wrong else None)
@@ -165,9 +169,9 @@ def _ask(stepper: Stepper, steps: bytes) -> Reply:
     return reply
 
 
-def _steps_claim(sheet: Sheet) -> tuple[int, Batch] | None:
+def _steps_claim(checklist: Checklist) -> tuple[int, Batch] | None:
     """One small claim of the main check: its position, and a batch of it alone."""
-    batch = sheet.suite.recorded_batch(sheet.main_check)
+    batch = checklist.suite.recorded_batch(checklist.main_check)
     if not batch or not batch.claims:
         return None
     index = int(len(batch.claims) * STEPS_CASE)
@@ -175,16 +179,16 @@ def _steps_claim(sheet: Sheet) -> tuple[int, Batch] | None:
 
 
 def _steps(
-    sheet: Sheet, solution: str, solution_globals: dict[str, Any], answers: list[Right]
+    checklist: Checklist, solution: str, solution_globals: dict[str, Any], answers: list[Right]
 ) -> Steps | None:
     """The values that the solution and the right answers work out on one small case."""
-    if not (claim := _steps_claim(sheet)):
+    if not (claim := _steps_claim(checklist)):
         return None
     index, batch = claim
     values: list[Note] = []
     for source in [solution, *(answer.code for answer in answers)]:
         for function in functions_in([Excerpt(Location("", 1), source)]):
-            if function.name != sheet.spec.name:
+            if function.name != checklist.spec.name:
                 continue
             is_solution = source is solution
             scope = solution_globals if is_solution else _with_functions(solution_globals, source)
@@ -192,7 +196,7 @@ def _steps(
             [tried] = try_edit(scope, edit, partial(_ask, Stepper(scope)))
             values += (note for _, note in steps_of(function, tried.notes))
     rounded = (Note(note.kind, note.shape, float(f"{note.checksum:.7g}")) for note in values)
-    return Steps(sheet.main_check.name, index, list(dict.fromkeys(rounded)))
+    return Steps(checklist.main_check.name, index, list(dict.fromkeys(rounded)))
 
 
 def _with_functions(solution_globals: dict[str, Any], source: str) -> dict[str, Any]:

@@ -51,12 +51,12 @@ class Trials:
     def stub(self) -> Trial:
         demands = [
             Demand(name, partial(_is_blank, name), depends_on_checks=False)
-            for name in self._suite.sheets
+            for name in self._suite.checklists
         ]
         return Trial("the stub", "stub", partial(make_stub, self._kata), demands)
 
     def solution(self) -> Trial:
-        demands = [Demand(name, partial(_passes, name)) for name in self._suite.sheets]
+        demands = [Demand(name, partial(_passes, name)) for name in self._suite.checklists]
         return Trial("the solution", "solution", lambda: self._solution, demands)
 
     def stored(self, stored: Stored) -> Iterator[Trial]:
@@ -65,7 +65,7 @@ class Trials:
             source = partial(with_answer, self._solution, right.code)
             yield Trial(f"right answer {number} ({right.name})", repr(right), source, demands)
         for number, wrong in enumerate(stored.wrong, 1):
-            if wrong.exercise not in self._suite.sheets:
+            if wrong.exercise not in self._suite.checklists:
                 continue  # `verify` reports it apart.
             demands = [Demand(wrong.exercise, partial(_is_caught, wrong))]
             for name in self._touched_by(wrong.code):
@@ -85,7 +85,7 @@ class Trials:
 
     def _touched_by(self, code: str) -> list[str]:
         """The exercises that may run what `code` defines. Any other is as in the solution."""
-        names = list(self._suite.sheets)
+        names = list(self._suite.checklists)
         try:
             module = ast.parse(code)
         except SyntaxError:
@@ -99,7 +99,7 @@ class Trials:
 
     def _runs(self, name: str) -> set[str]:
         """The solution's definitions that an exercise's checks may run."""
-        used = [name, *self._suite.sheets[name].uses]
+        used = [name, *self._suite.checklists[name].uses]
         return set().union(*(self._reach.get(each, {each}) for each in used))
 
     def _is_carried(self, name: str, wrong: str) -> bool:
@@ -111,9 +111,9 @@ class Trials:
 
 def _has_one_right_value(name: str, suite: Suite) -> bool:
     """Whether it is a variable whose whole value is checked, so any code that passes is right."""
-    sheet = suite.sheets[name]
-    claims = (claim for check in sheet.checks for claim in suite.batch(check).claims)
-    return sheet.spec.kind is Kind.VARIABLE and any(
+    checklist = suite.checklists[name]
+    claims = (claim for check in checklist.checks for claim in suite.batch(check).claims)
+    return checklist.spec.kind is Kind.VARIABLE and any(
         claim.is_direct and claim.got.source.is_of(name) and not claim.got.steps for claim in claims
     )
 

@@ -16,7 +16,7 @@ from grader.checks.suite import Suite
 from grader.classroom.pool import run_in_pool
 from grader.course.model import Course, Kata
 from grader.course.stubs import make_stub
-from grader.grading.judge import Scheme
+from grader.grading.judge import Judge
 from grader.records import Exercises
 from grader.reports.text import plural
 from grader.sandbox.sandboxes import Sandboxes
@@ -48,8 +48,8 @@ class Report:
 def verify(course: Course, kata: Kata, seed: int, jobs: int, *, confined: bool) -> Report:
     if kata.notebook:
         return _verify_notebook(course, kata, confined)
-    scheme = Scheme(course, [kata], seed, prepare=False)
-    [suite] = scheme.suites
+    judge = Judge(course, [kata], seed, prepare=False)
+    [suite] = judge.suites
     if seed == KIT_SEED:
         suite.cases |= recorded_cases(kata)  # Drawing them again would be slow.
     suite.prepare()
@@ -63,7 +63,7 @@ def verify(course: Course, kata: Kata, seed: int, jobs: int, *, confined: bool) 
     trials, memory = Trials(suite), Memory(suite, stored, confined)
     of_mutants = [trials.mutant(mutant, mutant.label in equivalent) for mutant in made]
     with closing(Sandboxes(course.limits, confined)) as sandboxes:
-        run = partial(_run, scheme, sandboxes, memory, jobs)
+        run = partial(_run, judge, sandboxes, memory, jobs)
         if failed := run([trials.solution()]):  # Nothing else means much until it passes.
             return Report("only the solution was tried", [*problems, *failed.values()], advice)
         failed = run([trials.stub(), *trials.stored(stored), *of_mutants])
@@ -93,7 +93,7 @@ def _verify_notebook(course: Course, kata: Kata, confined: bool) -> Report:
 
 
 def _run(
-    scheme: Scheme, sandboxes: Sandboxes, memory: Memory, jobs: int, trials: list[Trial]
+    judge: Judge, sandboxes: Sandboxes, memory: Memory, jobs: int, trials: list[Trial]
 ) -> dict[str, str]:
     """Each trial's first problem, by its label. A demand met before is not graded again."""
     unproved = []
@@ -104,7 +104,7 @@ def _run(
         trial.label: (trial.source(), {demand.exercise for demand in trial.demands})
         for trial in unproved
     }
-    outcomes = dict(run_in_pool(partial(_grade, scheme, sandboxes), tasks, jobs))
+    outcomes = dict(run_in_pool(partial(_grade, judge, sandboxes), tasks, jobs))
     problems = {}
     for trial in unproved:
         outcome = outcomes[trial.label]
@@ -119,14 +119,14 @@ def _run(
     return problems
 
 
-def _grade(scheme: Scheme, sandboxes: Sandboxes, task: tuple[str, set[str]]) -> Exercises:
+def _grade(judge: Judge, sandboxes: Sandboxes, task: tuple[str, set[str]]) -> Exercises:
     """Grade some exercises of one file, beside the solutions of the katas that this one uses."""
     source, exercises = task
-    [kata] = scheme.katas
+    [kata] = judge.katas
     files = {used.stub.name: used.solution.read_bytes() for used in kata.uses}
-    work = read_work(files | {kata.stub.name: source.encode()}, scheme.course)
+    work = read_work(files | {kata.stub.name: source.encode()}, judge.course)
     with sandboxes.lend() as sandbox:
-        return scheme.scoring(kata, work, sandbox).results(exercises)
+        return judge.scoring(kata, work, sandbox).results(exercises)
 
 
 def _stale_files(suite: Suite) -> Iterator[str]:
@@ -140,7 +140,7 @@ def _stale_files(suite: Suite) -> Iterator[str]:
 
 def _unknown_exercises(suite: Suite, stored: Stored) -> Iterator[str]:
     for wrong in stored.wrong:
-        if wrong.exercise not in suite.sheets:
+        if wrong.exercise not in suite.checklists:
             yield (
                 f"the wrong answer {wrong.name!r} is to {wrong.exercise}, which has no checks. "
                 f"Mend or delete it, in {suite.kata.solution.parent / 'answers'}"

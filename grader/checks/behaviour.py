@@ -6,11 +6,31 @@ from typing import Any
 
 import numpy as np
 
+from grader.checks.attempt import Attempt
 from grader.runtime.values import Raised, Stream, Table
 
 NOISE = 1e-9
 BITS = 20  # about 6 decimal digits
 OFF_CENTRE = 1.0471975511965976  # Moves round numbers away from the edges between two roundings.
+MOST_CASES = 12
+
+
+def behaviour_of(attempt: Attempt) -> str:
+    """A digest of which checks failed and, unless they are hidden, how. Empty if none did."""
+    shown: list[Any] = []
+    for check in attempt.checklist.checks:
+        if not (finding := attempt.findings.get(check)):
+            continue
+        shown.append(check.name)
+        if finding.accident and not check.hidden:
+            shown += [finding.accident.kind, finding.accident.error]
+        elif not check.hidden:
+            wrong = [seen.got for seen in finding.observations if not seen.holds]
+            shown += [seen.got for seen in finding.observations[:MOST_CASES]]
+            shown += [wrong[:MOST_CASES], finding.changed, finding.failure and finding.failure.got]
+        if not check.points:
+            break
+    return digest(shown) if shown else ""
 
 
 def digest(values: Iterable[Any]) -> str:

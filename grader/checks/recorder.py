@@ -86,9 +86,9 @@ def digests_by_exercise(suite: Suite, *, hidden: bool) -> dict[str, str]:
     paths = [kata.support("test")]
     if hidden:
         paths += sorted(kata.solution.parent.glob("test_*.py"))
-    checks = [check for sheet in suite.sheets.values() for check in sheet.checks]
+    checks = [check for checklist in suite.checklists.values() for check in checklist.checks]
     shared_modules = texts_of_checks(kata)[1:]
-    texts = {name: list(shared_modules) for name in suite.sheets}
+    texts = {name: list(shared_modules) for name in suite.checklists}
     for path in filter(Path.exists, paths):
         module = ast.parse(path.read_bytes())
         mentioned = {node.id for node in ast.walk(module) if isinstance(node, ast.Name)}
@@ -173,5 +173,5 @@ def _needs_solution(check: Check, suite: Suite) -> bool:
 
 
 def _public(suite: Suite) -> list[Check]:
-    checks = (check for sheet in suite.sheets.values() for check in sheet.checks)
+    checks = (check for checklist in suite.checklists.values() for check in checklist.checks)
     return [check for check in checks if not (check.hidden or check.guards_arguments or check.live)]

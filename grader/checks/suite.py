@@ -5,12 +5,12 @@ from functools import cached_property, partial
 from typing import Any, NamedTuple
 
 from grader.checks.batch import Batch
+from grader.checks.checklist import Checklist
 from grader.checks.consulting import Consultation
 from grader.checks.exercise import Check, Strategy
 from grader.checks.loading import checks_in, describe_slip, mistakes_of
 from grader.checks.recording import Entry, Recording, digest_of_checks, read_recording
 from grader.checks.reference import Reference
-from grader.checks.sheet import Sheet
 from grader.checks.strategies import explore
 from grader.course.limits import Limits
 from grader.course.model import Kata
@@ -47,15 +47,15 @@ class Suite:
         """What the solution said while each batch was made."""
         self.draws_with_solution: set[Strategy] = set()
         if self.reference:
-            _ = self.sheets  # An author is told at once of a fault in them.
+            _ = self.checklists  # An author is told at once of a fault in them.
 
     @cached_property
-    def sheets(self) -> dict[str, Sheet]:
+    def checklists(self) -> dict[str, Checklist]:
         """By exercise. A kit loads them when first needed, which for a blank stub is never."""
         kata = self.kata
         checks, mistakes = self._loaded.checks, mistakes_of(kata)
         return {
-            name: Sheet(
+            name: Checklist(
                 spec,
                 [check for check in checks if check.exercise == name],
                 [mistake for mistake in mistakes if mistake.exercise == name],
@@ -112,7 +112,7 @@ class Suite:
 
     def batch(self, check: Check) -> Batch:
         if check.guards_arguments:
-            return self.batch(self.sheets[check.exercise].main_check)
+            return self.batch(self.checklists[check.exercise].main_check)
         if check not in self._batches:
             self._batches[check] = self._replay(check) if check.recorded else self._fresh(check)
         return self._batches[check]
@@ -132,8 +132,8 @@ class Suite:
 
     def prepare(self) -> "Suite":
         """Draw every case and work out every expected value now."""
-        for sheet in self.sheets.values():
-            sheet.prepare()
+        for checklist in self.checklists.values():
+            checklist.prepare()
         return self
 
     def _fresh(self, check: Check) -> Batch:

@@ -35,7 +35,7 @@ class Batch:
     def __init__(self, previous: Results, run: Run, katas: list[Kata]) -> None:
         self._previous, self._run, self._katas = previous, run, katas
         self._known = {student.id: student for student in previous.students}
-        self._has_scheme_changed = previous.scheme != run.scheme(katas).hex()
+        self._have_conditions_changed = previous.conditions != run.conditions(katas).hex()
         self.bystanders: set[str] = set()
         """The students whose work that counts is not this download's."""
 
@@ -90,7 +90,7 @@ class Batch:
 
     def _outdated_bystanders(self) -> list[Arrival]:
         """Everyone is held to the same checks. When those change, other downloads are read too."""
-        is_everyone = self._has_scheme_changed or self._previous.seed != self._run.seed
+        is_everyone = self._have_conditions_changed or self._previous.seed != self._run.seed
         by_download = defaultdict(set)
         for student in self._known.values():
             is_outdated = is_everyone or student.outdated
@@ -129,7 +129,7 @@ class Batch:
         results.students = sorted(results.students + kept, key=lambda student: student.id)
         if kept:
             results.sandbox = max(results.sandbox, self._previous.sandbox, key=TIERS.index)
-        if self._has_scheme_changed:
+        if self._have_conditions_changed:
             for student in kept:
                 self._mark_outdated(student)
         if absent := [each.id for each in kept if each.id not in sent and each.layout != ON_ROSTER]:

@@ -19,7 +19,7 @@ from grader.classroom.store import course_files
 from grader.course.model import load_course
 from grader.errors import GraderFault, UserError
 from grader.files import engine_digest, write
-from grader.grading.judge import Scheme, mark_packed
+from grader.grading.judge import Judge, grade_packed
 from grader.sandbox.sandboxes import Sandboxes
 
 IN_FLIGHT = 256
@@ -30,12 +30,12 @@ SECONDS_WITHOUT_WORKERS = 30
 class Delivery(WorkerPlugin):
     """Brings the course and the cases to each worker, also to one that joins or restarts."""
 
-    def __init__(self, scheme: Scheme, confined: bool, out: Path) -> None:
+    def __init__(self, judge: Judge, confined: bool, out: Path) -> None:
         # One name for each results folder, so a resumed run replaces what a killed one left.
         self.name = f"grader {socket.gethostname()} {out.resolve().as_uri()}"
         self._engine, self._confined = engine_digest(), confined
-        self._files = course_files(scheme.course, scheme.katas)
-        self._settings = scheme.course.limits, scheme.seed, scheme.cases
+        self._files = course_files(judge.course, judge.katas)
+        self._settings = judge.course.limits, judge.seed, judge.cases
 
     def setup(self, worker: Worker) -> None:
         if self._engine != engine_digest():
@@ -47,7 +47,7 @@ class Delivery(WorkerPlugin):
             write(root / name, data)
         limits, seed, cases = self._settings
         course = replace(load_course(root), limits=limits)
-        self.scheme = Scheme(course, course.katas, seed, cases)
+        self.judge = Judge(course, course.katas, seed, cases)
         self.sandboxes = Sandboxes(limits, self._confined)
 
     def teardown(self, worker: Worker) -> None:
@@ -56,10 +56,10 @@ class Delivery(WorkerPlugin):
             self._folder.cleanup()
 
 
-def _mark(plugin: str, packed: bytes | None) -> bytes:
+def _grade(plugin: str, packed: bytes | None) -> bytes:
     delivery = get_worker().plugins[plugin]
     assert isinstance(delivery, Delivery)
-    return mark_packed(delivery.scheme, delivery.sandboxes, packed)
+    return grade_packed(delivery.judge, delivery.sandboxes, packed)
 
 
 def run_on_cluster(
@@ -97,7 +97,7 @@ def _outcomes(client: Client, plugin: str, tasks: Mapping[str, bytes | None]) ->
     keys: dict[Future[bytes], str] = {}
     while True:
         for key in islice(waiting, IN_FLIGHT - len(keys)):
-            future = client.submit(_mark, plugin, tasks[key], pure=False)
+            future = client.submit(_grade, plugin, tasks[key], pure=False)
             future.add_done_callback(finished.put)
             keys[future] = key
         if not keys:

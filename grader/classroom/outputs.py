@@ -125,7 +125,7 @@ class Outputs:
 
 def _names_written_for(results: Results | None) -> list[str]:
     """What a class run left beside these results, even if the journal has since been deleted."""
-    if results is None or not results.scheme:
+    if results is None or not results.conditions:
         return []
     names = report_names(student.id for student in results.students)
     return [*names, *results.assignment.written]

@@ -20,15 +20,15 @@ from grader.files import digest, engine_digest
 from grader.grading.reading import Reading, read
 from grader.grading.settings import Settings
 from grader.intake import Download
-from grader.records import TIERS, Exercises, Marks, Results, StudentResult
+from grader.records import TIERS, Exercises, Results, StudentResult, Verdicts
 
 if TYPE_CHECKING:
-    from grader.grading.judge import Scheme
+    from grader.grading.judge import Judge
 
 T = TypeVar("T")
 Tasks = dict[str, bytes | None]
 """Each submission's packed work, by its key in the journal. None stands for the solutions."""
-MARKS = msgspec.msgpack.Decoder(Marks)
+VERDICTS = msgspec.msgpack.Decoder(Verdicts)
 SOLUTIONS = "solutions"
 STUDENT = "student "  # with an id, a key in the journal
 SECONDS_TO_READ = 20
@@ -81,10 +81,10 @@ class Run:
             arrivals[id] = Arrival(outcome, download.layout, path)
         return [arrivals[id] for id in tasks]
 
-    def scheme(self, katas: list[Kata]) -> bytes:
+    def conditions(self, katas: list[Kata]) -> bytes:
         """A digest of all that the course and the options add to a verdict."""
-        conditions = msgspec.json.encode([self.course.limits, self.settings.confined])
-        return digest([conditions, *self._course_digests(katas).values()])
+        options = msgspec.json.encode([self.course.limits, self.settings.confined])
+        return digest([options, *self._course_digests(katas).values()])
 
     def _course_digests(self, katas: list[Kata]) -> dict[str, bytes]:
         return {kata.name: digest(course_files(self.course, [kata]).values()) for kata in katas}
@@ -92,40 +92,40 @@ class Run:
     def grade(self, arrivals: list[Arrival], katas: list[Kata]) -> Results:
         """The results of these submissions alone."""
         self.store.keep_seed(self.seed)
-        scheme = self.scheme(katas)
+        conditions = self.conditions(katas)
         tasks: Tasks = {SOLUTIONS: None}
         for arrival in arrivals:
             if not arrival.reading.obstacle(katas):
                 tasks[STUDENT + arrival.id] = arrival.reading.packed
-        marks = self._marks(katas, scheme, tasks)
-        students = [self._student(arrival, katas, marks) for arrival in arrivals]
-        tier = max((mark.tier for mark in marks.values()), key=TIERS.index)
+        verdicts = self._verdicts(katas, conditions, tasks)
+        students = [self._student(arrival, katas, verdicts) for arrival in arrivals]
+        tier = max((each.tier for each in verdicts.values()), key=TIERS.index)
         results = self.settings.record(katas, self.seed, tier, students)
-        results.scheme = scheme.hex()
+        results.conditions = conditions.hex()
         return results
 
     def _student(
-        self, arrival: Arrival, katas: list[Kata], marks: dict[str, Marks]
+        self, arrival: Arrival, katas: list[Kata], verdicts: dict[str, Verdicts]
     ) -> StudentResult:
         problem = arrival.reading.obstacle(katas) or self.faults.get(arrival.id)
-        student = arrival.record(katas, problem or marks[STUDENT + arrival.id].exercises)
+        student = arrival.record(katas, problem or verdicts[STUDENT + arrival.id].exercises)
         if problem and arrival.id not in self.faults:
             student.texts = arrival.reading.texts(self.course)
         return student
 
-    def _marks(self, katas: list[Kata], scheme: bytes, tasks: Tasks) -> dict[str, Marks]:
+    def _verdicts(self, katas: list[Kata], conditions: bytes, tasks: Tasks) -> dict[str, Verdicts]:
         """From the journal, once all that it lacks has been graded into it."""
-        conditions = [engine_digest(), scheme, str(self.seed).encode()]
-        digests = {key: digest([*conditions, packed or b""]) for key, packed in tasks.items()}
+        shared = [engine_digest(), conditions, str(self.seed).encode()]
+        digests = {key: digest([*shared, packed or b""]) for key, packed in tasks.items()}
         todo = {key: tasks[key] for key in tasks if not self.store.get(key, digests[key])}
         if todo:
             self._record(self._run(katas, todo), {key: digests[key] for key in todo})
-        marks = {}
+        verdicts = {}
         for key in tasks:
             if kept := self.store.get(key, digests[key]):
-                marks[key] = MARKS.decode(kept)
-                marks[key].exercises = share_repeats(marks[key].exercises)
-        return marks
+                verdicts[key] = VERDICTS.decode(kept)
+                verdicts[key].exercises = share_repeats(verdicts[key].exercises)
+        return verdicts
 
     def _record(self, outcomes: Outcomes[bytes], digests: dict[str, bytes]) -> None:
         with closing(outcomes):
@@ -147,33 +147,33 @@ class Run:
 
     def _run_here(self, katas: list[Kata], todo: Tasks) -> Outcomes[bytes]:
         with closing(self.settings.sandboxes()) as sandboxes:  # They warm up meanwhile.
-            from grader.grading.judge import mark_packed
+            from grader.grading.judge import grade_packed
 
             exercises = sum(len(kata.exercises) for kata in katas)
             seconds = SECONDS_TO_READ + 3 * exercises * self.course.limits.seconds
-            marker = partial(mark_packed, self._drawn(katas), sandboxes)
-            yield from run_in_pool(partial(_in_time, seconds, marker), todo, self.jobs)
+            grade = partial(grade_packed, self._judge(katas), sandboxes)
+            yield from run_in_pool(partial(_in_time, seconds, grade), todo, self.jobs)
 
     def _run_on_cluster(self, address: str, katas: list[Kata], todo: Tasks) -> Outcomes[bytes]:
         try:
             from grader.classroom.cluster import Delivery, run_on_cluster
         except ModuleNotFoundError as error:
             raise UserError("--scheduler needs Dask: install the `cluster` extra.") from error
-        delivery = Delivery(self._drawn(katas), self.settings.confined, self.store.folder)
+        delivery = Delivery(self._judge(katas), self.settings.confined, self.store.folder)
         return run_on_cluster(address, delivery, todo)
 
-    def _drawn(self, katas: list[Kata]) -> "Scheme":
-        """The katas with their cases: those in the journal, or else new ones that it then keeps."""
+    def _judge(self, katas: list[Kata]) -> "Judge":
+        """Its cases are those in the journal, or else new ones that the journal then keeps."""
         # Imported here so that a rerun with nothing to do never loads NumPy or Hypothesis.
-        from grader.grading.judge import Scheme
+        from grader.grading.judge import Judge
 
         seed = str(self.seed).encode()
         digests = {name: digest([seed, of]) for name, of in self._course_digests(katas).items()}
         cases = {kata.name: self.store.cases(kata, digests[kata.name]) for kata in katas}
-        scheme = Scheme(self.course, katas, self.seed, cases)
-        for suite in scheme.suites:
+        judge = Judge(self.course, katas, self.seed, cases)
+        for suite in judge.suites:
             self.store.keep_cases(suite.kata, digests[suite.kata.name], suite.cases)
-        return scheme
+        return judge
 
 
 def _in_time(seconds: float, function: Callable[[Any], T], task: Any) -> T:

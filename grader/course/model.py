@@ -83,13 +83,13 @@ class Kata(Struct, forbid_unknown_fields=True):
     def name(self) -> str:
         return self.folder.name.partition("_")[2]
 
-    def most(self, spec: ExerciseSpec) -> int | float:
+    def max_score(self, spec: ExerciseSpec) -> int | float:
         """The points to be had here. A kit lacks the instructor's own checks."""
         return total([spec.points, 0 if self.solutions else -spec.hidden_points])
 
     @property
     def points(self) -> int | float:
-        return total(map(self.most, self.exercises.values()))
+        return total(map(self.max_score, self.exercises.values()))
 
     @property
     def stub(self) -> Path:

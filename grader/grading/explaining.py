@@ -2,7 +2,9 @@
 
 from dataclasses import dataclass
 
+from grader.checks.behaviour import behaviour_of
 from grader.checks.diagnosis import discreet_cause
+from grader.checks.explanation import explain, rule_and_call
 from grader.course.definitions import Kind
 from grader.course.model import Kata
 from grader.grading.tries import Try
@@ -63,20 +65,20 @@ def carried(second: Scored, helpers: list[str], answers: Answers) -> ExerciseRes
 
 def waiting(kata: Kata, name: str, blockers: list[str]) -> ExerciseResult:
     """For an answer that was not run, since one that it calls never finishes."""
-    result = ExerciseResult("timeout", 0, kata.most(kata.exercises[name]), "", None, kata.name)
+    result = ExerciseResult("timeout", 0, kata.max_score(kata.exercises[name]), "", None, kata.name)
     _wait(result, blockers)
     return result
 
 
 def unmarked(kata: Kata, name: str) -> ExerciseResult:
-    most = kata.most(kata.exercises[name])
+    most = kata.max_score(kata.exercises[name])
     return ExerciseResult("unmarked", 0, most, "A person marks this.", None, kata.name)
 
 
 def not_started(kata: Kata, name: str, answers: Answers, work: Work) -> ExerciseResult:
     spec = kata.exercises[name]
     result = ExerciseResult(
-        "not_started", 0, kata.most(spec), f"{name} was not found", None, kata.name
+        "not_started", 0, kata.max_score(spec), f"{name} was not found", None, kata.name
     )
     if template := answers.template:
         has_blank = template.function is None or template.function.has_blank
@@ -97,12 +99,12 @@ def may_spoil(helper: Try | None, caller: Try | None) -> bool:
     if helper is None or caller is None or helper.attempt.failed_gate:
         return True
     both_at_extremes = helper.attempt.fails_at_extreme and caller.attempt.fails_at_extreme
-    has_no_gate = all(check.points for check in helper.attempt.sheet.checks)
+    has_no_gate = all(check.points for check in helper.attempt.checklist.checks)
     return helper.attempt.changes_inputs or both_at_extremes or has_no_gate
 
 
 def _explain_in_full(result: ExerciseResult, tried: Try, waiting_on: list[str]) -> None:
-    tried.attempt.explain(result, tried.candidate.unread_parameters, blame=not waiting_on)
+    explain(tried.attempt, result, tried.candidate.unread_parameters, blame=not waiting_on)
     _show_code(result, tried, result.location)
     failed = (f"It fails the instructor's check: {c.title}" for c in result.hidden if not c.passed)
     result.message = str(result.failure or "\n".join(failed))
@@ -160,7 +162,7 @@ def _fail_alike(first: Try, second: Try) -> bool:
             theirs.location,
         )
     return _answered(first) == _answered(second) and (
-        first.attempt.behaviour() == second.attempt.behaviour()
+        behaviour_of(first.attempt) == behaviour_of(second.attempt)
     )
 
 
@@ -173,8 +175,8 @@ def _answered(tried: Try) -> int:
 def _explain_discreetly(result: ExerciseResult, second: Scored, opening: str) -> None:
     """The rule, the call and the likely cause, none of which quotes the second try's namespace."""
     attempt = second.tried.attempt
-    result.checks, result.behaviour = second.result.checks, attempt.behaviour()
-    if failure := attempt.first_failure():
+    result.checks, result.behaviour = second.result.checks, behaviour_of(attempt)
+    if failure := rule_and_call(attempt):
         failure.detail = f"{opening} this."
         result.failure, result.message = failure, str(failure)
         result.diagnosis = discreet_cause(attempt)

@@ -11,7 +11,7 @@ from grader.grading.reading import decode_work
 from grader.grading.shortcuts import QuickScoring
 from grader.grading.solutions import Solutions
 from grader.notebooks.work import Submitted, own_work
-from grader.records import Exercises, Marks
+from grader.records import Exercises, Verdicts
 from grader.runtime.namespace import Host
 from grader.sandbox.sandboxes import Sandboxes
 from grader.source.work import Work
@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from grader.notebooks.kata_grader import NotebookGrader
 
 
-class Scheme:
+class Judge:
     """What every submission of a class is held to."""
 
     def __init__(
@@ -50,7 +50,7 @@ class Scheme:
         self.solutions = Solutions(course)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Scheme, (self.course, self.katas, self.seed, self.cases)
+        return Judge, (self.course, self.katas, self.seed, self.cases)
 
     def scoring(self, kata: Kata, work: Work, host: Host) -> QuickScoring:
         """For one kata by itself, of which only some results are wanted."""
@@ -80,10 +80,12 @@ def _notebook_grader(kata: Kata, course: Course, seed: int) -> "NotebookGrader":
     return NotebookGrader(kata, course, seed)
 
 
-def mark(scheme: Scheme, sandboxes: Sandboxes, work: Work, search: bool = True) -> Marks:
-    def in_a_sandbox() -> Marks:
+def grade_in_sandbox(
+    judge: Judge, sandboxes: Sandboxes, work: Work, search: bool = True
+) -> Verdicts:
+    def in_a_sandbox() -> Verdicts:
         with sandboxes.lend() as sandbox:
-            return Marks(sandbox.tier, scheme.grade(work, sandbox, search))
+            return Verdicts(sandbox.tier, judge.grade(work, sandbox, search))
 
     try:
         return in_a_sandbox()
@@ -91,36 +93,36 @@ def mark(scheme: Scheme, sandboxes: Sandboxes, work: Work, search: bool = True) 
         return in_a_sandbox()
 
 
-def check_solutions(scheme: Scheme, sandboxes: Sandboxes, katas: list[Kata]) -> Marks:
+def check_solutions(judge: Judge, sandboxes: Sandboxes, katas: list[Kata]) -> Verdicts:
     """Grade the solutions as a submission. A check that fails them would fail a right answer."""
     solved = [kata for kata in katas if kata.solutions]
-    marks = mark(scheme, sandboxes, _solutions_as_work(scheme, solved), search=False)
-    for name, result in marks.exercises.items():
+    verdicts = grade_in_sandbox(judge, sandboxes, _solutions_as_work(judge, solved), search=False)
+    for name, result in verdicts.exercises.items():
         has_solution = any(kata.name == result.kata for kata in solved)
         if has_solution and result.status not in ("passed", "unmarked"):
             raise GraderFault(
                 f"The solution to {name} does not pass, so a check or a limit is at fault and "
                 f"no grade was recorded: {result.message}"
             )
-    return marks
+    return verdicts
 
 
-def _solutions_as_work(scheme: Scheme, katas: list[Kata]) -> Work:
-    scripts = scheme.solutions.work([kata for kata in katas if not kata.notebook])
+def _solutions_as_work(judge: Judge, katas: list[Kata]) -> Work:
+    scripts = judge.solutions.work([kata for kata in katas if not kata.notebook])
     work = Submitted(scripts.scripts, scripts.data)
     for kata in katas:
         if kata.notebook:
-            notebook = own_work(kata, scheme.course, solved=True)
+            notebook = own_work(kata, judge.course, solved=True)
             work.scripts += notebook.scripts
             work.data |= notebook.data
             work.copies |= notebook.copies
     return work
 
 
-def mark_packed(scheme: Scheme, sandboxes: Sandboxes, packed: bytes | None) -> bytes:
+def grade_packed(judge: Judge, sandboxes: Sandboxes, packed: bytes | None) -> bytes:
     """What a pool's process or a cluster's worker runs. Given None, it checks the solutions."""
     if packed is None:
-        marks = check_solutions(scheme, sandboxes, scheme.katas)
+        verdicts = check_solutions(judge, sandboxes, judge.katas)
     else:
-        marks = mark(scheme, sandboxes, decode_work(packed))
-    return msgspec.msgpack.encode(marks)
+        verdicts = grade_in_sandbox(judge, sandboxes, decode_work(packed))
+    return msgspec.msgpack.encode(verdicts)

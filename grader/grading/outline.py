@@ -36,7 +36,7 @@ class Outline:
             spec = self._suite.kata.exercises[name]
             answers = answers_to(spec, self._runs)
             # What its checks use is known only once their cases are drawn, which a stub is spared.
-            if answers.definitions and (uses := self._suite.sheets[name].uses):
+            if answers.definitions and (uses := self._suite.checklists[name].uses):
                 answers = answers_to(spec, self._runs, self._global_names(uses))
             self._answers[name] = answers
         return self._answers[name]
@@ -60,7 +60,7 @@ class Outline:
         kata, definitions = self._suite.kata, self.answers(spec.name).definitions
         if not definitions:
             return []
-        names, attributes = set(self._suite.sheets[spec.name].uses), set[str]()
+        names, attributes = set(self._suite.checklists[spec.name].uses), set[str]()
         for moments in definitions:
             for candidate in moments:
                 names |= candidate.own_needs.names

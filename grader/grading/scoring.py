@@ -91,7 +91,7 @@ class Scoring:
         answers = self.answers(name)
         if not answers.definitions:
             return None
-        return best_try(self._suite.sheets[name], answers, self._host, stand_ins)
+        return best_try(self._suite.checklists[name], answers, self._host, stand_ins)
 
     def _scored(self, tried: Try | None) -> Scored | None:
         if tried is None:

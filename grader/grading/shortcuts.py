@@ -44,7 +44,7 @@ class QuickScoring(Scoring):
             return True
         if all(helper and not helper.attempt.failed_gate for helper in helpers):
             return False
-        sheet, candidate = self._suite.sheets[name], self.answers(name).definitions[0][0]
-        attempt = Try(sheet, candidate, candidate.program, self._host).attempt
-        drawn = [check for check in sheet.checks if check.is_drawn and not check.hidden]
+        checklist, candidate = self._suite.checklists[name], self.answers(name).definitions[0][0]
+        attempt = Try(checklist, candidate, candidate.program, self._host).attempt
+        drawn = [check for check in checklist.checks if check.is_drawn and not check.hidden]
         return any(map(attempt.fails_quickly, drawn))

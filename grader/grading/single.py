@@ -22,11 +22,11 @@ def grade_one(path: Path, settings: Settings) -> Results:
     work = Work([]) if obstacle else decode_work(reading.packed)
     with closing(settings.sandboxes()) as sandboxes:
         # Imported here so that the sandbox warms up meanwhile.
-        from grader.grading.judge import Scheme, check_solutions, mark
+        from grader.grading.judge import Judge, check_solutions, grade_in_sandbox
 
-        scheme = Scheme(course, [] if obstacle else katas, seed, prepare=False)
-        marks = mark(scheme, sandboxes, work)
-        if failing := {r.kata for r in marks.exercises.values() if is_mistake(r)}:
-            check_solutions(scheme, sandboxes, [kata for kata in katas if kata.name in failing])
-    student = reading.record(katas, obstacle or marks.exercises)
-    return settings.record(katas, seed, marks.tier, [student])
+        judge = Judge(course, [] if obstacle else katas, seed, prepare=False)
+        verdicts = grade_in_sandbox(judge, sandboxes, work)
+        if failing := {r.kata for r in verdicts.exercises.values() if is_mistake(r)}:
+            check_solutions(judge, sandboxes, [kata for kata in katas if kata.name in failing])
+    student = reading.record(katas, obstacle or verdicts.exercises)
+    return settings.record(katas, seed, verdicts.tier, [student])

@@ -8,7 +8,7 @@ from importlib.util import find_spec
 from msgspec.structs import replace
 
 from grader.checks.attempt import Attempt
-from grader.checks.sheet import Sheet
+from grader.checks.checklist import Checklist
 from grader.course.bans import excused_exercises, first_banned_use
 from grader.course.definitions import Kind
 from grader.errors import GraderFault
@@ -27,11 +27,13 @@ from grader.source.statement import Parsed
 class Try:
     """One candidate in a namespace, on its way through the checks."""
 
-    def __init__(self, sheet: Sheet, candidate: Candidate, program: Program, host: Host) -> None:
+    def __init__(
+        self, checklist: Checklist, candidate: Candidate, program: Program, host: Host
+    ) -> None:
         self.candidate, self.program = candidate, program
         self.namespace = host.open(program)
-        self.ban = self._banned_use(sheet)
-        self.attempt = Attempt(sheet, self._ask)
+        self.ban = self._banned_use(checklist)
+        self.attempt = Attempt(checklist, self._ask)
 
     def _ask(self, request: bytes) -> Reply:
         return Reply(accident=self.ban) if self.ban else self.namespace.ask(request)
@@ -44,7 +46,7 @@ class Try:
     @cached_property
     def passes(self) -> bool:
         """Whether it passes every public check."""
-        public = (check for check in self.attempt.sheet.checks if not check.hidden)
+        public = (check for check in self.attempt.checklist.checks if not check.hidden)
         return not self.attempt.failed_gate and not any(map(self.attempt.settle, public))
 
     @property
@@ -111,8 +113,8 @@ class Try:
                 f"No module named {missing[0]!r}, which the course allows. Install it."
             )
 
-    def _banned_use(self, sheet: Sheet) -> Accident | None:
-        spec = sheet.spec
+    def _banned_use(self, checklist: Checklist) -> Accident | None:
+        spec = checklist.spec
         if not spec.banned:
             return None
         excused = excused_exercises(spec, self.candidate.run.project.kata)
@@ -127,12 +129,12 @@ class Try:
 
 
 def best_try(
-    sheet: Sheet, answers: Answers, host: Host, stand_ins: Sequence[StandIn] = ()
+    checklist: Checklist, answers: Answers, host: Host, stand_ins: Sequence[StandIn] = ()
 ) -> Try | None:
     """Of those that do equally well, the newest. None if nothing is an answer."""
     best = None
     for moments in answers.definitions:
-        tried = max(_tries(sheet, moments, host, stand_ins), key=_merit, default=None)
+        tried = max(_tries(checklist, moments, host, stand_ins), key=_merit, default=None)
         if tried and (best is None or _standing(tried) > _standing(best)):
             best = tried
         if best and best.passes:
@@ -141,17 +143,17 @@ def best_try(
 
 
 def _tries(
-    sheet: Sheet, moments: list[Candidate], host: Host, stand_ins: Sequence[StandIn]
+    checklist: Checklist, moments: list[Candidate], host: Host, stand_ins: Sequence[StandIn]
 ) -> Iterator[Try]:
     """One definition at each of its moments, until one passes or loops for ever."""
 
     def attempt(candidate: Candidate, program: Program) -> Try:
         program = replace(program, stand_ins=list(stand_ins)) if stand_ins else program
-        return Try(sheet, candidate, program, host)
+        return Try(checklist, candidate, program, host)
 
     for candidate in moments:
         tried = attempt(candidate, candidate.program)
-        if sheet.spec.kind is not Kind.VARIABLE and tried.is_only_a_value():
+        if checklist.spec.kind is not Kind.VARIABLE and tried.is_only_a_value():
             return
         yield tried
         if not tried.passes and (fallback := candidate.fallback(tried.accident)):

@@ -114,7 +114,7 @@ def unmarked(kata: Kata, question: Question, written: Written) -> ExerciseResult
 
 def conclude(kata: Kata, answered: Answered) -> ExerciseResult:
     question = answered.question
-    most = kata.most(kata.exercises[question.name])
+    most = kata.max_score(kata.exercises[question.name])
     result = ExerciseResult("failed", min(answered.score, most), most, "", None, kata.name)
     result.location = next((statement.start for statement in answered.statements), None)
     if answered.is_touched:

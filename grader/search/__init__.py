@@ -12,7 +12,7 @@ from operator import attrgetter
 import numpy as np
 
 from grader.checks.attempt import Attempt, Finding
-from grader.checks.sheet import Sheet
+from grader.checks.checklist import Checklist
 from grader.records import ExerciseResult, Suspect
 from grader.search.finder import Finder, Found
 from grader.search.functions import Function, Written, functions_in
@@ -41,22 +41,23 @@ def find_mistake(
     first = attempt.first_failed()
     if first is None or not _is_worth_a_search(first[1], statements):
         return
-    if any(check.live and not check.live.is_searched for check in attempt.sheet.checks):
+    if any(check.live and not check.live.is_searched for check in attempt.checklist.checks):
         return
     failed, finding = first
-    sheet = attempt.sheet
-    functions = _functions_to_change(sheet, statements)
+    checklist = attempt.checklist
+    functions = _functions_to_change(checklist, statements)
     if not functions:
         return
     trials = Trials(attempt, failed, try_edit)
+    finder = Finder(trials, functions[:MOST_FUNCTIONS], _helpers(checklist, functions), checklist)
     with np.errstate(all="ignore"):
-        found = Finder(trials, functions[:MOST_FUNCTIONS], _helpers(sheet, functions), sheet).find()
+        found = finder.find()
     if found and found.standing is Standing.PASSES:
         result.suspects = _suspects(found)
     elif found and not (found.mistake_left and result.diagnosis):
         result.diagnosis = " ".join(filter(None, [result.diagnosis, _one_of_several(found)]))
     elif not result.diagnosis and finding.observations and not failed.points:
-        result.diagnosis = right_steps(functions[0], trials, sheet)
+        result.diagnosis = right_steps(functions[0], trials, checklist)
 
 
 def _is_worth_a_search(finding: Finding, statements: Sequence[Written]) -> bool:
@@ -67,9 +68,9 @@ def _is_worth_a_search(finding: Finding, statements: Sequence[Written]) -> bool:
     return not any(TOUCHES_FILES.search(statement.text) for statement in statements)
 
 
-def _functions_to_change(sheet: Sheet, statements: Sequence[Written]) -> list[Function]:
+def _functions_to_change(checklist: Checklist, statements: Sequence[Written]) -> list[Function]:
     """The answer itself, and then its helpers that are not exercises."""
-    name, exercises = sheet.spec.name, sheet.suite.kata.exercises
+    name, exercises = checklist.spec.name, checklist.suite.kata.exercises
     functions = [
         function
         for function in functions_in(statements)
@@ -79,9 +80,10 @@ def _functions_to_change(sheet: Sheet, statements: Sequence[Written]) -> list[Fu
     return sorted(functions, key=lambda function: function.name != name)
 
 
-def _helpers(sheet: Sheet, functions: list[Function]) -> dict[str, int]:
+def _helpers(checklist: Checklist, functions: list[Function]) -> dict[str, int]:
     """The functions that a change may call, each with its number of parameters."""
-    earlier = takewhile(lambda spec: spec is not sheet.spec, sheet.suite.kata.exercises.values())
+    specs = checklist.suite.kata.exercises.values()
+    earlier = takewhile(lambda spec: spec is not checklist.spec, specs)
     counts = {spec.name: len(spec.parameters) for spec in earlier}
     counts |= {function.name: len(function.parameters) for function in functions}
     return {name: count for name, count in counts.items() if "." not in name}

@@ -6,8 +6,8 @@ from itertools import groupby, islice
 from typing import NamedTuple
 
 from grader.checks.attempt import Finding
+from grader.checks.checklist import Checklist
 from grader.checks.diagnosis.known import catalogue_of, checksum_of, is_same_checksum
-from grader.checks.sheet import Sheet
 from grader.search import budget
 from grader.search.changes import changes
 from grader.search.context import POSSIBLE, Context
@@ -68,13 +68,17 @@ class Lead(NamedTuple):
 
 class Finder:
     def __init__(
-        self, trials: Trials, functions: list[Function], helpers: Mapping[str, int], sheet: Sheet
+        self,
+        trials: Trials,
+        functions: list[Function],
+        helpers: Mapping[str, int],
+        checklist: Checklist,
     ) -> None:
         self._trials, self._functions, self._helpers = trials, functions, helpers
-        self._sheet = sheet
+        self._checklist = checklist
 
     def find(self) -> Found | None:
-        start = self._trials.begin(self._functions[0], recorded_case(self._sheet))
+        start = self._trials.begin(self._functions[0], recorded_case(self._checklist))
         if start is None:
             return None
         candidates = self._all_candidates()
@@ -106,7 +110,7 @@ class Finder:
         return None
 
     def _leads(self, before: Finding | None, candidates: list[Candidate]) -> Iterator[Lead]:
-        mistakes = catalogue_of(self._sheet.suite).mistakes.get(self._sheet.spec.name, [])
+        mistakes = catalogue_of(self._checklist.suite).mistakes.get(self._checklist.spec.name, [])
         checksums = [known.checksum for known in mistakes if known.checksum]
 
         def looks_known(finding: Finding | None) -> bool:

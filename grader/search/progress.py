@@ -8,8 +8,8 @@ import ast
 from collections.abc import Iterator
 
 from grader.checks.batch import Batch
+from grader.checks.checklist import Checklist
 from grader.checks.diagnosis.known import catalogue_of, is_same_checksum
-from grader.checks.sheet import Sheet
 from grader.runtime.edits import Note
 from grader.search.functions import Function
 from grader.search.trials import Trials
@@ -18,17 +18,18 @@ MOST_SHOWN = 3
 LOOPS = (ast.For, ast.While, ast.ListComp, ast.GeneratorExp, ast.DictComp)
 
 
-def recorded_case(sheet: Sheet) -> Batch | None:
+def recorded_case(checklist: Checklist) -> Batch | None:
     """The one case for which the values of right answers and of known mistakes are recorded."""
-    recorded = catalogue_of(sheet.suite).steps.get(sheet.spec.name)
-    check = next((c for c in sheet.checks if recorded and c.name == recorded.check), None)
-    if not recorded or not check or not (batch := sheet.suite.recorded_batch(check)):
+    recorded = catalogue_of(checklist.suite).steps.get(checklist.spec.name)
+    check = next((c for c in checklist.checks if recorded and c.name == recorded.check), None)
+    if not recorded or not check or not (batch := checklist.suite.recorded_batch(check)):
         return None
     return batch.only([batch.claims[recorded.claim]])
 
 
-def right_steps(function: Function, trials: Trials, sheet: Sheet) -> str | None:
-    recorded, batch = catalogue_of(sheet.suite).steps.get(sheet.spec.name), recorded_case(sheet)
+def right_steps(function: Function, trials: Trials, checklist: Checklist) -> str | None:
+    recorded = catalogue_of(checklist.suite).steps.get(checklist.spec.name)
+    batch = recorded_case(checklist)
     if not recorded or not batch:
         return None
     run = trials.watch_on(function, batch)

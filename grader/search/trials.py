@@ -115,7 +115,7 @@ class Trials:
         """The sentence of the known mistake, if any, that a function has once it is changed."""
         source = function.source_with(change)
         attempt = self._attempt_with(function, source, LINES_OF_A_PROOF, Run())
-        return known_mistake(attempt, attempt.sheet.main_check)
+        return known_mistake(attempt, attempt.checklist.main_check)
 
     def judge(self, function: Function, changes: list[Change]) -> Iterator[Outcome]:
         """How far each change gets. It is run on more cases only when its outcome is asked for."""
@@ -141,7 +141,9 @@ class Trials:
         key = probe, reply.layouts, reply.numbers, reply.changed, reply.accident is None
         if key not in self._verdicts:
             self.work += budget.JUDGEMENT
-            self._verdicts[key] = probe.run(Attempt(self._attempt.sheet, lambda _request: reply))
+            self._verdicts[key] = probe.run(
+                Attempt(self._attempt.checklist, lambda _request: reply)
+            )
         return self._verdicts[key]
 
     def _go_on(self, function: Function, source: str) -> Outcome:
@@ -158,7 +160,7 @@ class Trials:
         """Run every public check. A case that fails becomes a probe for later changes."""
         attempt = self._attempt_with(function, source, LINES_OF_A_PROOF, Run())
         standing = Standing.PASSES
-        for check in self._attempt.sheet.checks:
+        for check in self._attempt.checklist.checks:
             if check.hidden or not (finding := attempt.settle(check)):
                 continue
             had_passed = self._attempt.findings.get(check, finding) is None
@@ -180,7 +182,7 @@ class Trials:
         probe.most_lines = 300 * cases + (4 * lines if lines <= LINES_OF_A_FIRST_RUN else 0)
         self._probes.append(probe)
         if len(self._probes) == 1 and probe.batch and not probe.check.guards_arguments:
-            batch = self._attempt.sheet.suite.batch(probe.check)
+            batch = self._attempt.checklist.suite.batch(probe.check)
             if len(batch.claims) > 4 * SAMPLE:
                 sample = batch.only(_spread(batch.claims[:-SAMPLE], SAMPLE))
                 self._probes.append(Probe(probe.check, sample, SAMPLE * probe.most_lines))
@@ -189,14 +191,16 @@ class Trials:
         """A few single cases on which a check failed, the smallest first."""
         if check.live:
             return [Probe(check, None)]
-        batch = self._attempt.sheet.suite.batch(check)
+        batch = self._attempt.checklist.suite.batch(check)
         claims = batch.claims
         if finding and finding.observations:
             claims = [seen.claim for seen in finding.observations if not seen.holds]
         elif finding and finding.call:
             # An argument may have been changed during any of the checks.
-            sheet = self._attempt.sheet
-            public = (sheet.suite.batch(other) for other in sheet.checks if not other.hidden)
+            checklist = self._attempt.checklist
+            public = (
+                checklist.suite.batch(other) for other in checklist.checks if not other.hidden
+            )
             batch = next(
                 (other for other in [batch, *public] if finding.call in other.calls), batch
             )
@@ -219,7 +223,7 @@ class Trials:
             run.notes = tried.notes | run.notes
             return tried.reply
 
-        return Attempt(self._attempt.sheet, ask)
+        return Attempt(self._attempt.checklist, ask)
 
     def _send(self, edit: Edit) -> list[Tried]:
         """One outcome for each source. Once the worker is lost, each is an accident."""

@@ -74,7 +74,7 @@ def cannot_check(kata: Kata, name: str, libraries: list[str]) -> Verdict:
         note=f"The browser lacks {' and '.join(libraries)}. The course allows it, so this can "
         "still pass when you hand it in. To be checked here, it must do without.",
         score=0,
-        most=kata.most(kata.exercises[name]),
+        most=kata.max_score(kata.exercises[name]),
         line=None,
         hints=kata.exercises[name].hints,
         checks=[],

@@ -36,11 +36,11 @@ class KataFile(pytest.File):
             tutor = Tutor(
                 course, course.kata(self.path.parent.name), quiet=not loud, stopwatch=Stopwatch
             )
-            sheets = suite_of(tutor.kata).sheets
+            checklists = suite_of(tutor.kata).checklists
         except (GraderFault, UserError) as error:
             raise self.CollectError(str(error)) from error
-        for sheet in sheets.values():
-            for check in sheet.checks:
+        for checklist in checklists.values():
+            for check in checklist.checks:
                 yield CheckItem.from_parent(self, name=check.name, tutor=tutor, check=check)
         for name, spec in tutor.kata.exercises.items() if tutor.kata.notebook else ():
             if not spec.manual:
@@ -106,7 +106,7 @@ class CheckItem(ExerciseItem):
 
     def _failed_before(self, attempt: Attempt) -> list[Check]:
         """The exercise's earlier checks that have failed."""
-        checks = attempt.sheet.checks
+        checks = attempt.checklist.checks
         earlier = checks[: checks.index(self.check)]
         return [check for check in earlier if attempt.findings.get(check)]
 
@@ -118,7 +118,7 @@ class CheckItem(ExerciseItem):
             raise interpreter.error
         wrong = [seen for seen in finding.observations if not seen.holds] if finding else []
         for seen in wrong[:1]:
-            known = seen.claim.got.call.named(attempt.sheet.spec.parameters)
+            known = seen.claim.got.call.named(attempt.checklist.spec.parameters)
             known |= {"got": seen.got, "expected": seen.expected, "unsolved": unsolved}
             exec("raise unsolved", {**interpreter.scope(), **known})
 

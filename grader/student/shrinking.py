@@ -32,7 +32,7 @@ def shrink(attempt: Attempt, check: Check) -> Finding | None:
             raise GiveUp if _is_timeout(found) else Refuted
 
     try:
-        explore(check, attempt.sheet.suite.seed, holds)
+        explore(check, attempt.checklist.suite.seed, holds)
     except (Refuted, GiveUp, Flaky):
         assert smallest is not None
         if smallest.observations:  # The other cases are still evidence of the cause.

@@ -201,7 +201,7 @@ def test_the_failing_call_can_be_pasted(suite, name, right, wrong, said):
 
 def test_the_class_grader_draws_other_cases_than_the_kits(kata):
     def inputs(suite):
-        claims = suite.batch(suite.sheets["dot_grad"].main_check).claims
+        claims = suite.batch(suite.checklists["dot_grad"].main_check).claims
         return {claim.got.call.args[0].tobytes() for claim in claims}
 
     assert len(inputs(Suite(kata, seed=5)) - inputs(kit_of(kata))) >= 5
@@ -213,14 +213,14 @@ def test_recording_again_changes_nothing(kata):
 
 def test_only_checks_that_need_the_solution_are_confined_to_the_recording(kata):
     recorded = {
-        c.name: c.recorded for c in kit_of(kata).sheets["dot"].checks if not c.guards_arguments
+        c.name: c.recorded for c in kit_of(kata).checklists["dot"].checks if not c.guards_arguments
     }
     assert recorded == {"test_dot_1_given": True, "test_symmetric": False}
 
 
-def test_a_sheet_knows_what_else_its_checks_use(suite):
-    assert suite.sheets["backward"].uses == ["forward"]
-    assert suite.sheets["Mean.predict"].uses == ["Mean.fit"]
+def test_a_checklist_knows_what_else_its_checks_use(suite):
+    assert suite.checklists["backward"].uses == ["forward"]
+    assert suite.checklists["Mean.predict"].uses == ["Mean.fit"]
 
 
 def test_a_changed_argument_costs_its_point(suite):
@@ -229,9 +229,9 @@ def test_a_changed_argument_costs_its_point(suite):
 
 
 def test_some_claims_can_be_run_alone(suite):
-    sheet = suite.sheets["Mean.fit"]
-    batch = suite.batch(sheet.main_check)
-    attempt = Attempt(sheet, answering(SOLUTION.replace("+= sum", "= sum")))
+    checklist = suite.checklists["Mean.fit"]
+    batch = suite.batch(checklist.main_check)
+    attempt = Attempt(checklist, answering(SOLUTION.replace("+= sum", "= sum")))
     assert [bool(attempt.run(batch.only([claim]))) for claim in batch.claims] == [False, True]
 
 

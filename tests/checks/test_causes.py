@@ -115,7 +115,7 @@ def test_the_kit_holds_the_sentence_and_no_code(course):
 def test_beside_a_solution_only_fixed_words_are_said(course):
     def cause(result):
         code = "import numpy as np\n" + gradient(result)
-        attempt = Attempt(kit_of(course.kata("lab")).sheets["gradient"], answering(code))
+        attempt = Attempt(kit_of(course.kata("lab")).checklists["gradient"], answering(code))
         attempt.score()
         return discreet_cause(attempt)
 

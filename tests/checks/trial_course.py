@@ -6,6 +6,7 @@ from msgspec.structs import replace
 from support import write_files
 
 from grader.checks.attempt import Attempt
+from grader.checks.explanation import explain
 from grader.checks.suite import Suite
 from grader.course.model import load_course
 from grader.runtime.replies import Accident, Reply
@@ -50,7 +51,7 @@ def answering(code):
 
 
 def judge(suite, name, code):
-    attempt = Attempt(suite.sheets[name], answering(code))
+    attempt = Attempt(suite.checklists[name], answering(code))
     result = attempt.score()
-    attempt.explain(result, [])
+    explain(attempt, result, [])
     return result

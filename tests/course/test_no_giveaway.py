@@ -93,14 +93,17 @@ def reordered(function, order):
     return lambda *arguments: function(*(arguments[place] for place in order))
 
 
-def giveaways(sheet, functions, solutions):
+def giveaways(checklist, functions, solutions):
     """Those that pass the exercise's main check. One case is enough to clear most."""
-    batch, count = sheet.suite.recorded_batch(sheet.main_check), len(sheet.spec.parameters)
+    batch, count = (
+        checklist.suite.recorded_batch(checklist.main_check),
+        len(checklist.spec.parameters),
+    )
     batches = [batch.only(batch.claims[-1:]), batch]
     orders = list(permutations(range(count))) if count < 6 else [range(count)]
     for function in (f for f in functions if takes(f, count)):
-        scopes = (solutions | {sheet.spec.name: reordered(function, order)} for order in orders)
-        attempts = (Attempt(sheet, answering(scope)) for scope in scopes)
+        scopes = (solutions | {checklist.spec.name: reordered(function, order)} for order in orders)
+        attempts = (Attempt(checklist, answering(scope)) for scope in scopes)
         if any(not any(map(attempt.run, batches)) for attempt in attempts):
             yield place_of(function)
 
@@ -109,6 +112,8 @@ def giveaways(sheet, functions, solutions):
 @pytest.mark.parametrize("kata", FORMULA_KATAS, ids=lambda kata: kata.name)
 def test_no_shipped_function_passes_as_an_answer(kata):
     solutions = run_course_file(kata, kata.solution)
-    for name, sheet in kit_of(kata).sheets.items():
-        assert list(giveaways(sheet, [solutions[name]], solutions)), "the search misses an answer"
-        assert list(giveaways(sheet, shipped(), solutions)) == [], name
+    for name, checklist in kit_of(kata).checklists.items():
+        assert list(giveaways(checklist, [solutions[name]], solutions)), (
+            "the search misses an answer"
+        )
+        assert list(giveaways(checklist, shipped(), solutions)) == [], name

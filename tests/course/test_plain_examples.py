@@ -36,8 +36,8 @@ def spoiling_the_arguments(value, arguments):  # It costs a point, but not the e
 """
 
 
-def passes(sheet, check, habit):
-    name, solution = sheet.spec.name, sheet.suite.kata.name
+def passes(checklist, check, habit):
+    name, solution = checklist.spec.name, checklist.suite.kata.name
     code = f"""
 import copy
 {COURSE.kata(solution).solution.read_text("utf-8")}
@@ -46,17 +46,19 @@ right = {name}
 def {name}(*arguments):
     return {habit}(right(*arguments), arguments)
 """
-    return Attempt(sheet, answering(code)).settle(check) is None
+    return Attempt(checklist, answering(code)).settle(check) is None
 
 
 @pytest.mark.parametrize("kata", KATAS, ids=lambda kata: kata.name)
 def test_an_example_and_a_property_judge_values_and_nothing_else(kata):
-    sheets = kit_of(kata).sheets.values()
-    plain = [(sheet, check) for sheet in sheets for check in sheet.checks if check.live]
+    checklists = kit_of(kata).checklists.values()
+    plain = [
+        (checklist, check) for checklist in checklists for check in checklist.checks if check.live
+    ]
     assert {hasattr(check.body, "hypothesis") for _, check in plain} == {False, True}
-    for sheet, check in plain:
-        gates = [each for each in sheet.checks if not each.points]
+    for checklist, check in plain:
+        gates = [each for each in checklist.checks if not each.points]
         assert gates[-1] is check, "a failure that can be diagnosed must come first"
         for habit in ("as_lists", "as_objects", "numbers_in_arrays", "spoiling_the_arguments"):
-            assert passes(sheet, check, habit), (check.name, habit)
-        assert not passes(sheet, check, "three_too_large"), check.name
+            assert passes(checklist, check, habit), (check.name, habit)
+        assert not passes(checklist, check, "three_too_large"), check.name

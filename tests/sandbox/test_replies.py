@@ -13,6 +13,7 @@ from small_course import SMALL
 from support import ROOT, grade, lost, solution_with
 
 from grader.checks.attempt import Attempt
+from grader.checks.explanation import explain
 from grader.checks.suite import Suite
 from grader.course.model import load_course
 from grader.runtime.replies import Reply
@@ -41,19 +42,19 @@ def test_any_bytes_unpack_or_are_malformed(layouts, numbers):
 
 
 @pytest.fixture(scope="module")
-def sheets():
+def checklists():
     suite = Suite(load_course(ROOT).kata("classifier"), seed=1)
     suite.prepare()
-    return suite.sheets
+    return suite.checklists
 
 
 @settings(max_examples=100)
 @given(st.data(), LAYOUTS, NUMBERS, st.none() | st.tuples(st.integers(), st.integers()))
-def test_any_reply_scores_nothing_and_can_be_explained(sheets, data, layout, numbers, changed):
-    sheet = sheets[data.draw(st.sampled_from(sorted(sheets)))]
-    attempt = Attempt(sheet, lambda _: Reply(pack([layout] * 250), numbers, changed=changed))
+def test_any_reply_scores_nothing_and_can_be_explained(checklists, data, layout, numbers, changed):
+    checklist = checklists[data.draw(st.sampled_from(sorted(checklists)))]
+    attempt = Attempt(checklist, lambda _: Reply(pack([layout] * 250), numbers, changed=changed))
     result = attempt.score()
-    attempt.explain(result, [])
+    explain(attempt, result, [])
     assert result.score == 0
     assert 0 < len(str(result.failure)) < 5000
 

@@ -10,7 +10,7 @@ from support import ROOT, solution_with
 
 from grader.course.limits import Limits
 from grader.course.model import load_course
-from grader.grading.judge import Scheme, mark
+from grader.grading.judge import Judge, grade_in_sandbox
 from grader.records import Location
 from grader.runtime.program import Program, StandIn, Statement
 from grader.runtime.steps import encode_calls
@@ -38,24 +38,26 @@ def found_in(pid, secrets):
 def test_a_worker_holds_no_secret_though_the_judge_holds_them_all():
     course = load_course(ROOT)
     kata = course.kata("classifier")
-    scheme = Scheme(course, [kata], SEED)
+    judge = Judge(course, [kata], SEED)
 
     def work(source):
         return read_work({"classifier.py": source.encode()}, course)
 
     earlier = solution_with("def sigmoid(x):\n    open('EARLIER-WORK', 'w')\n    return x")
     with closing(Sandboxes(course.limits, confined=True)) as sandboxes, ExitStack() as stack:
-        assert mark(scheme, sandboxes, work(earlier)).exercises["train"].carried == ["sigmoid"]
+        assert grade_in_sandbox(judge, sandboxes, work(earlier)).exercises["train"].carried == [
+            "sigmoid"
+        ]
         sandbox = stack.enter_context(sandboxes.lend())  # the same one
-        sheet = scheme.suites[0].sheets["loss_grad"]
-        batch = sheet.suite.batch(sheet.main_check)
-        scoring = scheme.scoring(kata, work("def loss_grad(X, w, y): return w"), sandbox)
+        checklist = judge.suites[0].checklists["loss_grad"]
+        batch = checklist.suite.batch(checklist.main_check)
+        scoring = judge.scoring(kata, work("def loss_grad(X, w, y): return w"), sandbox)
         assert scoring.first_try("loss_grad").namespace.ask(batch.payload).accident is None
         secrets = {
             "seed": str(SEED).encode(),
             "expected value": batch.claims[-1].expected.tobytes(),
             "solution": b"np.tanh(x / 2)",
-            "check": sheet.main_check.title.encode(),
+            "check": checklist.main_check.title.encode(),
             "earlier student": b"EARLIER-WORK",
         }
         assert found_in(sandbox.connection.watch.worker.pid, secrets | {"own": b"return w"}) == {

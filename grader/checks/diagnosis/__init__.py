@@ -7,8 +7,8 @@ nothing fits them all there is none: no diagnosis is better than a false one.
 import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from typing import TYPE_CHECKING
 
+from grader.checks.attempt import Attempt
 from grader.checks.batch import Observation
 from grader.checks.calls import Action
 from grader.checks.diagnosis.accidents import diagnose_accident, diagnose_change, never_used
@@ -20,14 +20,11 @@ from grader.checks.diagnosis.rules import matching_rule
 from grader.checks.diagnosis.sentences import OfTheFunction, Quoting, Symptom, within
 from grader.checks.exercise import Check
 
-if TYPE_CHECKING:
-    from grader.checks.attempt import Attempt
-
 __all__ = ["Symptom", "diagnose", "diagnose_accident", "diagnose_change", "discreet_cause"]
 
 
 def diagnose(
-    attempt: "Attempt", failed: Check, shown: Observation, unused: Sequence[str]
+    attempt: Attempt, failed: Check, shown: Observation, unused: Sequence[str]
 ) -> str | None:
     """Why a check got wrong values. `unused` are the parameters that the answer never reads."""
     # A result so odd that it upsets the arithmetic gets no diagnosis, and keeps its grade.
@@ -39,7 +36,7 @@ def diagnose(
     return None
 
 
-def discreet_cause(attempt: "Attempt") -> str | None:
+def discreet_cause(attempt: Attempt) -> str | None:
     """The cause of a scored attempt's first failure, if it can be told in fixed words."""
     if not (first := attempt.first_failed()):
         return None
@@ -54,27 +51,27 @@ def discreet_cause(attempt: "Attempt") -> str | None:
 
 
 def _causes(
-    attempt: "Attempt", failed: Check, shown: Observation, unused: Sequence[str]
+    attempt: Attempt, failed: Check, shown: Observation, unused: Sequence[str]
 ) -> Iterator[str | None]:
     """The most particular first. Each is worked out only if those before it found nothing."""
     if shown.result is None:
-        arguments = shown.claim.got.call.named(attempt.sheet.spec.parameters)
+        arguments = shown.claim.got.call.named(attempt.checklist.spec.parameters)
         yield Symptom(with_empty_argument(_nothing_returned(shown), arguments))
     if unused:
         yield never_used(unused)
-    sheet, groups = attempt.sheet, _evidence(attempt, failed, shown)
+    checklist, groups = attempt.checklist, _evidence(attempt, failed, shown)
     for alike in groups:
-        yield matching_rule(sheet, alike)
+        yield matching_rule(checklist, alike)
     yield known_mistake(attempt, failed)
     for alike in groups:
         label = alike[0].claim.got.label
-        if found := diagnose_result(alike, sheet.spec.parameters):
+        if found := diagnose_result(alike, checklist.spec.parameters):
             yield within(label, found) if label and not isinstance(found, OfTheFunction) else found
     for alike in groups:
         label = alike[0].claim.got.label
         if found := diagnose_arguments(attempt, alike):
             yield within(label, found) if label else found
-        if found := diagnose_inputs(alike, sheet.spec.parameters):
+        if found := diagnose_inputs(alike, checklist.spec.parameters):
             yield Symptom(found)
 
 
@@ -84,13 +81,13 @@ def _nothing_returned(shown: Observation) -> str:
     return "The value is None. Has it been set, or is a placeholder still there?"
 
 
-def _evidence(attempt: "Attempt", failed: Check, shown: Observation) -> list[list[Observation]]:
+def _evidence(attempt: Attempt, failed: Check, shown: Observation) -> list[list[Observation]]:
     """For each part of the result that is ever wrong, every case of it."""
-    finding, main_check = attempt.findings[failed], attempt.sheet.main_check
+    finding, main_check = attempt.findings[failed], attempt.checklist.main_check
     evidence = [*finding.observations, *finding.evidence] if finding else []
     if not failed.points and failed is not main_check and not main_check.live:
         # A few worked examples fit too many explanations, so add the main check's many cases.
-        evidence += attempt.observe(attempt.sheet.suite.batch(main_check))
+        evidence += attempt.observe(attempt.checklist.suite.batch(main_check))
     direct = {id(seen.claim): seen for seen in evidence if seen.claim.is_direct}.values()
     parts = dict.fromkeys(_part(seen) for seen in [shown, *direct] if not seen.holds)
     groups = ([seen for seen in direct if _part(seen) == part] for part in parts)

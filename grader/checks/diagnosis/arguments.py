@@ -5,10 +5,11 @@ function gives just the expected result when its step size is divided by N, and 
 """
 
 from collections.abc import Callable, Iterator
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
+from grader.checks.attempt import Attempt
 from grader.checks.batch import Observation
 from grader.checks.calls import Action
 from grader.checks.comparing import items
@@ -17,9 +18,6 @@ from grader.checks.results import WrongForm
 from grader.runtime import steps
 from grader.runtime.steps import Kept, Send
 from grader.runtime.values import read_values
-
-if TYPE_CHECKING:
-    from grader.checks.attempt import Attempt
 
 Adjustment = Callable[[Any, int], Any]
 """Gives an argument's new value from its old one and N, the number of rows."""
@@ -43,8 +41,8 @@ OF_AMOUNTS: dict[str, Adjustment] = {
 }
 
 
-def diagnose_arguments(attempt: "Attempt", alike: list[Observation]) -> str | None:
-    spec = attempt.sheet.spec
+def diagnose_arguments(attempt: Attempt, alike: list[Observation]) -> str | None:
+    spec = attempt.checklist.spec
     wrong = [s for s in alike if not s.holds and not s.wanted_form and _is_plain_call(s, spec.name)]
     if len(wrong) < 3 or len(wrong) < len(alike) / 2:
         return None
@@ -91,7 +89,7 @@ def _adjustments(cases: list[Observation], position: int) -> Iterator[tuple[str,
 
 
 def _is_right_with(
-    attempt: "Attempt",
+    attempt: Attempt,
     cases: list[Observation],
     position: int,
     adjust: Adjustment,
@@ -107,7 +105,7 @@ def _is_right_with(
             calls[index] = steps.call(function, args, send=Send.VALUE, catch=True)
     if len(calls) < len(cases) / 2:
         return False
-    look_up = steps.get(attempt.sheet.spec.name, keep=function)
+    look_up = steps.get(attempt.checklist.spec.name, keep=function)
     reply = attempt.ask(steps.encode([look_up, *calls.values()]))
     try:
         for index, result in zip(calls, read_values(reply.layouts, reply.numbers), strict=True):

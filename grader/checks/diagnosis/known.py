@@ -10,12 +10,13 @@ import math
 import zlib
 from functools import cache, lru_cache
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import msgspec
 import numpy as np
 from msgspec import Struct
 
+from grader.checks.attempt import Attempt
 from grader.checks.batch import Observation
 from grader.checks.comparing import parts_of
 from grader.checks.exercise import Check
@@ -25,9 +26,6 @@ from grader.course.model import Kata
 from grader.errors import GraderFault
 from grader.runtime.edits import Note, checksum
 from grader.runtime.values import Other, Raised
-
-if TYPE_CHECKING:
-    from grader.checks.attempt import Attempt
 
 SAMPLED = 8
 
@@ -110,11 +108,11 @@ def catalogue_of(suite: Suite) -> Catalogue:
     return catalogue if is_current and not suite.is_stale else Catalogue()
 
 
-def known_mistake(attempt: "Attempt", failed: Check) -> str | None:
+def known_mistake(attempt: Attempt, failed: Check) -> str | None:
     """The sentence of the known mistake that fails most nearly as this answer does."""
-    sheet = attempt.sheet
-    mistakes = catalogue_of(sheet.suite).mistakes.get(sheet.spec.name, [])
-    batch_of = sheet.suite.recorded_batch
+    checklist = attempt.checklist
+    mistakes = catalogue_of(checklist.suite).mistakes.get(checklist.spec.name, [])
+    batch_of = checklist.suite.recorded_batch
 
     @cache
     def own(check: Check) -> Fingerprint | None:
@@ -125,8 +123,8 @@ def known_mistake(attempt: "Attempt", failed: Check) -> str | None:
         return theirs.matches(ours) if theirs and ours else theirs is ours
 
     # A few worked examples fit too many mistakes, so a check with many cases must agree too.
-    recorded = sheet.suite.recording.checks if mistakes and sheet.suite.recording else {}
-    gates = [check for check in sheet.checks if not check.points and check.name in recorded]
+    recorded = checklist.suite.recording.checks if mistakes and checklist.suite.recording else {}
+    gates = [check for check in checklist.checks if not check.points and check.name in recorded]
     gates.sort(key=lambda check: not check.is_drawn)
     confirming = gates[:1] if failed.name in recorded else gates
     decisive = [failed] if failed.points else [failed, *confirming]
@@ -137,7 +135,7 @@ def known_mistake(attempt: "Attempt", failed: Check) -> str | None:
         and all(agrees(known, check) for check in decisive)
     ]
     # Formulas that are the same on paper part ways at an extreme.
-    others = [check for check in sheet.checks if not check.is_extreme and not check.hidden]
+    others = [check for check in checklist.checks if not check.is_extreme and not check.hidden]
     if failed.points:  # Its sentence may speak of every part that it gets wrong.
         candidates = [
             known

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 
 @dataclass
-class Sheet:
+class Checklist:
     """Everything that judges one exercise."""
 
     spec: ExerciseSpec
