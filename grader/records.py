@@ -338,6 +338,8 @@ class Assignment(Struct):
     """The ids of Moodle teams whose number is also that of a participant outside the team."""
     download_notes: dict[str, list[str]] = {}
     """For the path of each download that someone's work came in, what was left out of it."""
+    removed: dict[str, list[str]] = {}
+    """For each student who was taken out with --remove, the digests of their work."""
     written: list[str] = []
     """The filled gradebooks and the like that the grader has put in the folder."""
 

@@ -60,8 +60,10 @@ def grade_class(request: Request, changes: Changes) -> Published:
         say(f"Found {len(ids)} submissions in the {download.layout} layout.")
         arrivals = run.read(download, path)
 
-        if previous and not request.same_assignment:
-            refuse_another_assignment(previous, download, arrivals)
+        if previous:
+            arrivals = _without_the_removed(arrivals, previous.assignment.removed, request.use)
+            if not request.same_assignment:
+                refuse_another_assignment(previous, download, arrivals)
         katas = _katas(run, arrivals)
         if previous:
             batch = Batch(previous, run, katas)
@@ -89,8 +91,10 @@ def _settings(request: Request, previous: Results | None) -> Settings:
     """The options, with the stored ones for those that were left out."""
     stored = previous.assignment if previous else Assignment()
     course = request.course
-    if not course and stored.course_folder and is_course(Path(stored.course_folder)):
+    if not course and stored.course_folder:
         course = Path(stored.course_folder)
+        if not is_course(course):  # Another course may have a kata of the same name.
+            raise UserError(f"The course is no longer at {course}. Name its folder with --course.")
     return Settings(
         request.download,
         course=course,
@@ -100,6 +104,16 @@ def _settings(request: Request, previous: Results | None) -> Settings:
         no_sandbox=request.no_sandbox,
         trusted=request.trusted,
     )
+
+
+def _without_the_removed(
+    arrivals: list[Arrival], removed: dict[str, list[str]], insisted: list[str]
+) -> list[Arrival]:
+    """New work, or --use, brings a student back, and takes them off the list of the `removed`."""
+    for arrival in arrivals:
+        if arrival.id in insisted or arrival.reading.digest not in removed.get(arrival.id, []):
+            removed.pop(arrival.id, None)
+    return [arrival for arrival in arrivals if arrival.id not in removed]
 
 
 def _katas(run: Run, arrivals: list[Arrival]) -> list[Kata]:

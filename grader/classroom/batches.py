@@ -129,10 +129,11 @@ class Batch:
         results.students = sorted(results.students + kept, key=lambda student: student.id)
         if kept:
             results.sandbox = max(results.sandbox, self._previous.sandbox, key=TIERS.index)
+        with_work = [student for student in kept if student.layout != ON_ROSTER]
         if self._have_conditions_changed:
-            for student in kept:
+            for student in with_work:
                 self._mark_outdated(student)
-        if absent := [each.id for each in kept if each.id not in sent and each.layout != ON_ROSTER]:
+        if absent := [student.id for student in with_work if student.id not in sent]:
             say(f"Not in this download, so kept from an earlier run: {briefly(absent, 20)}.")
 
     def _mark_outdated(self, student: StudentResult) -> None:

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from grader.classroom import adjustment_files, marks
 from grader.errors import UserError
+from grader.gradebook.absentees import ON_ROSTER
 from grader.gradebook.adjustments import read_adjustments
 from grader.gradebook.dates import parse_time
 from grader.gradebook.ids import finder
@@ -24,6 +25,7 @@ class Changes:
     late_penalty: float | None = None
     adjustments: list[Path] = field(default_factory=list)
     withdraw: list[Path] = field(default_factory=list)
+    remove: list[str] = field(default_factory=list)
     gradebook: Path | None = None
     id_column: str | None = None
     grade_column: str | None = None
@@ -52,6 +54,8 @@ class Changes:
         `bystanders` are the students whose work is not from the download that is being graded.
         """
         policy = results.policy
+        for id in self.remove:
+            _remove(results, id)
         if self.due:
             policy.due = self._due
         if self.late_penalty is not None:
@@ -88,3 +92,17 @@ class Changes:
             stored.path, stored.max_points = str(self.gradebook.resolve()), None
         if self.max_points is not None:
             stored.max_points = self.max_points
+
+
+def _remove(results: Results, id: str) -> None:
+    """Their work is noted, so that a rerun of its download does not bring them back."""
+    removed = results.assignment.removed
+    handed_in = {each.id: each for each in results.students if each.layout != ON_ROSTER}
+    if student := handed_in.pop(id, None):
+        if not handed_in:
+            raise UserError(f"--remove {id} would leave nobody in the class. Use a new --out.")
+        removed[id] = [*student.superseded, student.work]
+        results.students.remove(student)
+        results.policy.times.pop(id, None)
+    elif id not in removed:
+        raise UserError(f"--remove: nobody called {id!r} has handed in work.")

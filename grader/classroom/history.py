@@ -40,7 +40,7 @@ def moved(before: Standings, results: Results) -> list[str]:
 
 def _move(id: str, old: Standing, new: Standing | None) -> str:
     if new is None:
-        return f"{id}: {old} -> handed in nothing"
+        return f"{id}: {old} -> no longer in the class"
     if old.max_score == new.max_score:
         return f"{id}: {old} -> {new}"
     return f"{id}: {old} -> {new}, now out of {number(new.max_score)}, not {number(old.max_score)}"

@@ -52,12 +52,12 @@ def _in_the_names(
     was_called, is_called = previous.assignment.platform_name, download.assignment
     if was_called and is_called and was_called != is_called:
         yield f"{now} calls it {is_called!r}, not {was_called!r}"
-    people = [arrival.reading.submission for arrival in unseen]
-    for person in people:
-        name = known[person.id].name if person.id in known else ""
-        if name and person.name and plain(name) != plain(person.name):
-            yield f"its {person.id} is {person.name!r}, and the class's is {name!r}"
     if was == now == Platform.MOODLE:  # It numbers people afresh for each assignment.
+        people = [arrival.reading.submission for arrival in unseen]
+        for person in people:
+            name = known[person.id].name if person.id in known else ""
+            if name and person.name and plain(name) != plain(person.name):
+                yield f"its {person.id} is {person.name!r}, and the class's is {name!r}"
         names = {student.name for student in known.values()}
         renumbered = sum(each.name in names and each.id not in known for each in people)
         if renumbered > 1 and 2 * renumbered > len(download.submissions):

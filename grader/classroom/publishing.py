@@ -33,9 +33,9 @@ class Published:
     """How the grader itself failed on each submission that it failed on."""
 
 
-def export(folder: Path, changes: Changes) -> Published:
+def export(folder: Path, changes: Changes, waits: bool = True) -> Published:
     require_results(folder)
-    with open_store(folder) as store:
+    with open_store(folder, waits) as store:
         assert store.previous is not None
         return publish(store, store.previous, changes, history.standings(store.previous))
 
@@ -46,7 +46,7 @@ def republish(folder: Path) -> str:
     Returns a notice if the gradebook is not on this machine, as it is not on an assistant's.
     Any other reason not to fill it in is an error.
     """
-    published = export(folder, Changes())
+    published = export(folder, Changes(), waits=False)  # The desk tries again by itself.
     gradebook = Path(published.results.assignment.gradebook.path)
     if published.unfilled and not gradebook.exists():
         return f"The gradebook {gradebook.name} is not here, so it was not filled in."

@@ -22,6 +22,8 @@ from grader.records import Results, StudentResult
 
 JOURNAL = ".journal.sqlite"
 RESULTS = "results.json"
+SECONDS_TO_WAIT = 15
+"""For a folder that is in use. That is time enough for the marking desk to write a large class."""
 
 
 def course_files(course: Course, katas: list[Kata]) -> dict[str, bytes]:
@@ -76,7 +78,7 @@ def require_results(folder: Path) -> None:
 
 
 @contextmanager
-def open_store(folder: Path) -> Iterator["Store"]:
+def open_store(folder: Path, waits: bool = True) -> Iterator["Store"]:
     """A folder that is made for a run which stores nothing is taken away again."""
     is_new = not os.path.lexists(folder)
     try:
@@ -85,7 +87,7 @@ def open_store(folder: Path) -> Iterator["Store"]:
         raise UserError(f"Cannot make a folder at {folder}: {error.strerror}.") from error
     is_unused = False
     try:
-        with _open_journal(folder) as db:
+        with _open_journal(folder, SECONDS_TO_WAIT if waits else 0) as db:
             try:
                 yield Store(folder, db)
             finally:
@@ -98,11 +100,11 @@ def open_store(folder: Path) -> Iterator["Store"]:
 
 
 @contextmanager
-def _open_journal(folder: Path) -> Iterator[sqlite3.Connection]:
+def _open_journal(folder: Path, timeout: float) -> Iterator[sqlite3.Connection]:
     """SQLite gives the lock and the atomic commits. The lock dies with the process."""
     journal = folder / JOURNAL
     try:
-        with closing(sqlite3.connect(journal, timeout=0.5, isolation_level=None)) as db:
+        with closing(sqlite3.connect(journal, timeout=timeout, isolation_level=None)) as db:
             db.executescript(
                 "PRAGMA locking_mode=EXCLUSIVE; PRAGMA journal_mode=WAL; PRAGMA synchronous=NORMAL;"
                 "BEGIN EXCLUSIVE; CREATE TABLE IF NOT EXISTS kept (key BLOB PRIMARY KEY, "

@@ -113,6 +113,7 @@ PUBLISHING = [
         Path,
     ),
     _repeatable("--withdraw", "FILE", "take away the rows of an adjustments file", Path),
+    _repeatable("--remove", "ID", "take a student out of the class; `grade --use ID` undoes it"),
     Option(
         "--gradebook",
         metavar="FILE",

@@ -127,7 +127,7 @@ class Moodle(PlatformFormat):
         if any(re.fullmatch(r"Participant\s*\d+", cell, re.I) for cell in first_cells):
             return self.is_in_english or len(openings) == 1
         begins_with_names = 0 in table.columns(f"{columns.NAME_TITLES}|{columns.TEAM_TITLES}")
-        has_one_word = len(openings) == 1 and len(min(openings)) > 2
+        has_one_word = len(openings) == 1 and bool(re.fullmatch(r"..+#", min(openings)))
         return layout == Platform.MOODLE and has_one_word and not begins_with_names
 
     def grade_columns(self) -> dict[int, str]:

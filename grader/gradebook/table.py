@@ -4,17 +4,12 @@ import re
 from collections.abc import Callable
 from itertools import islice
 from pathlib import Path
-from unicodedata import normalize
 
 from grader.errors import UserError
 from grader.gradebook.sheets import Row, Sheet, read_sheets
+from grader.intake.names import plain
 
 __all__ = ["Row", "Table", "plain"]
-
-
-def plain(title: str) -> str:
-    """A title without its case, spaces and punctuation."""
-    return re.sub(r"[\W_]", "", normalize("NFC", title).casefold())
 
 
 class Table:

@@ -20,9 +20,10 @@ from grader.intake.tars import TarRepacker
 from grader.intake.tree import UNREADABLE, Entry, class_zip, unzip
 
 SECTION_NAME = re.compile(
-    r"(section|sec(?![a-z]{2})|cohort|tutorial|recitation|submissions|students)(\w{0,3}|[\W_].*)",
-    re.I,
+    r"(section|cohort|tutorial|recitation|submissions|students)(\w{0,3}|[\W_].*)", re.I
 )
+SECTION_OR_PERSON = re.compile(r"sec(?![a-z]{2})(\w{0,3}|[\W_].*)", re.I)
+"""`sec4` may be a user name, and `Seck` a family's."""
 OTHER_GROUPING = re.compile(
     r"(lab|tut|group|class|period|hw|homework|assignment|late|emailed|morning|afternoon|evening"
     r"|(mon|tues|wednes|thurs|fri)day)[\W_]*\w{0,2}",
@@ -106,13 +107,17 @@ class Folder:
         self.student_ids = sorted(id for id in ids if series_of(id) != series_of(self.id))
         """The members that are named like students, and not like the folder itself."""
         self._names = [member.entry.name for member in members]
+        has_owners = self.student_ids or any(owner_named(each, familiar) for each in members)
+        self._is_named_as_section = SECTION_NAME.fullmatch(self.id) or (
+            SECTION_OR_PERSON.fullmatch(self.id) and has_owners
+        )
         self._has_kata_file = any(member.file and member.id in familiar for member in members)
         self._has_lettered_file = any(member.file and is_letter(member.id) for member in members)
         self._is_download = not ID_LIKE.fullmatch(self.id) and _are_a_download(found)
 
     def is_section(self, series: Collection[str]) -> bool:
         """Whether it surely holds students. `series` are those of the ids that stand beside it."""
-        if self._is_download or SECTION_NAME.fullmatch(self.id):
+        if self._is_download or self._is_named_as_section:
             return not self.is_empty
         if re.search(r"\d{3}", self.id):
             return False

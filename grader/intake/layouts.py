@@ -10,13 +10,13 @@ from dataclasses import dataclass
 from datetime import datetime
 from enum import StrEnum
 from os.path import commonprefix
-from unicodedata import normalize
 
 from dateutil.parser import parse
 
 from grader.files import decode
 from grader.intake.canvas import canvas
 from grader.intake.gradescope import gradescope
+from grader.intake.names import plain
 from grader.intake.part import Part
 from grader.intake.tree import UNREADABLE, Entry
 
@@ -120,10 +120,6 @@ def _without_signs(name: str) -> str:
     return " ".join(re.sub(r"""[&<>"`|':\\/]""", "", name).replace("_", " ").casefold().split())
 
 
-def _letters_and_digits(name: str) -> str:
-    return re.sub(r"[\W_]", "", normalize("NFC", name).casefold())
-
-
 @dataclass(frozen=True)
 class Layout:
     """All that the rest of the grader knows about a platform's download."""
@@ -175,7 +171,7 @@ LAYOUTS: dict[str, Layout] = {
         flags_late=True,
         takes_feedback=True,
         id_titles="(canvas)?(user)?id",
-        team_name=_letters_and_digits,
+        team_name=plain,
     ),
 }
 NO_PLATFORM = Layout(read=lambda entries: [])

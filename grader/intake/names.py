@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from unicodedata import normalize
 
 CODE = re.compile(r"(.*\.(?:py|ipynb))(?: ?\(\d+\)|-\d+)?(?:\.txt|\.json)*", re.I | re.S)
 OS_JUNK = re.compile(r"__MACOSX|\._.*|\.DS_Store|Thumbs\.db|desktop\.ini", re.I)
@@ -22,6 +23,11 @@ def is_zip(name: str) -> bool:
 
 def is_tar(name: str) -> bool:
     return name.lower().endswith((".tar", ".tar.gz", ".tgz"))
+
+
+def plain(name: str) -> str:
+    """A name or a title without its case, spaces and punctuation."""
+    return re.sub(r"[\W_]", "", normalize("NFC", name).casefold())
 
 
 def briefly(names: Iterable[str], at_most: int) -> str:

@@ -1,14 +1,11 @@
 """A notebook file as cells, with the metadata and outputs that `source.cells` leaves out."""
 
 import base64
-import json
-import warnings
 from contextlib import suppress
 from typing import Any, NamedTuple
 
-from grader.errors import NeedsAttention
 from grader.records import Picture
-from grader.source.cells import text_of
+from grader.source.cells import reading_notebook, text_of
 
 PICTURES = ("image/png", "image/jpeg", "image/gif")
 
@@ -57,18 +54,9 @@ class Document(NamedTuple):
 
 
 def read_document(file: str, data: bytes) -> Document:
-    """Reads without validating: a slip in the metadata is no reason to lose the work."""
-    try:
-        text = text_of(file, data).lstrip("\ufeff")
-        if "cells" not in (notebook := json.loads(text)):
-            import nbformat  # Slow to import, and needed only for an older format.
-
-            with warnings.catch_warnings(action="ignore"):
-                notebook = nbformat.reads(text, as_version=4)
+    with reading_notebook(file, text_of(file, data).lstrip("\ufeff")) as notebook:
         cells = [_cell(number, cell) for number, cell in enumerate(notebook["cells"], 1)]
-    except Exception as error:  # nbformat has no one error for a damaged file.
-        raise NeedsAttention(f"{file} is not a readable notebook: {error!s:.120}") from error
-    return Document(cells, _as_dict(notebook.get("metadata")))
+        return Document(cells, _as_dict(notebook.get("metadata")))
 
 
 def _cell(number: int, cell: dict[str, Any]) -> RawCell:

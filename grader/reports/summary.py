@@ -40,6 +40,7 @@ def show_settings(results: Results) -> None:
         "due": show_time(policy.due) or "no deadline",
         "late penalty": f"{policy.late_penalty:g}% a day" if policy.late_penalty else "none",
         "adjustments": ", ".join(f"{count} from {source}" for source, count in sources.items()),
+        "removed": ", ".join(assignment.removed),
         "gradebook": ", ".join(filter(None, [gradebook.path, *named])),
     }
     lines = [f"{name:<14}{value}" for name, value in settings.items() if value]

@@ -1,10 +1,14 @@
 """Downloads, worksheets and gradebooks that arrive in awkward orders."""
 
 import shutil
+import time
+from concurrent.futures import ThreadPoolExecutor
 from zipfile import ZipFile
 
 import pytest
 from instructor import RIGHT, SIX
+
+from grader.classroom.store import open_store
 
 DEADLINE = "--due 2027-03-01 --late-penalty 10"
 
@@ -139,3 +143,73 @@ def test_gradebooks_of_the_instructors_own(term):
     term.refuses(term.export, "--gradebook none.csv", "No row")
     term.export("--gradebook book.csv --grade-column HW1")
     assert term.column("HW1 [20 pts]", "book-graded.csv") == {"s001": "12", "s002": ""}
+
+
+def test_a_changed_course_does_not_ask_for_the_work_of_someone_who_handed_in_none(term):
+    term.write({"class/s001.py": RIGHT, "book.csv": "id,grade\ns001,\ns002,\n"})
+    term.write({"a.csv": "id,score,reason\ns002,7,Oral exam\n"})
+    term.grade("class --gradebook book.csv --adjustments a.csv")
+    before = record_and_page(term, "s002")
+    assert "Grade it again" not in term.grade("class --limit seconds=3")
+    assert record_and_page(term, "s002") == before
+
+
+def test_the_bundled_course_never_stands_in_for_one_that_has_moved(term):
+    term.write({"class/s001.py": RIGHT})
+    term.grade("class")
+    (term.folder / "course").rename(term.folder / "moved")
+    term.refuses(term.grade, "class", "The course is no longer at .*--course")
+    term.grade("class --course moved")
+    assert "Regraded 0" in term.grade("class")
+
+
+def test_a_removed_student_stays_out_until_other_work_comes(term):
+    term.write({"class/s001.py": SIX, "emailed/S001.py": RIGHT, "emailed/s002.py": RIGHT})
+    term.grade("class")
+    term.grade("emailed --use S001")
+    term.refuses(term.export, "--remove s003", "nobody called 's003'")
+    assert "S001: 10 -> no longer in the class" in term.export("--remove S001")
+    for line in ("emailed", "emailed --remove S001"):
+        assert "removed       S001" in term.grade(line)
+        assert term.scores() == {"s001": 6, "s002": 10}
+    assert {page.name for page in (term.out / "feedback").iterdir()} == {"s001.html", "s002.html"}
+
+    term.grade("emailed --use S001 --remove s002")
+    assert term.scores() == {"s001": 6, "S001": 10}
+    term.write({"emailed/s002.py": SIX})
+    assert "  removed " not in term.grade("emailed")
+    assert term.scores() == {"s001": 6, "S001": 10, "s002": 6}
+
+
+def test_a_student_is_removed_on_the_first_run_and_can_still_be_given_a_score(term):
+    term.write({"class/s001.py": SIX, "class/s002.py": RIGHT})
+    term.write({"book.csv": "id,grade\ns001,\ns002,\n", "a.csv": "id,score,reason\ns002,7,Oral\n"})
+    term.grade("class --remove s002")
+    term.refuses(term.export, "--remove s001", "leave nobody")
+    term.grade("class --gradebook book.csv --adjustments a.csv")
+    assert term.scores() == {"s001": 6, "s002": 7}
+
+
+def test_a_table_whose_rows_begin_alike_is_not_moodles_worksheet(term):
+    term.write({on_moodle("class", 11): SIX, on_moodle("class", 12): RIGHT})
+    term.write({"book.csv": "Course,id,grade\nPhysics,11,\nPhysics,12,\n"})
+    term.grade("class --gradebook book.csv")
+    assert term.column("grade", "book-graded.csv") == {"11": "6", "12": "10"}
+
+
+def test_a_canvas_student_who_changes_their_name_is_the_same_student(term):
+    term.write({"class/sa_401_9001_runs.py": SIX, "late/sb_401_9101_runs.py": RIGHT})
+    term.grade("class")
+    term.grade("late")
+    assert term.scores() == {"401": 10}
+
+
+def test_a_command_waits_for_the_desk_to_finish_writing(term, monkeypatch):
+    monkeypatch.setattr("grader.classroom.store.SECONDS_TO_WAIT", 600)
+    term.write({"class/s001.py": SIX, "a.csv": "id,points,reason\ns001,1,Appeal\n"})
+    term.grade("class")
+    with ThreadPoolExecutor() as threads, open_store(term.out):
+        waiting = threads.submit(term.export, "--adjustments a.csv")
+        time.sleep(0.6)
+        assert not waiting.done()
+    assert "s001: 6 -> 7" in waiting.result()

@@ -8,7 +8,7 @@ import signal
 from contextlib import contextmanager
 
 import pytest
-from instructor import RIGHT, Desk, assert_error
+from instructor import RIGHT, Desk, assert_error, grader_here
 from support import grader, run
 
 from benchmarks.kills import (
@@ -67,10 +67,11 @@ def test_killing_an_unconfined_run_leaves_nothing(submissions, tmp_path):
     assert not trial.survivors() and not any(trial.temporary.iterdir())
 
 
-def test_a_second_run_at_once_is_refused(submissions, unbroken, tmp_path):
+def test_a_second_run_at_once_is_refused(submissions, unbroken, tmp_path, monkeypatch):
+    monkeypatch.setattr("grader.classroom.store.SECONDS_TO_WAIT", 0)
     trial = under_way(Trial(submissions, tmp_path).start())
     trial.process.send_signal(signal.SIGSTOP)
-    second = grader("grade", submissions, "--out", trial.out)
+    second = grader_here("grade", submissions, "--out", trial.out)
     trial.process.send_signal(signal.SIGCONT)
     assert trial.finish() == 0 and trial.outputs() == unbroken
     assert_error(second, 2, "Another run is using")

@@ -329,3 +329,9 @@ def test_gradescope_gives_a_groups_work_to_every_member(opened):
 def test_gradescope_metadata_that_cannot_be_trusted(opened, metadata, cause):
     with pytest.raises(UserError, match=cause):
         opened({"submission_metadata.yml": metadata, "submission_1/k.py": ""})
+
+
+@pytest.mark.parametrize("id", ["sec4", "Seck"])
+def test_a_student_whose_name_begins_like_a_sections_is_a_student(opened, id):
+    download = opened(f"{id}/hw1.py abc4/hw1.py sec_B/ann.py sec_B/bob/hw1.py")
+    assert {each.id for each in download.submissions} == {id, "abc4", "ann", "bob"}
