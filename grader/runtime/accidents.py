@@ -18,6 +18,8 @@ QUOTED_NAME = re.compile(r"(?:name|attribute) '(\w+)'")
 TOP_LEVEL_TOO_SLOW = "It needs a value that takes longer to work out than the grader allows."
 TOO_MUCH_MEMORY = "It needs more memory than the grader's quota allows."
 OLD_PYTHON = "It may be valid in a newer Python than the one that graded it."
+REMOVED = re.compile(r"was removed in|was a deprecated alias")
+"""How NumPy speaks of a name that it once had."""
 QUOTAS = (errno.EFBIG, errno.EMFILE, errno.ENOSPC)
 
 
@@ -103,6 +105,8 @@ def _why_blocked(error: BaseException) -> str:
         return "It needs a package that is not installed where it was graded."
     if isinstance(error, ImportError) and error.name in sys.stdlib_module_names:
         return OLD_PYTHON
+    if isinstance(error, AttributeError) and REMOVED.search(_text_of(error)):
+        return "It may be valid with an older NumPy than the one that graded it."
     if isinstance(error, MemoryError):
         return TOO_MUCH_MEMORY
     if not isinstance(error, OSError):

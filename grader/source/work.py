@@ -1,7 +1,7 @@
 """Reads a submission's files into scripts of statements, and keeps the data that they may open."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from pathlib import PurePosixPath
 
 from msgspec import Struct
@@ -18,6 +18,7 @@ from grader.source.split import statements
 from grader.source.statement import Parsed
 
 TEST = re.compile(r"(.*/)?(test_[^/]*|[^/]*_test|tests/[^/]*)\.py", re.I)
+IMPORTED = re.compile(rb"\b(?:from|import) +(\w+)")
 DEFINITION = re.compile(r"^[ \t>]*(?:def|class) +(\w+) *[(:]", re.M)
 OUTPUT = re.compile(r"_{1,3}|_\d+|Out")
 """IPython's names for the values of earlier cells."""
@@ -150,7 +151,7 @@ def _weight(code: str) -> int:
     return max(len(code), 10 * (code.count("\n") + code.count(";")))
 
 
-def _own_code(files: Iterable[str], course: Course) -> list[str]:
+def _own_code(files: Mapping[str, bytes], course: Course) -> list[str]:
     """The code files, less tests, libraries' namesakes and copies of the course's own files."""
     support = {"conftest", *(path.stem for path in course.root.glob("exercises/*.py"))}
     for role in ("mistakes", "plot", "live", "lesson"):
@@ -159,13 +160,18 @@ def _own_code(files: Iterable[str], course: Course) -> list[str]:
     kits = [f.removesuffix("exercises/course.toml") for f in files if f.endswith("course.toml")]
     folders = ["grader", "examples", *(f"solutions/{kata.folder.name}" for kata in course.katas)]
     copied = tuple(f"{kit}{folder}/" for kit in kits for folder in folders)
-    return [
+    code = [
         file
         for file in files
         if file.lower().endswith(CODE)
-        and not (file.startswith(copied) or TEST.fullmatch(file))
+        and not file.startswith(copied)
         and not (file.endswith(".py") and original_stem(file) in support)
     ]
+    tests = set(filter(TEST.fullmatch, code))
+    # One that the work imports, such as `train_test.py`, is a helper after all.
+    others = [files[file] for file in code if file not in tests] if tests else []
+    imported = {name.decode() for data in others for name in IMPORTED.findall(data)}
+    return [file for file in code if file not in tests or original_stem(file) in imported]
 
 
 def _age(file: str, course: Course, times: Mapping[str, float]) -> tuple[float, bool, int, str]:

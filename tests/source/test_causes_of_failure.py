@@ -74,3 +74,15 @@ def test_a_change_of_folder_lasts():
     code = "import os\nos.mkdir('a')\nos.chdir('a')\nopen('two', 'w').write('2')\n"
     answer = "def sigmoid(x): return np.tanh(x / int(open('two').read()))"
     assert faults(code + replacing("sigmoid", answer), carry=False) == {}
+
+
+@pytest.mark.parametrize("name", ["float", "float_"])
+def test_a_name_that_numpy_has_removed_is_flagged(name):
+    code = f"def sigmoid(x): return np.tanh(x.astype(np.{name}) / 2)"
+    assert "older NumPy" in scoring(replacing("sigmoid", code)).result("sigmoid").flag
+
+
+@pytest.mark.parametrize("helper", ["train_test", "test_tools"])
+def test_a_helper_may_be_named_like_a_test(helper):
+    main = f"from {helper} import TWO\n{USES_TWO}"
+    assert faults({"classifier.py": main, f"{helper}.py": "TWO = 2"}) == {}
