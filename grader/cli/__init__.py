@@ -7,6 +7,9 @@ from importlib import import_module
 from grader.cli.parser import make_parser
 from grader.errors import GraderFault, UserError
 
+JUDGING = {"check", "grade", "import_notebook", "verify"}
+"""The commands that run tests here and answers in a sandbox."""
+
 
 def main() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # The arrays are small, and we fork.
@@ -15,6 +18,8 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):  # On Windows, a pipe's own encoding has no σ.
         stream.reconfigure(encoding="utf-8", errors="backslashreplace", line_buffering=True)  # type: ignore[union-attr]
     options = vars(make_parser().parse_args(sys.argv[1:] or ["--help"]))
+    if options["command"] in JUDGING:
+        _restart_with_the_sandboxes_hash_seed()
     from grader.reports.text import say
 
     try:
@@ -27,3 +32,14 @@ def main() -> None:
     except (UserError, GraderFault, OSError) as error:
         say(f"error: {error}", sys.stderr)
         sys.exit(2 if isinstance(error, UserError) else 1)
+
+
+def _restart_with_the_sandboxes_hash_seed() -> None:
+    """Text must hash alike in a test and in an answer, or `("a", 1)` would miss a named tuple key.
+
+    Only a new interpreter can take a seed. A program that calls `main` itself is left running.
+    """
+    is_the_command = sys.orig_argv[1 - len(sys.argv) :] == sys.argv[1:]
+    if is_the_command and os.name == "posix" and os.environ.get("PYTHONHASHSEED") != "0":
+        os.environ["PYTHONHASHSEED"] = "0"
+        os.execv(sys.executable, [sys.executable, *sys.orig_argv[1:]])

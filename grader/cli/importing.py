@@ -10,6 +10,7 @@ from grader.course.limits import MB
 from grader.course.model import Kata, is_course, load_course
 from grader.errors import UserError
 from grader.files import files_in
+from grader.intake.names import briefly
 from grader.notebooks.masters import read_master
 from grader.reports.text import say
 from grader.sandbox.sandboxes import can_confine
@@ -81,9 +82,4 @@ def _about_files(beside: Beside | None, kata: Kata) -> list[str]:
         "Left behind, since the notebook does not name them": beside.left,
         "Listed in the notebook, and not found beside it": beside.absent,
     }
-    return [f"{kind}: {_listed(names)}" for kind, names in kinds.items() if names]
-
-
-def _listed(names: list[str]) -> str:
-    more = f" and {len(names) - MOST_LISTED} more" if len(names) > MOST_LISTED else ""
-    return ", ".join(names[:MOST_LISTED]) + more
+    return [f"{kind}: {briefly(names, MOST_LISTED)}" for kind, names in kinds.items() if names]

@@ -13,7 +13,7 @@ from grader.source import magics
 CODE_STUB = ["# YOUR CODE HERE", "raise NotImplementedError()"]
 TEXT_STUB = ["YOUR ANSWER HERE"]
 AUTOTEST = re.compile(r"^\s*#+ *(HASHED +)?AUTOTEST\b", re.M)
-MARKER = re.compile(r"(?im)^([ \t]*#+ *)(begin|end)[ _]+(solution|hidden[ _]+tests?)[ #]*$")
+MARKER = re.compile(r"(?im)^([ \t]*#+ *)(begin|end)[ _]+(solution|hidden[ _]+tests?)[^\w\n]*$")
 
 
 def is_nbgrader(document: Document) -> bool:
@@ -44,10 +44,10 @@ def _with_markers_mended(raw: RawCell, master: Master) -> RawCell:
 
     if raw.kind != "code":
         return raw
-    # Without both of a pair it may be an ordinary comment, such as `# end solution`.
+    # An end that nothing begins may be an ordinary comment, such as `# end solution`.
     edges = [marker[2].upper() for marker in MARKER.finditer(raw.text)]
-    is_paired = edges.count("BEGIN") == edges.count("END")
-    return raw._replace(text=MARKER.sub(mended, raw.text)) if is_paired else raw
+    has_stray_end = edges.count("END") > edges.count("BEGIN")
+    return raw if has_stray_end else raw._replace(text=MARKER.sub(mended, raw.text))
 
 
 def _cell(raw: RawCell, master: Master) -> Cell:

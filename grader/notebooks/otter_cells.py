@@ -21,6 +21,7 @@ TEST_CONFIG = re.compile(
     r"\A\s*(?:\w\s*=\s*)?[\"']+\s*#\s*BEGIN\s*TEST\s*CONFIG.*?\n(.*?)^[\"']+;?\s*#\s*END\s*TEST\s*CONFIG[^\n]*\n?",
     re.I | re.S | re.M,
 )
+HIDDEN = re.compile(r"^#+ *HIDDEN *$", re.M)  # Otter looks only at the first line.
 # Otter's first format marks a test by its first line, and configures it without a comment.
 OLD_TEST = re.compile(r"\A\s*(##?\s*(hidden\s*)?test\s*(##)?\s*$|.*BEGIN TEST CONFIG)", re.I | re.M)
 
@@ -69,7 +70,7 @@ def blank_of(raw: RawCell, text: str) -> str:
 
 def read_test(raw: RawCell, title: str, are_functions: bool) -> tuple[Test, Any]:
     """The test, and the points that it gives itself, if any."""
-    code, config = raw.text, {}
+    code, config = raw.text.lstrip("\n"), {}
     first = code.partition("\n")[0]
     is_hidden = first.lstrip().startswith("#") and bool(re.search(r"\bhidden\b", first, re.I))
     if found := TEST_CONFIG.match(code):
@@ -86,7 +87,7 @@ def read_test(raw: RawCell, title: str, are_functions: bool) -> tuple[Test, Any]
         if are_functions or (function.name.startswith("test") and is_only_called and not expected):
             style, expected = Style.FUNCTION, None
             code = "\n".join(code.split("\n")[: function.end_lineno])
-    public_code = "" if config.get("hidden", is_hidden) else code
+    public_code = "" if config.get("hidden", is_hidden or HIDDEN.search(code)) else code
     message = str(config.get("failure_message") or "")
     test = Test(title, raw.number, style, 0, code, public_code, expected, message)
     return test, config.get("points")

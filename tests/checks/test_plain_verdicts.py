@@ -3,6 +3,7 @@
 import pickle
 
 import pytest
+from support import grader
 from trial_course import judge, make_kata
 
 from grader.checks.suite import Suite
@@ -146,3 +147,20 @@ def test_an_answers_data_leads_the_judge_nowhere(result_of, tmp_path_factory, na
     assert result.score == 0
     assert "may not" in str(result.failure)
     assert secret.read_text() == "done"
+
+
+def test_text_has_the_same_hash_in_the_test_as_in_the_sandbox(tmp_path, monkeypatch):
+    solution = """
+        from collections import namedtuple
+        def edges(): return {namedtuple("Edge", "start end")("a", "b"): 1}
+        def distinct(words): return list(set(words))
+    """
+    tests = """
+        import lab
+        def test_edges(): assert lab.edges()["a", "b"] == 1
+        def test_distinct(): assert lab.distinct("abcdefgh") == list(set("abcdefgh"))
+    """
+    kata = make_kata(tmp_path, solution, tests, {"edges": 1, "distinct": 1})
+    monkeypatch.setenv("PYTHONHASHSEED", "1")
+    done = grader("check", kata.solution, "--course", tmp_path)
+    assert done.returncode == 0, done.stdout + done.stderr

@@ -257,6 +257,20 @@ def test_otters_first_format():
     assert (read.points, read.hidden_points, handed_out(cells)[1]) == (2, 1, "x = ...")
 
 
+@pytest.mark.parametrize(
+    "test",
+    ["\n# HIDDEN\nsecret", '""" # BEGIN TEST CONFIG\n""" # END TEST CONFIG\n# HIDDEN\nsecret'],
+)
+def test_otters_hidden_mark_counts_below_the_first_line_too(test):
+    cells = question("name: q", "x = 1 # SOLUTION", cell("") | {"source": test})
+    assert "secret" not in "".join(handed_out(cells))
+
+
+def test_a_marker_with_a_colon_hands_nothing_out():
+    cells = [asserts("t", 1, "### Begin hidden tests:\nassert secret\n### END HIDDEN TESTS")]
+    assert "secret" not in "".join(handed_out(cells))
+
+
 def test_a_misspelt_pair_of_markers_hands_nothing_out():
     cells = [asserts("t", 1, "### BEGIN HIDDEN TEST\nassert secret\n### END HIDDEN TESTS")]
     assert "secret" not in "".join(handed_out(cells))
@@ -274,6 +288,7 @@ def test_a_misspelt_pair_of_markers_hands_nothing_out():
             "python",
             "cell 1: BEGIN",
         ),
+        ([asserts("t", 1, "# begin hidden tests\nassert x")], "python", "has no END HIDDEN"),
         ([asserts("t", 1, ""), asserts("t", 1, "")], "python", "cell 2: another cell has the id t"),
         ([marked("t", "", grade=True, points="many")], "python", "not a number of points"),
         ([raw("# BEGIN QUESTION\nname: q")], "python", "q has no END QUESTION"),
@@ -292,3 +307,13 @@ def test_a_notebook_is_read_however_it_was_saved(encoding):
     text = json.dumps(json.loads(notebook(cells)), indent=1, ensure_ascii=False)
     saved = text.replace("\n", "\r\n").encode(encoding)
     assert read_master("hw.ipynb", saved).master == master_of(cells)
+
+
+def test_a_test_may_pass_an_answer_a_frozen_dataclass(tmp_path):
+    sizes = "import dataclasses\n@dataclasses.dataclass(frozen=True)\nclass Size:\n    width: int"
+    cells = [
+        answer("a", "def area(size): return size.width**2"),
+        asserts("t", 1, "from sizes import Size\nassert area(Size(3)) == 9"),
+    ]
+    write_files(tmp_path, {"own/lab.ipynb": notebook(cells), "own/sizes.py": sizes})
+    assert import_notebook(tmp_path / "own/lab.ipynb", tmp_path / "course", None) == 0

@@ -211,7 +211,8 @@ class Agent:
                 if not isinstance(value, type):
                     self._shipped_numbers[id(value)] = number
                 if attributes is not None:
-                    value.__dict__ = self._reader.read(attributes)
+                    # A frozen dataclass refuses an ordinary assignment.
+                    object.__setattr__(value, "__dict__", self._reader.read(attributes))
                 return value
         raise ValueError(f"The judge sent an unknown kind of object: {parts[0]}")
 
