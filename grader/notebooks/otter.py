@@ -142,8 +142,8 @@ class _Reader:
         master.seed_variable = str(seed.get("variable") or generate.get("seed_variable") or "")
         value = seed.get("autograder_value", generate.get("seed"))
         master.seed = value if type(value) is int else None
-        master.files = list(map(str, config.get("files") or []))
-        master.private_files = list(map(str, config.get("autograder_files") or []))
+        master.files = _names(config.get("files"))
+        master.private_files = _names(config.get("autograder_files"))
         lost = [text for key, text in NOT_CARRIED.items() if config.get(key)]
         lost += [
             f"generate: {key} has no effect" for key in NOT_CARRIED_IN_GENERATE if generate.get(key)
@@ -260,6 +260,11 @@ def _with_points(question: _OpenQuestion) -> list[Test]:
 
 def _is_points(value: Any) -> bool:
     return type(value) in (int, float) and 0 <= value < 1e9
+
+
+def _names(value: Any) -> list[str]:
+    """One name may stand for a list of them."""
+    return [str(name) for name in (value if isinstance(value, list) else [value]) if name]
 
 
 def _table(value: Any) -> dict[str, Any]:

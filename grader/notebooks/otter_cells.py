@@ -29,7 +29,7 @@ OLD_TEST = re.compile(r"\A\s*(##?\s*(hidden\s*)?test\s*(##)?\s*$|.*BEGIN TEST CO
 def settings(raw: RawCell, text: str) -> dict[str, Any]:
     try:
         found = yaml.safe_load(text) or {}
-    except yaml.YAMLError as error:
+    except (yaml.YAMLError, ValueError) as error:  # The second is for an impossible date.
         raise UserError(f"cell {raw.number} is not valid YAML: {error}") from error
     if not isinstance(found, dict):
         raise UserError(f"cell {raw.number} should hold lines such as `name: q1`.")

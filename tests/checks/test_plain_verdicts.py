@@ -164,3 +164,32 @@ def test_text_has_the_same_hash_in_the_test_as_in_the_sandbox(tmp_path, monkeypa
     monkeypatch.setenv("PYTHONHASHSEED", "1")
     done = grader("check", kata.solution, "--course", tmp_path)
     assert done.returncode == 0, done.stdout + done.stderr
+
+
+@pytest.mark.parametrize(
+    "test",
+    [
+        "def test_it(): return lab.two() == 2",
+        "class TestA:\n @staticmethod\n def test_it(): assert lab.two() == 2",
+        "class TestA:\n @classmethod\n def test_it(cls): assert lab.two() == 2",
+        "class TestA:\n class TestB:\n  def test_it(self): assert lab.two() == 2",
+        "class TestA(abc.ABC):\n def test_it(self): assert lab.two() == 2",
+        "@pytest.mark.parametrize('n', [2])\nclass Base:\n"
+        " def test_it(self, n): assert lab.two() == n\nclass TestA(Base): pass",
+        "def setup_module(module): module.N = 2\ndef test_it(): assert lab.two() == N",
+        "def setup_function():\n global N\n N = lab.two()\ndef test_it(): assert N == 2",
+        "def test_it(monkeypatch):\n monkeypatch.setenv('MORE', '1')\n assert lab.two() == 3",
+    ],
+)
+def test_each_form_of_test_tells_right_from_wrong(tmp_path, test):
+    answer = "import os\ndef two(): return {} + int(os.environ.get('MORE', 0))".format
+    tests = f"import abc, lab, pytest\ndef test_any(): assert lab.two()\n{test}"
+    suite = Suite(make_kata(tmp_path, answer(2), tests, {"two": 1}), seed=1)
+    assert [judge(suite, "two", answer(n)).score for n in (2, 5)] == [1, 0]
+
+
+@pytest.mark.parametrize("test", ["async def test_it(): {}", "def test_it(): {}; yield"])
+def test_a_test_whose_body_never_runs_does_not_pass(tmp_path, test):
+    tests = "import lab\n" + test.format("assert lab.two() == 3")
+    suite = Suite(make_kata(tmp_path, "def two(): return 2", tests, {"two": 1}), seed=1)
+    assert "is never run" in judge(suite, "two", "def two(): return 2").failure.detail

@@ -266,6 +266,12 @@ def test_otters_hidden_mark_counts_below_the_first_line_too(test):
     assert "secret" not in "".join(handed_out(cells))
 
 
+def test_one_of_otters_files_needs_no_list():
+    config = raw("# ASSIGNMENT CONFIG\nautograder_files: key.csv\nfiles: 2027")
+    master = master_of([config, *question("name: q", "x = 1", "x == 1")])
+    assert (master.private_files, master.files) == (["key.csv"], ["2027"])
+
+
 def test_a_marker_with_a_colon_hands_nothing_out():
     cells = [asserts("t", 1, "### Begin hidden tests:\nassert secret\n### END HIDDEN TESTS")]
     assert "secret" not in "".join(handed_out(cells))
@@ -292,6 +298,7 @@ def test_a_misspelt_pair_of_markers_hands_nothing_out():
         ([asserts("t", 1, ""), asserts("t", 1, "")], "python", "cell 2: another cell has the id t"),
         ([marked("t", "", grade=True, points="many")], "python", "not a number of points"),
         ([raw("# BEGIN QUESTION\nname: q")], "python", "q has no END QUESTION"),
+        ([raw("# BEGIN QUESTION\nname: 2027-13-01")], "python", "cell 1 is not valid YAML"),
         ([raw("# BEGIN QUESTION\nname: [")], "python", "cell 1 is not valid YAML"),
         (question("name: q", "x = 1", "x =="), "python", "the test is not valid Python"),
     ],

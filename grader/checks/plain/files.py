@@ -25,6 +25,13 @@ from grader.course.definitions import definitions, parse
 from grader.course.model import Kata
 from grader.errors import GraderFault
 
+FILE_HOOKS = {
+    "setUpModule": "tearDownModule",
+    "setup_module": "teardown_module",
+    "setup_function": "teardown_function",
+}
+"""What a test file may define to be run before a test, and after it."""
+
 
 @dataclass
 class Case:
@@ -78,18 +85,19 @@ class TestFile:
         self._fixtures: dict[str, Fixture] = {}
         for conftest in (kata.folder.parent / "conftest.py", kata.folder / "conftest.py"):
             if conftest.is_file() and b"fixture" in conftest.read_bytes():
-                self._fixtures |= fixtures_in(self._run(conftest))
-        self.globals = self._run(path)
+                self._fixtures |= fixtures_in(vars(self._run(conftest)))
+        self.module = self._run(path)
+        self.globals = vars(self.module)
         self._fixtures |= fixtures_in(self.globals)
 
-    def _run(self, path: Path) -> dict[str, Any]:
+    def _run(self, path: Path) -> ModuleType:
         module = ModuleType(path.stem)
         vars(module).update(__builtins__=self.environment, __file__=str(path))
         code = compile_test(decode_source(path.read_bytes()), str(path))
         with self.environment.importing(), chdir(self.kata.folder), warnings.catch_warnings():
             warnings.filterwarnings("ignore", "Unknown pytest.mark")
             execute(code, module)
-        return vars(module)
+        return module
 
     def students_name(self, value: Any) -> str | None:
         """The global of the student's that a global of this file stands for."""
@@ -99,20 +107,27 @@ class TestFile:
         return path[0] if path else None
 
     def tests(self) -> Iterator[Declaration]:
-        for name, value in list(self.globals.items()):
+        return self._tests_among(dict(self.globals), owner=None, prefix="")
+
+    def _tests_among(
+        self, members: dict[str, Any], owner: type | None, prefix: str
+    ) -> Iterator[Declaration]:
+        for name, value in members.items():
             if _is_test(name, value) and name not in self._fixtures:
-                yield self._declaration(name, value, None)
-            if type(value) is not type or value.__module__ != self.globals["__name__"]:
-                continue
-            if name.startswith("Test") or issubclass(value, unittest.TestCase):
-                for method, function in _members(value).items():
-                    if _is_test(method, function):
-                        yield self._declaration(f"{name}.{method}", function, value)
+                yield self._declaration(prefix + name, value, owner)
+            elif self._is_test_class(name, value):
+                yield from self._tests_among(_members(value), value, f"{prefix}{name}.")
+
+    def _is_test_class(self, name: str, value: Any) -> bool:
+        if not issubclass(type(value), type) or value.__module__ != self.globals["__name__"]:
+            return False
+        is_collected = name.startswith("Test") or issubclass(value, unittest.TestCase)
+        return is_collected and not inspect.isabstract(value)
 
     def _declaration(self, name: str, function: Any, owner: type | None) -> Declaration:
         fixtures = self._fixtures | fixtures_in(_members(owner))
         marks: list[Any] = []
-        for holder in (vars(function), vars(owner) if owner else {}, self.globals):
+        for holder in (vars(function), *map(vars, owner.__mro__ if owner else ()), self.globals):
             listed = holder.get("pytestmark", [])
             marks += [getattr(m, "mark", m) for m in (listed if type(listed) is list else [listed])]
         always = [name for name, fixture in fixtures.items() if fixture.autouse]
@@ -147,7 +162,7 @@ class TestFile:
                 needed += [
                     n for n in parameters_of(test.fixtures[name].function) if n not in needed
                 ]
-        needed = [name for name in needed if name not in {"self", "request", *given}]
+        needed = [name for name in needed if name not in {"self", "cls", "request", *given}]
         if unknown := [name for name in needed if name not in {*test.fixtures, *BUILT_IN}]:
             raise GraderFault(
                 f"{test.name} takes `{unknown[0]}`, which is not a fixture of {self.path.name}. "
@@ -164,6 +179,7 @@ class TestFile:
         ]
         roots += [value for case in test.cases for value in (case.values | case.params).values()]
         roots += [m for name, m in _members(test.owner).items() if not _is_test(name, m)]
+        roots += [self.globals.get(name) for name in FILE_HOOKS]
         test.words.update(fixtures)
         strings = []
         for value in _reached_from(roots):
@@ -221,9 +237,13 @@ def _is_test(name: str, value: Any) -> bool:
 
 
 def _members(owner: type | None) -> dict[str, Any]:
-    """Those of a test class, with what it inherits."""
+    """Those of a test class, with what it inherits. A static or class method is its function."""
     bases = reversed(owner.__mro__[:-1]) if owner else ()
-    return {name: member for base in bases for name, member in vars(base).items()}
+    return {
+        name: member.__func__ if type(member) in (staticmethod, classmethod) else member
+        for base in bases
+        for name, member in vars(base).items()
+    }
 
 
 def _inner(function: Any) -> Any:

@@ -134,8 +134,12 @@ def _monkeypatch(student_module: str) -> Iterator[Any]:
                 owner = resolve(target)
                 stack.enter_context(Patch(student_module, kind, owner, *rest, create=not raising))
 
+        def set_variable(name: str, value: str) -> None:
+            stack.enter_context(Patch(student_module, "dict", "os.environ", {name: str(value)}))
+
         yield SimpleNamespace(
             setattr=set_attribute,
+            setenv=set_variable,
             setitem=local.setitem,
             delitem=local.delitem,
             delattr=local.delattr,

@@ -6,15 +6,16 @@ import unittest
 from collections.abc import Collection, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from functools import cached_property, partial
-from types import ModuleType
+from types import AsyncGeneratorType, CoroutineType, GeneratorType, ModuleType
 from typing import Any
 
+import numpy as np
 from msgspec.structs import replace
 
 from grader.checks.consulting import Consultation
 from grader.checks.live import Answerer
 from grader.checks.plain.environment import given_modules
-from grader.checks.plain.files import Case, Declaration, TestFile
+from grader.checks.plain.files import FILE_HOOKS, Case, Declaration, TestFile
 from grader.checks.plain.fixtures import FixtureValues
 from grader.checks.plain.precedent import Precedent
 from grader.checks.plain.properties import Property, noting_arguments
@@ -113,7 +114,13 @@ class PlainTest:
         declared = self._declared
         values = {name: self._live(value) for name, value in case.values.items()}
         params = {name: self._live(value) for name, value in case.params.items()}
+        module = self._file.module
+        for before, after in FILE_HOOKS.items():
+            subject = declared.function if before == "setup_function" else module
+            _call_hook(module, before, subject)
+            stack.callback(_call_hook, module, after, subject)
         if declared.owner:
+            values["cls"] = declared.owner
             values["self"] = _instance(declared.owner, declared.function, stack)
         fixtures = FixtureValues(declared.fixtures, values, params, self._file.kata.name, stack)
         for name in declared.always_used:
@@ -121,7 +128,7 @@ class PlainTest:
         with noting_arguments(lambda: case.values | case.params):
             arguments = fixtures.arguments(declared.function)
             if self._property is None:
-                declared.function(**arguments)
+                _refuse_returned(declared.function(**arguments))
             elif self._cases[self._key] and not shrink:
                 self._property.replay(self._cases[self._key], arguments)
             else:
@@ -172,6 +179,14 @@ def _can_shrink(outcome: Outcome) -> bool:
     return bool(outcome.failure) and (not outcome.accident or outcome.accident.kind == "raised")
 
 
+def _refuse_returned(value: Any) -> None:
+    """These would pass whatever the answer did."""
+    if type(value) in (CoroutineType, GeneratorType, AsyncGeneratorType):
+        raise AssertionError("A test that is async, or that yields, is never run.")
+    if value is False or value is np.False_:
+        raise AssertionError("The test returned False.")
+
+
 def _copy(value: Any) -> Any:
     is_tool = type(value).__module__.startswith(("hypothesis", "grader"))
     if not (callable(value) or is_tool or isinstance(value, ModuleType)):
@@ -198,7 +213,7 @@ def _instance(owner: Any, method: Any, stack: ExitStack) -> Any:
 
 
 def _call_hook(instance: Any, name: str, argument: Any) -> None:
-    """A class need not have the hook, and the hook need not take the argument."""
+    """A class or a file need not have the hook, and the hook need not take the argument."""
     if hook := getattr(instance, name, None):
         hook(argument) if inspect.signature(hook).parameters else hook()
 
