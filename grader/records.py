@@ -294,6 +294,8 @@ class StudentResult(Struct):
     """A digest of the files that were handed in."""
     superseded: list[str] = []
     """Digests of this student's other work, which a rerun of its download must not bring back."""
+    chosen: bool = False
+    """This work was picked with --use, over all that is in `superseded`."""
     started: list[str] = []
     """The katas that the work has begun, assigned or not."""
 

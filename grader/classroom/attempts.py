@@ -18,6 +18,8 @@ from grader.source.progress import Progress
 
 def reason_to_keep(old: StudentResult, new: StudentResult) -> str:
     """Why the work that was graded before stands, if it does, though other work has come."""
+    if old.chosen and new.work in old.superseded:
+        return "it was chosen with --use"
     # Where uploads add up, a report that follows the code is no new attempt.
     is_addition = _add_up(old, new) and old.gradable != new.gradable
     if old.submitted and new.submitted and _can_compare(old, new) and not is_addition:
@@ -59,6 +61,7 @@ def inherit(new: StudentResult, old: StudentResult) -> None:
     new.superseded = [work for work in (*old.superseded, old.work) if work not in ("", new.work)]
     if new.work != old.work:
         return
+    new.chosen |= old.chosen
     if old.download and Path(old.download).exists():
         new.download = old.download
     if is_platform(old.layout) and not is_platform(new.layout):

@@ -55,6 +55,8 @@ class Batch:
         results = self._run.grade(to_grade, self._katas)
         say(f"Regraded {self._run.graded}; the others are unchanged.")
         results.layout = self._class_layout(layout, len(results.students))
+        for student in results.students:
+            student.chosen = student.id in insisted
         self._carry_over(results)
         self._keep_the_rest(results, sent)
         if has_times(results) and not has_times(self._previous):

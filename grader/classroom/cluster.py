@@ -15,7 +15,7 @@ from distributed.exceptions import WorkerStartTimeoutError
 from msgspec.structs import replace
 
 from grader.classroom.pool import Outcomes
-from grader.classroom.store import course_files
+from grader.classroom.store import grading_files
 from grader.course.model import load_course
 from grader.errors import GraderFault, UserError
 from grader.files import engine_digest, write
@@ -34,7 +34,7 @@ class Delivery(WorkerPlugin):
         # One name for each results folder, so a resumed run replaces what a killed one left.
         self.name = f"grader {socket.gethostname()} {out.resolve().as_uri()}"
         self._engine, self._confined = engine_digest(), confined
-        self._files = course_files(judge.course, judge.katas)
+        self._files = grading_files(judge.course, judge.katas)
         self._settings = judge.course.limits, judge.seed, judge.cases
 
     def setup(self, worker: Worker) -> None:

@@ -13,7 +13,7 @@ from tqdm import tqdm
 
 from grader.classroom.pool import Outcomes, run_in_pool
 from grader.classroom.sharing import share_repeats
-from grader.classroom.store import Store, course_files
+from grader.classroom.store import Store, grading_files
 from grader.course.model import Kata
 from grader.errors import GraderFault, UserError
 from grader.files import digest, engine_digest
@@ -87,7 +87,7 @@ class Run:
         return digest([options, *self._course_digests(katas).values()])
 
     def _course_digests(self, katas: list[Kata]) -> dict[str, bytes]:
-        return {kata.name: digest(course_files(self.course, [kata]).values()) for kata in katas}
+        return {kata.name: digest(grading_files(self.course, [kata]).values()) for kata in katas}
 
     def grade(self, arrivals: list[Arrival], katas: list[Kata]) -> Results:
         """The results of these submissions alone."""

@@ -26,7 +26,7 @@ SECONDS_TO_WAIT = 15
 """For a folder that is in use. That is time enough for the marking desk to write a large class."""
 
 
-def course_files(course: Course, katas: list[Kata]) -> dict[str, bytes]:
+def grading_files(course: Course, katas: list[Kata]) -> dict[str, bytes]:
     """The files on which grades depend: not lessons, pictures, stubs or stored answers."""
     unread = {kata.folder for kata in course.katas if kata not in katas}
     unread |= {path for kata in katas for path in (kata.stub, kata.support("plot"))}

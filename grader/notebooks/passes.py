@@ -140,6 +140,7 @@ class _Pass:
         self._scope = Scope(given | (self._terms.private_files if self._hidden else {}), names)
         self._session = Session(self._namespace.ask, list(given), set(given_modules(given)))
         self._session.new_globals, self._session.shares_random = self._scope.tell, names.is_seeded
+        self._session.import_given = self._scope.import_given
         self._session.files.instructors |= self._terms.private_files.keys()
         self._session.files.protected = {name for each in self._restored.values() for name in each}
         self._folder: Path | None = None

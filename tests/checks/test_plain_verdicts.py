@@ -1,9 +1,10 @@
 """A plain test's verdict is made in the judge, and a student's data cannot steer the judge."""
 
 import pickle
+from textwrap import dedent
 
 import pytest
-from support import grader
+from support import grade, grader
 from trial_course import judge, make_kata
 
 from grader.checks.suite import Suite
@@ -193,3 +194,26 @@ def test_a_test_whose_body_never_runs_does_not_pass(tmp_path, test):
     tests = "import lab\n" + test.format("assert lab.two() == 3")
     suite = Suite(make_kata(tmp_path, "def two(): return 2", tests, {"two": 1}), seed=1)
     assert "is never run" in judge(suite, "two", "def two(): return 2").failure.detail
+
+
+def test_a_given_modules_classes_are_the_tests_own_in_the_sandbox_too(tmp_path):
+    solution = dedent("""
+        from shapes import Flat, Point
+        def middle(): return Point(1, 2)
+        def shift(point): point.x += 1
+        def slope(): raise Flat
+    """)
+    tests = """
+        import lab, pytest
+        from shapes import Flat, Point
+        def test_middle(): assert lab.middle() == Point(1, 2)
+        def test_shift():
+            lab.shift(point := Point(1, 2))
+            assert point.x == 2
+        def test_slope(): pytest.raises(Flat, lab.slope)
+    """
+    given = {"exercises/09_lab/shapes.py": SHAPES + "class Flat(ValueError): pass"}
+    make_kata(tmp_path / "course", solution, tests, {"middle": 1, "shift": 1, "slope": 1}, given)
+    work = {"s001.py": solution, "s002.py": CHOOSY + solution.replace("Point(1, 2)", "Choosy()")}
+    students = grade(tmp_path, work, "--course", tmp_path / "course")
+    assert [student["score"] for student in students.values()] == [3, 2]

@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 from zipfile import ZipFile
 
 import pytest
-from instructor import RIGHT, SIX
+from instructor import EIGHT, RIGHT, SIX
 
 from grader.classroom.store import open_store
 
@@ -213,3 +213,13 @@ def test_a_command_waits_for_the_desk_to_finish_writing(term, monkeypatch):
         time.sleep(0.6)
         assert not waiting.done()
     assert "s001: 6 -> 7" in waiting.result()
+
+
+def test_a_rerun_does_not_undo_the_choice_of_an_earlier_attempt(term):
+    name = "{}/Runs_s001_attempt_2027-03-0{}-13-05-00_runs.py".format
+    term.write({name("first", 1): RIGHT, name("second", 2): SIX, name("third", 3): EIGHT})
+    for line in ("first", "second", "first --use s001", "first", "second"):
+        term.grade(line)
+    assert term.scores() == {"s001": 10}
+    term.grade("third")
+    assert term.scores() == {"s001": 8}

@@ -316,11 +316,14 @@ def test_a_notebook_is_read_however_it_was_saved(encoding):
     assert read_master("hw.ipynb", saved).master == master_of(cells)
 
 
-def test_a_test_may_pass_an_answer_a_frozen_dataclass(tmp_path):
+def test_a_test_may_use_a_given_modules_frozen_dataclass_and_exception(tmp_path):
     sizes = "import dataclasses\n@dataclasses.dataclass(frozen=True)\nclass Size:\n    width: int"
     cells = [
         answer("a", "def area(size): return size.width**2"),
         asserts("t", 1, "from sizes import Size\nassert area(Size(3)) == 9"),
+        answer("b", "from sizes import TooBig\ndef fit(): raise TooBig"),
+        asserts("u", 1, "import pytest\npytest.raises(TooBig, fit);"),
     ]
+    sizes += "\nclass TooBig(ValueError): pass"
     write_files(tmp_path, {"own/lab.ipynb": notebook(cells), "own/sizes.py": sizes})
     assert import_notebook(tmp_path / "own/lab.ipynb", tmp_path / "course", None) == 0

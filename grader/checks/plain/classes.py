@@ -22,7 +22,11 @@ HARMLESS_STANDARD = {"builtins", "collections", "datetime", "decimal", "fraction
 def loaded_class(module: str, name: str) -> type | None:
     if module.partition(".")[0] in TEST_TOOLS:
         return None
-    found = getattr(sys.modules.get(module), "__dict__", {}).get(name)
+    return class_in(sys.modules.get(module), name)
+
+
+def class_in(module: object, name: str) -> type | None:
+    found = getattr(module, "__dict__", {}).get(name)
     return found if isinstance(found, type) else None
 
 
@@ -44,9 +48,8 @@ def data_class(module: str, name: str) -> type | None:
     return found if found and (found in DATA_CLASSES or issubclass(found, np.generic)) else None
 
 
-def error_class(module: str, name: str, bases: Any) -> type[BaseException]:
-    """A library's exception class itself. For the student's own, a class with the same bases."""
-    found = loaded_class(module, name)
+def error_class(found: type | None, module: str, name: str, bases: Any) -> type[BaseException]:
+    """The class that was `found` in the judge. For the student's own, one with the same bases."""
     if found and issubclass(found, Exception | SystemExit):
         return found
     parents = [base for base in bases if type(base) is type and issubclass(base, BaseException)]

@@ -78,11 +78,11 @@ class Environment(TestBuiltins):
         if top in (self._student_module, "__main__"):
             return self._students()
         if top in self.given_modules and top not in sys.stdlib_module_names:
-            module = self._given(name)
+            module = self.import_given(name)
             for member in members:
                 if f"{name}.{member}" in self.given_modules:
-                    self._given(f"{name}.{member}")
-            return module if members else self._given(top)
+                    self.import_given(f"{name}.{member}")
+            return module if members else self.import_given(top)
         if top in ("mock", "unittest", "nose"):
             return self._test_library(name, members)
         if top in WORKERS_OWN:
@@ -99,7 +99,7 @@ class Environment(TestBuiltins):
         vars(module)["__all__"] = self.exported
         return resolve(module) if Session.current else module
 
-    def _given(self, name: str) -> ModuleType:
+    def import_given(self, name: str) -> ModuleType:
         """The instructor's copy of a given module, which may hold helpers that judge."""
         if name in self._loaded:
             return self._loaded[name]
@@ -111,7 +111,7 @@ class Environment(TestBuiltins):
         package = name if file.endswith("__init__.py") else parent
         vars(module).update(__builtins__=self, __file__=file, __package__=package)
         if parent:
-            setattr(self._given(parent), child, module)
+            setattr(self.import_given(parent), child, module)
         if file:
             execute(_compile_given(self._files[file], file), module)
         return module

@@ -6,10 +6,11 @@ import sys
 import warnings
 from collections.abc import Callable
 from contextlib import suppress
-from types import CellType
+from types import CellType, ModuleType
 from typing import Any, ClassVar, NoReturn
 
 import msgspec
+from msgspec.structs import replace
 
 from grader.checks.live import Answerer
 from grader.checks.plain import classes
@@ -20,6 +21,7 @@ from grader.checks.plain.precedent import Observer, Precedent
 from grader.checks.plain.shipping import ByName, Shipper
 from grader.checks.plain.workspace import Workspace
 from grader.runtime import exact, steps
+from grader.runtime.loader import OWN
 from grader.runtime.remote import ambient
 from grader.runtime.remote.agent import Agent
 from grader.runtime.remote.messages import Request, Response, TypeInfo
@@ -67,6 +69,8 @@ class Session:
         """Goes up when a patch starts or stops, since a global may then be another object."""
         self.new_globals: Callable[[], dict[str, Any]] = dict
         """Gives the globals that the test has set for the answer since it was last asked."""
+        self.import_given: Callable[[str], ModuleType] | None = None
+        """Gives the test's copy of a given module, if that is kept out of `sys.modules`."""
         self.shares_random = False
         """Whether the answer's draws move the test's generators too."""
         self.files = Workspace(instructors=set(given_files))
@@ -220,7 +224,10 @@ class Session:
                 return classes.data_class(module, name) or self._handle(slot, of_a_class)
             case ["class", int(slot), [str(module), str(name)], bases]:
                 if slot not in self._objects:
-                    kind = classes.error_class(module, name, self._reader.read(bases))
+                    parents = self._reader.read(bases)
+                    kind = classes.error_class(
+                        self._known_class(module, name), module, name, parents
+                    )
                     self._objects[slot], self._error_slots[kind] = kind, slot
                 return self._objects[slot]
         raise TypeError("an unknown kind of object")
@@ -228,10 +235,22 @@ class Session:
     def _handle(self, slot: int, type_info: Any) -> Handle:
         self._handles_read += 1
         if slot not in self._objects:
-            about = Held(self, slot, msgspec.convert(type_info, TypeInfo))
-            self._objects[slot] = make_handle(about)
+            told = msgspec.convert(type_info, TypeInfo)
+            ancestry = tuple((self._as_named_here(module), name) for module, name in told.ancestry)
+            self._objects[slot] = make_handle(Held(self, slot, replace(told, ancestry=ancestry)))
         handle: Handle = self._objects[slot]
         return handle
+
+    def _as_named_here(self, module: str) -> str:
+        """The given module `shapes` is `submission.shapes` in the worker."""
+        name = module.removeprefix(f"{OWN}.")
+        return name if name in self.given_modules else module
+
+    def _known_class(self, module: str, name: str) -> type | None:
+        module = self._as_named_here(module)
+        if module in self.given_modules and self.import_given:
+            return classes.class_in(self.import_given(module), name)
+        return classes.loaded_class(module, name)
 
 
 def current() -> Session:

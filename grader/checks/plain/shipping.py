@@ -5,6 +5,7 @@ import marshal
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from enum import Enum
 from itertools import islice
 from types import CellType, CodeType, FunctionType, GeneratorType
 from typing import Any
@@ -14,6 +15,7 @@ from grader.runtime.remote import shipped
 from grader.runtime.remote.shared import is_changeable
 
 MOST_YIELDED = 100_000
+KEEP_THEIR_STATE_ELSEWHERE = (Enum, type, list, dict, set)
 
 
 class TestBuiltins(dict[str, Any]):
@@ -67,7 +69,9 @@ class Shipper:
         if reference := self.given(value):
             return reference
         number, before = self._sent.get(id(value), (None, b""))
-        is_own_instance = is_tests_own(type(value)) and hasattr(value, "__dict__")
+        is_own_class = is_tests_own(type(value)) or type(value).__module__ in self._given_modules
+        has_state = hasattr(value, "__dict__") and not isinstance(value, KEEP_THEIR_STATE_ELSEWHERE)
+        is_own_instance = is_own_class and has_state
         if number is not None and (is_own_instance or isinstance(value, Iterator)):
             return ["other", "again", number]
         try:

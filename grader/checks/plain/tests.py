@@ -181,6 +181,8 @@ def _can_shrink(outcome: Outcome) -> bool:
 
 def _refuse_returned(value: Any) -> None:
     """These would pass whatever the answer did."""
+    if type(value) is CoroutineType:
+        value.close()  # Python would warn that it was never awaited.
     if type(value) in (CoroutineType, GeneratorType, AsyncGeneratorType):
         raise AssertionError("A test that is async, or that yields, is never run.")
     if value is False or value is np.False_:
