@@ -217,3 +217,27 @@ def test_a_given_modules_classes_are_the_tests_own_in_the_sandbox_too(tmp_path):
     work = {"s001.py": solution, "s002.py": CHOOSY + solution.replace("Point(1, 2)", "Choosy()")}
     students = grade(tmp_path, work, "--course", tmp_path / "course")
     assert [student["score"] for student in students.values()] == [3, 2]
+
+
+@pytest.mark.parametrize("make", ["np.random.default_rng", "np.random.RandomState", "Random"])
+def test_a_generator_that_a_test_passes_moves_on_when_the_answer_draws(tmp_path, make):
+    tests = f"""
+        import lab
+        from random import Random
+        def test_draw():
+            passed, twin = {make}(7), {make}(7)
+            for _ in range(2):
+                assert lab.draw(passed) == twin.random()
+                assert passed.random() == twin.random()
+    """
+    right = "def draw(rng): return rng.random()"
+    wrong = "import copy\ndef draw(rng): return copy.deepcopy(rng).random()"
+    suite = Suite(make_kata(tmp_path, right, tests, {"draw": 1}), seed=1)
+    assert [judge(suite, "draw", code).score for code in (right, wrong)] == [1, 0]
+
+
+def test_a_failure_with_capsys_shows_nothing_of_the_grader(tmp_path):
+    tests = "import lab\ndef test_it(capsys):\n lab.greet()\n assert capsys.readouterr().out == 'a'"
+    suite = Suite(make_kata(tmp_path, "def greet(): print(end='a')", tests, {"greet": 1}), seed=1)
+    detail = judge(suite, "greet", "def greet(): print(end='b')").failure.detail
+    assert "'b' == 'a'" in detail and "<" not in detail

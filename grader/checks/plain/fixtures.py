@@ -1,7 +1,6 @@
 """Gives a plain test the fixtures that it names, afresh for each answer, with no pytest session."""
 
 import inspect
-import io
 import sys
 import tempfile
 import warnings
@@ -18,6 +17,7 @@ import pytest
 
 from grader.checks.plain.mocking import Patch
 from grader.checks.plain.session import resolve
+from grader.runtime.remote.agent import Printed
 
 Captured = namedtuple("Captured", ["out", "err"])
 
@@ -90,19 +90,22 @@ class FixtureValues:
         return value
 
 
+class Capsys:
+    def __init__(self) -> None:
+        self.out, self.err = Printed(), Printed()
+
+    def readouterr(self) -> Captured:
+        return Captured(self.out.take(), self.err.take())
+
+    def __repr__(self) -> str:
+        return "capsys"
+
+
 @contextmanager
-def _capsys(_student_module: str) -> Iterator[Any]:
-    streams = io.StringIO(), io.StringIO()
-
-    def readouterr() -> Captured:
-        captured = Captured(*(stream.getvalue() for stream in streams))
-        for stream in streams:
-            stream.seek(0)
-            stream.truncate()
-        return captured
-
-    with redirect_stdout(streams[0]), redirect_stderr(streams[1]):
-        yield SimpleNamespace(readouterr=readouterr)
+def _capsys(_student_module: str) -> Iterator[Capsys]:
+    capsys = Capsys()
+    with redirect_stdout(capsys.out), redirect_stderr(capsys.err):
+        yield capsys
 
 
 @contextmanager

@@ -18,6 +18,7 @@ from typing import Any
 import numpy as np
 
 from grader.runtime import exact
+from grader.runtime.remote.generators import is_generator, make_generator, set_state, state_of
 from grader.runtime.values import Malformed
 
 MAPPINGS = (dict, OrderedDict, Counter, defaultdict)
@@ -39,7 +40,7 @@ def is_table(value: Any) -> bool:
 
 
 def is_changeable(value: Any) -> bool:
-    return type(value) in CHANGEABLE or is_table(value)
+    return type(value) in CHANGEABLE or is_table(value) or is_generator(value)
 
 
 def snapshot(value: Any) -> Any:
@@ -52,6 +53,8 @@ def snapshot(value: Any) -> Any:
         return (value.getvalue(), value.tell()) if not value.closed else ()
     if type(value) is np.ndarray:
         return value.shape, value.dtype, value.tobytes()
+    if is_generator(value):
+        return exact.encode(state_of(value))
     return value.copy() if is_table(value) else list(value)
 
 
@@ -59,7 +62,7 @@ def differs(value: Any, before: Any) -> bool:
     if is_table(value):
         return not (value.equals(before) and _names(value) == _names(before))
     now = value if type(value) is list else snapshot(value)
-    if type(value) in (np.ndarray, *STREAMS):
+    if type(value) in (np.ndarray, *STREAMS) or is_generator(value):
         return bool(now != before and now)
     return len(now) != len(before) or not all(map(is_, now, before))
 
@@ -84,6 +87,8 @@ def refill(target: Any, source: Any) -> None:
         target.seek(source.tell())
     elif is_table(target):
         target.__init__(source)
+    elif is_generator(target):
+        set_state(target, state_of(source)[1])
     else:
         target.clear()
         (target.update if type(target) in (set, *MAPPINGS) else target.extend)(source)
@@ -198,6 +203,8 @@ class SharingWriter(exact.Writer):
             return ["cell", self.write(value.cell_contents)]
         if type(value) in STREAMS:
             return None if value.closed else ["stream", *map(self.write, snapshot(value))]
+        if is_generator(value):
+            return ["generator", snapshot(value)]
         if type(value) is bytearray:
             return ["bytearray", bytes(value)]
         if type(value) is np.ndarray and value.nbytes > LARGEST_ARRAY:
@@ -238,6 +245,8 @@ class SharingReader(exact.Reader):
                 stream = io.StringIO(content) if type(content) is str else io.BytesIO(content)
                 stream.seek(position)
                 return stream
+            case ["generator", bytes(state)]:
+                return make_generator(exact.decode(state))
             case ["bytearray", bytes(data)]:
                 return bytearray(data)
             case ["dtype", str(code)]:
