@@ -50,7 +50,8 @@ def installable(course: Course, katas: list[Kata], engine: str, with_site: bool 
 
     What only the site's builder needs is installed only on request, as the extra `site`.
     """
-    files = course_files(course, katas)
+    # A course that was written by hand may lack the file that has pytest run its checks.
+    files = render({"exercises/conftest.py": "new/conftest.py.txt"}) | course_files(course, katas)
     code = engine_files(COMMAND_LINE, files)
     required = course_requirements(course, katas, files) | engine_requirements(code)
     if with_site:

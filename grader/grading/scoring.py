@@ -9,6 +9,8 @@ The second try's namespace holds solutions, so nothing that it produced is ever 
 
 from collections.abc import Collection, Mapping
 
+from msgspec.structs import replace
+
 from grader.checks.suite import Suite
 from grader.course.model import Course
 from grader.grading import explaining
@@ -84,8 +86,19 @@ class Scoring:
         """The same, with solutions in place of the helpers that lost points."""
         if name not in self._second_tries:
             stand_ins = self._stand_ins(name)
-            self._second_tries[name] = self._best(name, stand_ins) if stand_ins else None
+            self._second_tries[name] = self._best_with(name, stand_ins) if stand_ins else None
         return self._second_tries[name]
+
+    def _best_with(self, name: str, stand_ins: list[StandIn]) -> Try | None:
+        """`table = table.f()` may be part of the mistake or of later work, so both are tried."""
+        best = self._best(name, stand_ins)
+        if best is None or best.passes:
+            return best
+        updated = {each for statement in best.program.statements for each in statement.updates}
+        if updated.isdisjoint(each.exercise for each in stand_ins):
+            return best
+        other = self._best(name, [replace(each, may_be_updated=True) for each in stand_ins])
+        return other if other and other.points > best.points else best
 
     def _best(self, name: str, stand_ins: list[StandIn]) -> Try | None:
         answers = self.answers(name)

@@ -11,12 +11,12 @@ from types import CodeType
 from typing import Any
 
 from grader.runtime import drawing
-from grader.runtime.program import Statement, Unfinished
+from grader.runtime.program import Program, Statement, Unfinished
 
 DEFINITIONS = ("def ", "async def ", "class ", "@")
 
 
-def execute(statement: Statement, filename: str, scope: dict[str, Any], draws_once: bool) -> Any:
+def execute(statement: Statement, filename: str, scope: dict[str, Any], program: Program) -> Any:
     """Run it in `scope`. If it is the expression that ends a notebook's cell, give its value.
 
     A type hint may name a library that is not here. So a definition that fails is made again with
@@ -24,7 +24,9 @@ def execute(statement: Statement, filename: str, scope: dict[str, Any], draws_on
     """
 
     def run(hints_as_text: bool) -> Any:
-        code = _compile(statement, filename, hints_as_text, draws_once)
+        code = _compile(statement, filename, hints_as_text, program.draws_once)
+        if program.moved_paths:
+            code = _with_strings_replaced(code, dict(program.moved_paths))
         result = eval(code, scope)
         return _wait_for(result) if code.co_flags & inspect.CO_COROUTINE else result
 
@@ -81,6 +83,15 @@ def _with_inner_hints_as_text(tree: ast.AST) -> ast.AST:
 
 def _is_expression(text: str) -> bool:
     return isinstance(ast.parse(text).body[0], ast.Expr)
+
+
+def _with_strings_replaced(constant: Any, replacements: dict[str, str]) -> Any:
+    """Compiled code, or one of its constants, with other strings in the place of some."""
+    if isinstance(constant, CodeType):
+        return constant.replace(co_consts=_with_strings_replaced(constant.co_consts, replacements))
+    if isinstance(constant, tuple):
+        return tuple(_with_strings_replaced(each, replacements) for each in constant)
+    return replacements.get(constant, constant) if isinstance(constant, str) else constant
 
 
 def _moved_down(code: CodeType, lines: int) -> CodeType:

@@ -123,7 +123,7 @@ class Loader:
         filename = self._register(statement)
         try:
             with self._guard(statement):
-                value = execute(statement, filename, vars(module), self._program.draws_once)
+                value = execute(statement, filename, vars(module), self._program)
         except KeyboardInterrupt:
             raise
         except BaseException as error:
@@ -133,7 +133,7 @@ class Loader:
                     self._run_statement(part, module)
             return error
         finally:
-            self._stand_ins.take_over(vars(module), statement.binds)
+            self._stand_ins.take_back(vars(module), statement)
         if value is not None:
             self.builtins.keep_output(statement.output_number, value)
         return None

@@ -22,6 +22,8 @@ class OwnBuiltins:
         self._added = {
             "__import__": importer,
             "display": lambda *shown, **_options: print(*shown),
+            "exit": sys.exit,  # The usual two also close `sys.stdin`, which later tests need.
+            "quit": sys.exit,
             "get_ipython": lambda: None,
             BLANK: reach_blank,
             UNREADABLE: reach_unreadable,

@@ -32,6 +32,8 @@ class Statement(Struct, frozen=True):
     """What is run instead, if the text holds a blank or a syntax error."""
     output_number: int = 0
     """If it ends a notebook's cell, the n of the `Out[n]` in which IPython keeps its value."""
+    updates: tuple[str, ...] = ()
+    """Those of `binds` that it reads too, as `table = table.dropna()` does."""
 
     @property
     def code(self) -> str:
@@ -63,6 +65,8 @@ class StandIn(Struct, frozen=True):
     solution: "Program"
     is_trusted: bool = False
     """False for a right answer from another of the student's own files."""
+    may_be_updated: bool = False
+    """Whether a statement such as `table = table.assign(...)` works on it, or is undone."""
 
 
 class Program(Struct, frozen=True, kw_only=True):
@@ -83,6 +87,8 @@ class Program(Struct, frozen=True, kw_only=True):
     """The writable copy of the submission. A name that ends in `/` is a folder."""
     folder: str = ""
     """The working folder, within that copy."""
+    moved_paths: tuple[tuple[str, str], ...] = ()
+    """Strings in the code that name a file outside the copy, each with what is run in its place."""
 
     signatures: dict[str, Signature] = {}
     chosen_names: dict[str, str] = {}

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from grader.runtime.program import Signature, StandIn
+from grader.runtime.program import Signature, StandIn, Statement
 from grader.runtime.signatures import argument_order, parameters_of
 
 
@@ -18,6 +18,7 @@ class StandIns:
     def __init__(self) -> None:
         self._values: dict[str, Any] = {}
         self._signatures: dict[str, Signature] = {}
+        self._may_be_updated: set[str] = set()
         self._methods: list[tuple[str, str, Any]] = []
         """The class's name, the method's name, and the solution's method."""
 
@@ -34,6 +35,13 @@ class StandIns:
             self._signatures |= dict.fromkeys(signature.names, signature)
         else:
             self._values[name] = solution
+            if stand_in.may_be_updated:
+                self._may_be_updated.add(name)
+
+    def take_back(self, scope: dict[str, Any], statement: Statement) -> None:
+        """Replace what a statement has just set."""
+        updated = self._may_be_updated.intersection(statement.updates)
+        self.take_over(scope, set(statement.binds) - updated)
 
     def take_over(self, scope: dict[str, Any], names: Collection[str] | None = None) -> None:
         """Replace those of `names` that have a stand-in. A new module gets them all."""

@@ -30,8 +30,8 @@ class Other:
     """Something that is not plain data, known only by its description. No claim accepts it."""
 
     text: str
-    is_object: bool = field(default=False, compare=False, repr=False)
-    """Whether its type is the obstacle. Otherwise it is too large, or cannot be a key."""
+    type_name: str = field(default="", compare=False, repr=False)
+    """Set if its type is the obstacle. Otherwise it is too large, or cannot be a key."""
 
 
 @dataclass
@@ -133,7 +133,7 @@ class _Reader:
             case {"other": str(text)} | {"complex": {"other": str(text)}}:
                 return Other(text)
             case {"object": str(type_name)}:
-                return Other(f"an object of type {type_name}", is_object=True)
+                return Other(f"an object of type {type_name}", type_name)
             case {"atom": [str(kind), str(text)]}:
                 return Atom(kind, text)
             case {"set": list(items)}:

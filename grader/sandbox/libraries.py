@@ -11,7 +11,7 @@ from functools import cache
 from importlib import metadata
 from importlib.machinery import EXTENSION_SUFFIXES
 from importlib.util import find_spec
-from pkgutil import walk_packages
+from pkgutil import iter_modules, walk_packages
 
 from grader import runtime
 from grader.runtime.imports import DRAWING, package_of
@@ -36,11 +36,22 @@ def may_preload(module: str, allowed: list[str]) -> bool:
         return True
     if module.startswith(RUNTIME):  # A worker cannot read the engine's files.
         return module in _runtime_modules()
-    if "." in module or not module.isidentifier() or not (spec := find_spec(module)):
+    package, _, part = module.partition(".")
+    if part and package in (*allowed, *DRAWING):  # `scipy.stats` takes a second to import.
+        return part in _public_subpackages(package)
+    if part or not module.isidentifier() or not (spec := find_spec(module)):
         return False
     if module in sys.stdlib_module_names:  # Its compiled parts link to the system's libraries.
         return str(spec.origin).endswith(tuple(EXTENSION_SUFFIXES))
     return module in _required_by(packages)
+
+
+@cache
+def _public_subpackages(package: str) -> set[str]:
+    """Folders only, since a lone module may be a script."""
+    spec = find_spec(package)
+    inside = iter_modules(spec.submodule_search_locations or []) if spec else ()
+    return {each.name for each in inside if each.ispkg and not each.name.startswith("_")}
 
 
 @cache

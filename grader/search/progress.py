@@ -38,7 +38,8 @@ def right_steps(function: Function, trials: Trials, checklist: Checklist) -> str
     values = dict(steps_of(function, run.notes))
     agreeing = [node for node, note in values.items() if _is_among(note, recorded.values)]
     inside = {part for node in agreeing for part in ast.walk(node) if part is not node}
-    right = sorted(set(agreeing) - inside, key=function.span)[-MOST_SHOWN:]
+    by_text = {function.of(node): node for node in agreeing if node not in inside}
+    right = sorted(by_text.values(), key=function.span)[-MOST_SHOWN:]
     if not right:
         return None
     sentence = (
@@ -52,12 +53,11 @@ def right_steps(function: Function, trials: Trials, checklist: Checklist) -> str
             "compare each with a small example worked by hand, such as the lesson's."
         )
     sentence += "."
-    later = (node for node in values if node not in agreeing and node not in inside)
-    following = [node for node in later if function.span(node).end >= function.span(right[-1]).end]
-    if not following:
+    others = [node for node in values if node not in agreeing and node not in inside]
+    if not others:
         return sentence
     # A step ends where its last operand does, so the first to end is the first to be worked out.
-    next_step = min(following, key=lambda node: (function.span(node).end, function.span(node).size))
+    next_step = min(others, key=lambda node: (function.span(node).end, function.span(node).size))
     return (
         f"{sentence} Print the steps from {_quoted(function, next_step)} on, and compare each "
         "with a small example worked by hand, such as the lesson's."

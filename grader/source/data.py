@@ -5,7 +5,6 @@ Most code opens nothing, and a submission may hold a whole kit or thousands of p
 
 import re
 from collections.abc import Mapping
-from itertools import islice
 from pathlib import PurePosixPath
 
 from grader.course.limits import MB
@@ -15,8 +14,6 @@ CODE = (".py", ".ipynb")
 LISTS_FOLDERS = {"glob", "iterdir", "listdir", "rglob", "scandir", "walk"}
 READS_FILES = re.compile(r"open|load|read|from(file|txt)|connect")
 """Found in the names of functions such as `read_csv` and `genfromtxt`."""
-LEAVES_ITS_FOLDER = re.compile(r"^[/\\~]|:|\.\.")
-MOST_COPIES = 10
 MOST_SPARE_FILES = 100
 MOST_SPARE_BYTES = 2 * MB
 """Of files that the code does not name, but whose names it may work out."""
@@ -28,23 +25,23 @@ def data_for(code: list[Parsed], files: Mapping[str, bytes]) -> dict[str, bytes]
     names = {name for statement in code for name in statement.reads + statement.attributes}
     kept = _named(files, strings, lists_folders=not LISTS_FOLDERS.isdisjoint(names))
     if any(map(READS_FILES.search, names)):
-        kept |= _smallest({f: data for f, data in files.items() if f not in kept and _is_data(f)})
-    return _as_spelt(files, strings) | kept
+        kept |= _smallest({f: data for f, data in files.items() if f not in kept and is_data(f)})
+    return kept
 
 
 def _named(files: Mapping[str, bytes], strings: set[str], lists_folders: bool) -> dict[str, bytes]:
     """The files and folders whose name, stem or ending, as in `*.csv`, is in one of the strings."""
-    words = {word for string in strings for word in re.split(r"[/\\*]", string)} - {""}
+    words = {word for string in strings for word in re.split(r"[/\\*]", string.casefold())} - {""}
     kept = {}
     for file, data in files.items():
-        path = PurePosixPath(file)
+        path = PurePosixPath(file.casefold())
         endings = {path.name[start:] for start in range(len(path.name) - len(path.suffix) + 1)}
         in_named_folder = not words.isdisjoint(path.parent.parts)
         may_be_meant = path.stem in words or in_named_folder or lists_folders
-        if words & endings or (may_be_meant and _is_data(file)):
+        if words & endings or (may_be_meant and is_data(file)):
             kept[file] = data
         elif in_named_folder:
-            kept[f"{path.parent}/"] = b""
+            kept[f"{PurePosixPath(file).parent}/"] = b""
     return kept
 
 
@@ -57,21 +54,5 @@ def _smallest(files: Mapping[str, bytes]) -> dict[str, bytes]:
     return kept
 
 
-def _as_spelt(files: Mapping[str, bytes], strings: set[str]) -> dict[str, bytes]:
-    """Copies for paths that work only on Windows or macOS, such as `Data\\Wine.CSV`."""
-    endings: dict[str, str] = {}
-    for file in filter(_is_data, files):
-        parts = file.split("/")
-        endings |= {"/".join(parts[start:]): file for start in range(len(parts))}
-    loosely = {ending.casefold(): file for ending, file in endings.items()}
-    copies = {}
-    for string in sorted(strings):
-        found = loosely.get(string.replace("\\", "/").removeprefix("./").casefold())
-        is_exact = string.removeprefix("./") in endings
-        if found and not is_exact and not LEAVES_ITS_FOLDER.search(string):
-            copies[string.removeprefix("./")] = files[found]
-    return dict(islice(copies.items(), MOST_COPIES))
-
-
-def _is_data(file: str) -> bool:
+def is_data(file: str) -> bool:
     return not file.lower().endswith(CODE)

@@ -68,6 +68,13 @@ def globals_read(nodes: Nodes, code: CodeType) -> set[str]:
     return {name for each in codes for name in each.co_names} & nodes.names()
 
 
+def values_used(nodes: Nodes) -> set[str]:
+    """The names whose values it uses: `a` and `b` in `a += b`, but only `b` in `a = b`."""
+    loaded = [name for name in nodes.of(ast.Name) if isinstance(name.ctx, ast.Load)]
+    targets = [each.target for each in nodes.of(ast.AugAssign)]
+    return {name.id for name in [*loaded, *targets] if isinstance(name, ast.Name)}
+
+
 def globals_changed(nodes: Nodes, global_names: set[str]) -> Iterator[str]:
     """Those that are declared `global`, or assigned into as in `table[key].count = 0`."""
     for declaration in nodes.of(ast.Global):

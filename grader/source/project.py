@@ -12,6 +12,7 @@ from grader.course.model import Course, Kata
 from grader.runtime.imports import is_library
 from grader.runtime.program import Program, Signature, Statement
 from grader.source.cells import cells
+from grader.source.paths import place_for, stray_paths
 from grader.source.split import statements
 from grader.source.statement import Import
 from grader.source.work import Script, Work, original_stem
@@ -53,6 +54,11 @@ class Project:
             for spec in each.exercises.values()
             if spec.kind is Kind.FUNCTION
         }
+        strings = {text for s in work.scripts for each in s.statements for text in each.strings}
+        strays = stray_paths(strings, {**work.data, **self._given})
+        places = {path: place_for(path, number) for number, path in enumerate(strays)}
+        self._copies = {places[path]: data for path, data in strays.items()}
+        self._moved = tuple((path, place) for path, place in places.items() if path != place)
         self._folders: dict[str, tuple[dict[str, bytes], str]] = {}
 
     def program(self, file: str, statements: list[Statement], **fields: Any) -> Program:
@@ -67,6 +73,7 @@ class Project:
             allowed_imports=self.allowed_imports,
             files=files,
             folder=folder,
+            moved_paths=self._moved,
             signatures=self._signatures,
             **fields,
         )
@@ -151,14 +158,14 @@ class Project:
         is also put in the working folder, under every ending of its path.
         """
         if not self._data:
-            return self._given, ""
+            return self._copies | self._given, ""
         files = {f"{folder}/": b"", **self._data}
         for name, data in self._data.items():
             parts = PurePosixPath(name).parts
             for start in range(len(parts)):
                 ending = "/" if name.endswith("/") else ""
                 files.setdefault(f"{folder.joinpath(*parts[start:])}{ending}", data)
-        files |= {str(folder / name): data for name, data in self._given.items()}
+        files |= {str(folder / name): data for name, data in (self._copies | self._given).items()}
         return files, str(folder)
 
 

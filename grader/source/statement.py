@@ -79,7 +79,9 @@ class Parsed(Statement, frozen=True, omit_defaults=True):
 
     def for_running(self) -> Statement:
         """Without the facts, which a worker has no use for."""
-        return Statement(self.start, self.text, self.binds, self.repaired, self.output_number)
+        return Statement(
+            self.start, self.text, self.binds, self.repaired, self.output_number, self.updates
+        )
 
     def excerpt(self) -> Excerpt:
         """Its text for a person to read, with empty lines in place of the docstring."""
@@ -116,6 +118,7 @@ def _describe(start: Location, text: str, node: ast.stmt, code: CodeType, repair
         text,
         binds=tuple(sorted(binds)),
         repaired=repaired,
+        updates=() if functions else tuple(sorted(binds & facts.values_used(nodes))),
         reads=tuple(sorted(reads)),
         changes=tuple(sorted(set(facts.globals_changed(nodes, reads)))),
         attributes=tuple(sorted(attributes)),

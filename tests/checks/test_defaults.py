@@ -80,3 +80,22 @@ def test_a_rule_may_use_the_comparison_as_the_first_releases_course_did(tmp_path
     files = {"exercises/09_lab/mistakes_lab.py": rule}
     kata = make_kata(tmp_path, "def f(): return 1.5", "Exercise('f').example()", {"f": 1}, files)
     assert judge(Suite(kata, seed=0), "f", "def f(): return 3").diagnosis == "It is doubled."
+
+
+TABLE = "import pandas as pd\nf = pd.DataFrame({'a': [1, 2], 'b': [3, 4]}, index=['x', 'y'])"
+
+
+@pytest.mark.parametrize(
+    ("solution", "answer", "said"),
+    [
+        (TABLE, f"{TABLE}.T", "transposed"),
+        ("f = 1.5", "f = [1.5].pop", "brackets of a call"),
+        ("def f(): return 1", "def f(): return '2' > 1", "Text meets a number"),
+        ("def f(): return 1", "def f(): return {'site': 1}['Site']", "its capitals"),
+        ("def f(): return 1", "class B:\n def _init_(s, a): pass\nf = lambda: B(1)", "underscores"),
+    ],
+)
+def test_a_beginners_slip_is_named(tmp_path, solution, answer, said):
+    check = "Exercise('f').example()" if "def" in solution else "Exercise('f').value()"
+    kata = make_kata(tmp_path, solution, check, {"f": 1})
+    assert said in judge(Suite(kata, seed=0), "f", answer).diagnosis

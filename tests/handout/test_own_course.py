@@ -193,3 +193,8 @@ def test_a_katas_folder_opens_by_naming_the_file_to_edit(course, tmp_path):
     lesson = hand_out(course, tmp_path / "kit")["exercises/01_runs/README.md"].decode()
     assert "Edit only [`runs.py`](runs.py)" in lesson.split("\n")[1]
     assert lesson.endswith((course / "exercises/01_runs/README.md").read_text("utf-8"))
+
+
+def test_a_kit_runs_under_pytest_though_its_course_has_no_conftest(course, tmp_path):
+    (course / "exercises/conftest.py").unlink()
+    assert b"grader.student.plugin" in hand_out(course, tmp_path / "kit")["exercises/conftest.py"]

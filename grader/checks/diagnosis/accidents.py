@@ -45,7 +45,7 @@ def diagnose_accident(
     for pattern, meaning in MEANINGS.items():
         if match := re.search(pattern, text):
             if pattern == UNDEFINED and accident.unset_global:
-                return _reads_unset_global(accident)
+                return _reads_unset_global(accident) if arguments else None
             sentence = match.expand(meaning)
             is_fixed = sentence == meaning
             if arguments and WANTS_AN_ITEM.search(text):
@@ -85,6 +85,8 @@ def _misspelt_argument(text: str, unused: Sequence[str]) -> str | None:
 
 def _wrong_arguments(accident: Accident) -> str | None:
     """An error that passed through none of the student's lines came from the check's own call."""
+    if "() takes no arguments" in accident.text:
+        return "The class has no `__init__`. Is that misspelt? It has two underscores on each side."
     if not (match := ARGUMENT_COUNT.search(accident.text[:600])):
         return None
     if accident.location is None:

@@ -10,6 +10,7 @@ from grader.checks.comparing import is_sequence, parts_of
 from grader.checks.diagnosis.sentences import OfTheFunction, QuotingOfTheFunction
 from grader.runtime.values import Other, Raised, Stream, Table
 
+CALLABLES = ("builtin_function_or_method", "function", "method")
 Test = Callable[[np.ndarray, np.ndarray], Any]
 
 
@@ -64,9 +65,11 @@ SHAPES: dict[str, Test] = {
 
 def diagnose_form(wrong: list[Observation]) -> str | None:
     first = wrong[0]
-    if isinstance(first.got, Other) and first.got.is_object:
+    if isinstance(first.got, Other) and first.got.type_name in CALLABLES:
+        return "The result is a function, and not its value. Are the brackets of a call missing?"
+    if isinstance(first.got, Other) and first.got.type_name:
         return QuotingOfTheFunction(
-            f"The function returns {first.got.text:.60}, not the plain values asked for."
+            f"The result is {first.got.text:.60}, not the plain values asked for."
         )
     if isinstance(first.got, Stream) and not isinstance(first.expected, Stream):
         kind = f"an object of type {first.got.type_name:.40}"
@@ -150,7 +153,9 @@ def _of_tables(wrong: list[Observation]) -> str | None:
     got, want = wrong[0].got, wrong[0].expected
     if not isinstance(got, Table) or (got.columns is None) != (want.columns is None):
         return f"The result must be a {'Series' if want.columns is None else 'DataFrame'}."
-    pairs = {"columns": (got.columns or [], want.columns or []), "rows": (got.index, want.index)}
+    if got.columns != want.columns and (got.columns, got.index) == (want.index, want.columns):
+        return "The table is transposed: its rows and columns are swapped."
+    pairs = {"rows": (got.index, want.index), "columns": (got.columns or [], want.columns or [])}
     for noun, (ours, theirs) in pairs.items():
         if len(ours) != len(theirs):
             return f"The result has too {'few' if len(ours) < len(theirs) else 'many'} {noun}."

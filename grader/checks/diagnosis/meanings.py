@@ -84,6 +84,10 @@ MEANINGS = {
     r"can only concatenate (list|tuple|str) \(not \"(\w+)\"\)": (
         "`+` joins a \\1 only to another \\1, and here it meets a value of type \\2."
     ),
+    r"(?:instances of|for [-+*/]=?:) '(?:str' and '(?:int|float)|(?:int|float)' and 'str)'": (
+        "Text meets a number. What `input`, `split` or a file gives is text, until `int` or "
+        "`float` makes a number of it."
+    ),
     r"'[<>]=?' not supported between instances of '(\w+)' and '(\w+)'": (
         "A value of type \\1 is compared with one of type \\2. Is one of them a whole sequence "
         "where an item is meant, or the reverse?"
@@ -145,9 +149,16 @@ MEANINGS = {
         "The \\1 has nothing called `\\2` at that point. Is it misspelt, or not set yet?"
     ),
     r"zip\(\) argument \d is (?:shorter|longer)": "The sequences being paired differ in length.",
+    r"^KeyError: '": (
+        "It looks up a key or a column that is not there. Check its spelling and its capitals, "
+        "and that it is set before it is read."
+    ),
     r"^RecursionError": "The function calls itself too deeply. A loop has no such limit.",
     r"^MemoryError": "It ran out of memory. Is an array far larger than meant, or growing forever?",
-    r"^EOFError": "It calls `input()`, but nobody is there to type. Use the arguments.",
+    r"^EOFError": (
+        "It calls `input()` when nobody is there to type. Does it ask once too often, or for what "
+        "it is given as an argument?"
+    ),
     r"^SystemExit": "It calls `exit()`, which ends the program. Use `return`.",
     r"^NotImplementedError": "It still raises NotImplementedError in place of an answer.",
 }
