@@ -26,12 +26,13 @@ def import_notebook(notebook: Path, course: Path, kata: str | None) -> int:
     master = read_master(notebook.name, data).master
     own = _kata_whose_source_is(notebook, root, kata)
     if own:  # It was edited where it lies in the course, so its files are in place.
-        beside, name, files = None, own.name, own.given_files() | files_in(notebook.parent)
+        beside, given, private = None, own.given_files(), files_in(notebook.parent)
     else:
         beside = files_beside(notebook, master, root)
-        files = beside.given | beside.private
-        name = name_for(notebook, kata, {*given_modules(files), *libraries_of(master, files)})
-    notes = place(root, name, data, master, beside, libraries_of(master, files))
+        given, private = beside.given, beside.private
+    files, libraries = given | private, libraries_of(master, given, private)
+    name = own.name if own else name_for(notebook, kata, {*given_modules(files), *libraries})
+    notes = place(root, name, data, master, beside, libraries)
     room = 2 * sum(map(len, files.values())) // MB
     if room > load_course(root).limits.scratch_mb:
         set_limit(root, "scratch_mb", room)

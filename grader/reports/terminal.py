@@ -68,9 +68,8 @@ def exercise_line(name: str, result: ExerciseResult, width: int = NAME_WIDTH) ->
         mark, state = "!!", f"{VERDICTS[result.status]}: {rule(result)}"
     if result.carried:
         state = f"credit carried past {', '.join(result.carried)}"
-    line = (
-        f"[{mark}] {name:<{width}} {number(result.score):>2}/{number(result.max_score):<2}  {state}"
-    )
+    points = f"{number(result.score):>2}/{number(result.max_score):<2}" if result.max_score else ""
+    line = f"[{mark}] {name:<{width}} {points:<5}  {state}"
     return log_safe(one_line(line.rstrip()))
 
 
@@ -138,6 +137,9 @@ def current_exercise(exercises: dict[str, ExerciseResult]) -> str | None:
 def _points(exercises: dict[str, ExerciseResult]) -> str:
     score = sum(result.score for result in exercises.values())
     most = sum(result.max_score for result in exercises.values())
+    if not most:  # As in a kit whose points all lie in hidden tests.
+        passed = sum(result.status == "passed" for result in exercises.values())
+        return f"{passed} of {len(exercises)} passed"
     return f"{number(score)}/{number(most)} points"
 
 

@@ -6,7 +6,7 @@ import pytest
 from notebook_making import answer, asserts, cell, markdown, marked, notebook, question, raw
 from support import write_files
 
-from grader.authoring.importing.beside import files_beside
+from grader.authoring.importing.beside import files_beside, libraries_of
 from grader.cli.importing import import_notebook
 from grader.course.model import load_course
 from grader.errors import UserError
@@ -327,3 +327,10 @@ def test_a_test_may_use_a_given_modules_frozen_dataclass_and_exception(tmp_path)
     sizes += "\nclass TooBig(ValueError): pass"
     write_files(tmp_path, {"own/lab.ipynb": notebook(cells), "own/sizes.py": sizes})
     assert import_notebook(tmp_path / "own/lab.ipynb", tmp_path / "course", None) == 0
+
+
+def test_a_library_that_only_a_hidden_test_imports_is_not_allowed():
+    hidden = "### BEGIN HIDDEN TESTS\nimport scipy, sympy, key\n### END HIDDEN TESTS"
+    master = master_of([answer("a", "import numpy"), asserts("t", 1, f"import pandas\n{hidden}")])
+    allowed = libraries_of(master, given={}, private={"key.py": b"import sklearn"})
+    assert allowed == ["numpy", "pandas", "sympy", "tqdm"]

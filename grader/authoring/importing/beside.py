@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 from pathlib import Path, PurePosixPath
 
-from grader.checks.plain.environment import given_modules
+from grader.checks.plain.environment import WORKERS_OWN, given_modules
 from grader.course.limits import MB
 from grader.errors import UserError
 from grader.notebooks.model import Master, Role
@@ -115,15 +115,27 @@ class _Mentions:
         return any(fnmatchcase(name, pattern) for pattern in self._patterns if "*" in pattern)
 
 
-def libraries_of(master: Master, files: dict[str, bytes]) -> list[str]:
-    """The third-party packages that the notebook, its tests and its modules import."""
-    texts = [cell.solution for cell in master.cells if cell.is_code]
-    texts += [test.code for test in master.tests]
-    texts += [data.decode(errors="replace") for name, data in files.items() if name.endswith(".py")]
+def libraries_of(master: Master, given: dict[str, bytes], private: dict[str, bytes]) -> list[str]:
+    """The third-party packages that an answer may import: those that the notebook uses, and tqdm.
+
+    One that only hidden tests import may be what they compare with, so it is left out, unless it
+    has to run in the worker.
+    """
+    texts = [cell.solution for cell in master.cells if cell.is_code and cell.role is not Role.TEST]
+    texts += [test.public_code for test in master.tests] + _sources(given)
     written = [magic for text in texts if (magic := magics.cell_magic(text)) and magic.written_file]
     texts += [magic.body for magic in written if magic.written_file.endswith(".py")]
-    own = {part for name in given_modules(files) for part in name.split(".")}
+    own = {part for name in given_modules(given | private) for part in name.split(".")}
     own |= {PurePosixPath(magic.written_file).stem for magic in written}
-    imports = (found for text in texts for statement in parsed(text) for found in statement.imports)
-    packages = {found.module.partition(".")[0] for found in imports}
+    hidden = _packages_in([test.code for test in master.tests] + _sources(private))
+    packages = {"tqdm", *_packages_in(texts), *hidden & WORKERS_OWN}
     return sorted(packages - own - sys.stdlib_module_names - TEST_LIBRARIES - {"", "__main__"})
+
+
+def _sources(files: dict[str, bytes]) -> list[str]:
+    return [data.decode(errors="replace") for name, data in files.items() if name.endswith(".py")]
+
+
+def _packages_in(texts: list[str]) -> set[str]:
+    imports = (found for text in texts for statement in parsed(text) for found in statement.imports)
+    return {found.module.partition(".")[0] for found in imports}

@@ -4,6 +4,7 @@ import io
 import linecache
 import re
 import sys
+import tempfile
 import threading
 import traceback
 import warnings
@@ -126,6 +127,8 @@ def _surroundings(session: Session, conditions: Conditions, printed: Printed) ->
         stack.enter_context(np.printoptions())
         if conditions.folder:
             stack.enter_context(chdir(conditions.folder))
+            stack.callback(setattr, tempfile, "tempdir", tempfile.tempdir)
+            tempfile.tempdir = str(conditions.folder)  # The answer sees only what is in there.
         Session.current = session
         sys.stdin, sys.stdout, sys.stderr = io.StringIO(), printed, printed
         try:

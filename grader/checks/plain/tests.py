@@ -225,6 +225,6 @@ def _ask_here(stepper: Stepper, request: bytes) -> Reply:
     reply = Reply()
     try:
         stepper.take(request, reply)
-    except Exception as error:
+    except (Exception, SystemExit) as error:
         reply.accident = Accident("raised", f"{type(error).__name__}: {error}")
     return reply
