@@ -243,16 +243,22 @@ def test_a_failure_with_capsys_shows_nothing_of_the_grader(tmp_path):
     assert "'b' == 'a'" in detail and "<" not in detail
 
 
-def test_the_solution_may_exit_and_may_be_passed_a_temporary_file(tmp_path):
+def test_the_solution_may_read_argv_exit_and_be_passed_a_temporary_file(tmp_path):
     tests = """
-        import lab, pytest, tempfile
-        def test_leave(): pytest.raises(SystemExit, lab.leave)
+        import lab, pytest, sys, tempfile
+        def test_leave(monkeypatch):
+            monkeypatch.setattr(sys, "argv", ["lab", "usage"])
+            pytest.raises(SystemExit, lab.leave).match("usage")
         def test_read():
             with tempfile.NamedTemporaryFile("w") as file:
                 print(end="x", file=file, flush=True)
                 assert lab.read(file.name) == "x"
     """
-    solution = "def leave(): raise SystemExit('usage')\ndef read(name): return open(name).read()"
+    solution = """
+        import sys
+        def leave(): sys.exit(sys.argv[1])
+        def read(name): return open(name).read()
+    """
     kata = make_kata(tmp_path, solution, tests, {"leave": 1, "read": 1})
     done = grader("check", kata.solution, "--course", tmp_path)
     assert done.returncode == 0, done.stdout + done.stderr

@@ -90,7 +90,7 @@ class Agent:
         self._writer = SharingWriter(self._shared, self._write_object)
         self._reader = SharingReader(self._shared, self._read_object)
         self._typed, self._out, self._err = io.StringIO(), Printed(), Printed()
-        self._streams: tuple[Any, Any, Any] = self._typed, self._out, self._err
+        self._streams: tuple[Any, ...] = self._typed, self._out, self._err, sys.argv
         self._folder = ambient.Folder(Path.cwd(), given_files) if given_files else None
         self._random = b""
         self.operations: dict[str, Callable[..., Any]] = OPERATIONS | {
@@ -156,14 +156,14 @@ class Agent:
 
     @contextmanager
     def _streams_in_place(self) -> Iterator[None]:
-        """A stream that one operation replaces, as `mock.patch` does, stays so for the next."""
-        before = sys.stdin, sys.stdout, sys.stderr
-        sys.stdin, sys.stdout, sys.stderr = self._streams
+        """A stream, or `sys.argv`, that one operation patches stays so for the next."""
+        before = sys.stdin, sys.stdout, sys.stderr, sys.argv
+        sys.stdin, sys.stdout, sys.stderr, sys.argv = self._streams
         try:
             yield
         finally:
-            self._streams = sys.stdin, sys.stdout, sys.stderr
-            sys.stdin, sys.stdout, sys.stderr = before
+            self._streams = sys.stdin, sys.stdout, sys.stderr, sys.argv
+            sys.stdin, sys.stdout, sys.stderr, sys.argv = before
 
     def _globals(self) -> dict[str, Any]:
         return self._scope if isinstance(self._scope, dict) else dict(self._scope)
