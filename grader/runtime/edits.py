@@ -8,7 +8,7 @@ import inspect
 import io
 import sys
 import warnings
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import lru_cache
 from types import CodeType, FrameType, FunctionType, ModuleType
@@ -17,7 +17,7 @@ from typing import Any, Literal
 import numpy as np
 from msgspec import Struct
 
-from grader.runtime.replies import Accident, Reply
+from grader.runtime.replies import Accident, OutOfTime, Reply
 
 NUMPY = "__numpy__"
 """The name by which an edit reaches NumPy, whatever the student has imported."""
@@ -28,7 +28,7 @@ MOST_BYTES = 4_000_000
 MOST_INTEGER_BYTES = 4_000
 WRAPPED = ("__func__", "__wrapped__", "fget", "pyfunc")
 
-Scope = Mapping[str, Any]
+Scope = dict[str, Any]
 Kind = Literal[
     "truth", "integer", "number", "array", "list", "tuple", "text", "dict", "code", "other"
 ]
@@ -59,6 +59,9 @@ class Edit(Struct, frozen=True):
     request: bytes
     """The steps to take with each definition in place."""
     most_lines: int
+    is_variable: bool = False
+    """If so, each source is a function that works the variable out, from the globals that it has
+    as parameters."""
 
 
 class Note(Struct, frozen=True):
@@ -81,9 +84,29 @@ class Tried(Struct):
 
 
 def try_edit(scope: Scope, edit: Edit, ask: Callable[[bytes], Reply]) -> list[Tried]:
-    """The function among `scope` has its own body again afterwards."""
+    """Afterwards the function has its own body again, or the variable its own value."""
     with _unattended():
-        return [_try_source(scope, edit, source, ask) for source in edit.sources]
+        try_one = _try_value if edit.is_variable else _try_source
+        return [try_one(scope, edit, source, ask) for source in edit.sources]
+
+
+def _try_value(scope: Scope, edit: Edit, source: str, ask: Callable[[bytes], Reply]) -> Tried:
+    before = dict(scope)
+    try:
+        with metered(scope, edit.most_lines) as meter:
+            scope.update({NUMPY: np, NOTE: meter.note})
+            code = _compile(source, edit.name)
+            arguments = map(scope.get, code.co_varnames[: code.co_argcount])
+            scope[edit.name] = FunctionType(code, scope)(*arguments)
+        reply = ask(edit.request)
+    except (Exception, OutOfWork) as error:
+        reply = Reply(accident=Accident("raised", "", error=type(error).__name__))
+    except OutOfTime as error:
+        reply = Reply(accident=Accident("timeout", str(error)))
+    finally:
+        scope.clear()
+        scope.update(before)
+    return Tried(reply, meter.lines, meter.calls, meter.notes)
 
 
 def _try_source(scope: Scope, edit: Edit, source: str, ask: Callable[[bytes], Reply]) -> Tried:

@@ -13,15 +13,18 @@ import numpy as np
 
 from grader.checks.attempt import Attempt, Finding
 from grader.checks.checklist import Checklist
+from grader.course.definitions import Kind
+from grader.course.model import ExerciseSpec
 from grader.records import ExerciseResult, Suspect
 from grader.search.finder import Finder, Found
-from grader.search.functions import Function, Written, functions_in
+from grader.search.functions import Function, Written, as_function, functions_in
 from grader.search.progress import right_steps
 from grader.search.trials import Standing, Trials, TryEdit
 
 __all__ = ["TryEdit", "find_mistake"]
 
 MOST_FUNCTIONS = 12
+MOST_NAMES = 4
 LONGEST_FUNCTION = 6_000  # characters
 # On a student's own machine nothing is confined, and a changed argument could overwrite a file.
 TOUCHES_FILES = re.compile(
@@ -71,6 +74,8 @@ def _is_worth_a_search(finding: Finding, statements: Sequence[Written]) -> bool:
 def _functions_to_change(checklist: Checklist, statements: Sequence[Written]) -> list[Function]:
     """The answer itself, and then its helpers that are not exercises."""
     name, exercises = checklist.spec.name, checklist.suite.kata.exercises
+    if checklist.spec.kind is Kind.VARIABLE:
+        return _expression_to_change(checklist, statements)
     functions = [
         function
         for function in functions_in(statements)
@@ -80,10 +85,27 @@ def _functions_to_change(checklist: Checklist, statements: Sequence[Written]) ->
     return sorted(functions, key=lambda function: function.name != name)
 
 
+def _expression_to_change(checklist: Checklist, statements: Sequence[Written]) -> list[Function]:
+    """The one that a variable is set to. It may read what it reaches, and earlier variables."""
+    earlier = [spec.name for spec in _earlier(checklist) if spec.kind is Kind.VARIABLE]
+    reached = [name for each in statements[1:] for name in _assigned(each)]
+    others = dict.fromkeys([*earlier[-MOST_NAMES:], *reached[-MOST_NAMES:]])
+    function = as_function(statements[0], checklist.spec.name, others) if statements else None
+    return [function] if function and len(function.source) <= LONGEST_FUNCTION else []
+
+
+def _assigned(statement: Written) -> list[str]:
+    return re.findall(r"\A(\w+) *=(?!=)", statement.text)
+
+
+def _earlier(checklist: Checklist) -> list[ExerciseSpec]:
+    specs = checklist.suite.kata.exercises.values()
+    return list(takewhile(lambda spec: spec is not checklist.spec, specs))
+
+
 def _helpers(checklist: Checklist, functions: list[Function]) -> dict[str, int]:
     """The functions that a change may call, each with its number of parameters."""
-    specs = checklist.suite.kata.exercises.values()
-    earlier = takewhile(lambda spec: spec is not checklist.spec, specs)
+    earlier = [spec for spec in _earlier(checklist) if spec.kind is not Kind.VARIABLE]
     counts = {spec.name: len(spec.parameters) for spec in earlier}
     counts |= {function.name: len(function.parameters) for function in functions}
     return {name: count for name, count in counts.items() if "." not in name}

@@ -58,6 +58,8 @@ FAMILIES = [
         "loc iloc",
         "head tail",
         "count size nunique",
+        "isna notna",
+        "isnull notnull",
     )
 ]
 TAKE_AXIS = [
@@ -127,8 +129,9 @@ def _name(function: ast.expr) -> str:
 def _other_functions(function: ast.expr, context: Context) -> Iterator[Change]:
     name, whole = _name(function), context.function.span(function)
     span = Span(whole.end - len(name), whole.end)
+    ends_a_chain = isinstance(function, ast.Attribute) and "(" in context.function.of(function)
     for other in (other for family in FAMILIES if name in family for other in family):
-        yield splice(span, other, LIKELY, whole)
+        yield splice(span, other, LIKELY, span if ends_a_chain else whole)
     if name in context.helpers:
         alike = (
             other for other, count in context.helpers.items() if count == context.helpers[name]

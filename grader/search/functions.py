@@ -112,6 +112,8 @@ class Function(Text):
         """`origin` turns a position in `source` into one in the statement as it was written."""
         super().__init__(source)
         self.name, self.written, self._origin = name, written, origin
+        self.is_variable = False
+        """Whether it stands for the expression that a variable is set to."""
         self.node = next(n for n in ast.walk(self.tree) if isinstance(n, ast.FunctionDef))
         self.parameters = [argument.arg for argument in self.node.args.args]
 
@@ -135,7 +137,9 @@ class Function(Text):
                     position = min(position, span.end)
             return self._origin(position)
 
-        return Function(self.name, self.source_with(change), self.written, origin)
+        changed = Function(self.name, self.source_with(change), self.written, origin)
+        changed.is_variable = self.is_variable
+        return changed
 
     def source_with_notes(self) -> str:
         """The function, made to report each statement that it reaches and each value."""
@@ -200,9 +204,7 @@ def is_value(node: ast.expr) -> bool:
 
 def functions_in(statements: Iterable[Written]) -> Iterator[Function]:
     for written in statements:
-        try:
-            text = Text(written.text)
-        except (SyntaxError, ValueError, RecursionError):
+        if not (text := _parsed(written)):
             continue
         for node in text.tree.body:
             match node:
@@ -214,6 +216,29 @@ def functions_in(statements: Iterable[Written]) -> Iterator[Function]:
                 case ast.Assign([ast.Name(name)], ast.Lambda(arguments, body)):
                     header = f"def {name}({_bare(arguments)}):\n  return ("
                     yield _cut_out(name, header, written, text.span(body), ")")
+
+
+def as_function(written: Written, variable: str, others: Iterable[str]) -> Function | None:
+    """`total = rows.sum()` as `def total(rows): return rows.sum()`, so that it can be searched.
+
+    `others` are the globals that it uses, or may have been meant to.
+    """
+    if not (text := _parsed(written)):
+        return None
+    match text.tree.body:
+        case [ast.Assign([ast.Name(name)], value)] if name == variable:
+            header = f"def {name}({', '.join(others)}):\n  return ("
+            function = _cut_out(name, header, written, text.span(value), ")")
+            function.is_variable = True
+            return function
+    return None
+
+
+def _parsed(written: Written) -> Text | None:
+    try:
+        return Text(written.text)
+    except (SyntaxError, ValueError, RecursionError):
+        return None
 
 
 def _function(written: Written, text: Text, node: ast.FunctionDef, owner: str) -> Function:

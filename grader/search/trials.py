@@ -131,9 +131,7 @@ class Trials:
                 if self.share_spent < 1:
                     yield self._run(probe, function, source).finding
             return
-        for tried in self._send(
-            Edit(function.name, sources, probe.batch.payload, probe.most_lines)
-        ):
+        for tried in self._send(function, sources, probe.batch.payload, probe.most_lines):
             yield self._judge_once(probe, tried.reply)
 
     def _judge_once(self, probe: Probe, reply: Reply) -> Finding | None:
@@ -217,7 +215,7 @@ class Trials:
         """An attempt by the function with this source in its place, which fills in `run`."""
 
         def ask(request: bytes) -> Reply:
-            [tried] = self._send(Edit(function.name, [source], request, most_lines - run.lines))
+            [tried] = self._send(function, [source], request, most_lines - run.lines)
             self.work += budget.JUDGEMENT + budget.RESULT * max(tried.reply.done, 0)
             run.lines += max(tried.lines, 0)
             run.notes = tried.notes | run.notes
@@ -225,8 +223,11 @@ class Trials:
 
         return Attempt(self._attempt.checklist, ask)
 
-    def _send(self, edit: Edit) -> list[Tried]:
+    def _send(
+        self, function: Function, sources: list[str], request: bytes, most_lines: int
+    ) -> list[Tried]:
         """One outcome for each source. Once the worker is lost, each is an accident."""
+        edit = Edit(function.name, sources, request, most_lines, function.is_variable)
         outcomes = [] if self._is_worker_lost else self._try_edit(edit)
         self.work += budget.work_of(edit, outcomes)
         accidents = (tried.reply.accident for tried in outcomes)

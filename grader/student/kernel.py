@@ -4,6 +4,7 @@ import json
 from pathlib import Path
 from typing import Any
 
+from grader.course.definitions import Kind
 from grader.course.model import Course, Kata
 from grader.runtime.imports import is_refused
 from grader.runtime.program import Program
@@ -53,6 +54,11 @@ class KernelTutor(Tutor):
         if _would_mislead(latest) and latest.whole_program not in self._kernel.to_run_afresh:
             self._kernel.to_run_afresh.append(latest.whole_program)
         return Answers([[latest]], False, found.template)
+
+    def find_mistake(self, name: str) -> None:
+        """Not in a variable: working it out again could change the data in the kernel."""
+        if self.kata.exercises[name].kind is not Kind.VARIABLE:
+            super().find_mistake(name)
 
 
 def _would_mislead(answer: Candidate) -> bool:

@@ -40,7 +40,10 @@ def lost(tmp_path_factory):
     def lost(source, others=None):
         work = read_work({"lab.py": source.encode(), **(others or {})}, course)
         host = OwnProcess(course.limits, Path("work"), Stopwatch, quiet=True)
-        results = Scoring(work, course, suite, host, solutions).results()
+        scoring = Scoring(work, course, suite, host, solutions)
+        results = scoring.results()
+        for name in results:
+            scoring.find_mistake(name)
         return {name: result for name, result in results.items() if result.status != "passed"}
 
     return lost
@@ -97,3 +100,16 @@ def test_a_wrong_variable_that_is_updated_costs_once(lost, work):
 )
 def test_an_allowed_librarys_large_parts_are_loaded_once_for_all(module, allowed, is_preloaded):
     assert may_preload(module, [allowed]) is is_preloaded
+
+
+@pytest.mark.parametrize(
+    ("name", "wrong", "place"),
+    [
+        ("clean", "clean = [row for row in rows if row <= 0]", "<="),
+        ("doubled", "doubled = [2 * row for row in rows]", "rows"),
+    ],
+)
+def test_the_mistake_in_a_variable_is_underlined(lost, name, wrong, place):
+    lines = [wrong if line.startswith(name) else line for line in SOLUTION.splitlines()]
+    [suspect] = lost("\n".join(["rows = [3, -1, 4]", *lines[1:]]))[name].suspects
+    assert wrong[suspect.column : suspect.end_column] == place
