@@ -31,6 +31,8 @@ TOUCHES_FILES = re.compile(
     r"\b(os|shutil|subprocess|pathlib)\.|\b(open|Path|save\w*|dump|tofile|to_(csv|json|excel|pickle|"
     r"parquet|sql|html|hdf)|unlink|rmtree|system)\("
 )
+ONLY_READS = re.compile(r"(?<![.\w])open\([^,()]+(, *encoding=[^,()]+)?\)")
+"""An `open` with no mode, which no change can give it."""
 
 
 def find_mistake(
@@ -68,7 +70,7 @@ def _is_worth_a_search(finding: Finding, statements: Sequence[Written]) -> bool:
         return False
     if any(seen.claim.otherwise for seen in finding.observations if not seen.holds):
         return False  # The check has its own account of what is wrong.
-    return not any(TOUCHES_FILES.search(statement.text) for statement in statements)
+    return not any(TOUCHES_FILES.search(ONLY_READS.sub("", each.text)) for each in statements)
 
 
 def _functions_to_change(checklist: Checklist, statements: Sequence[Written]) -> list[Function]:

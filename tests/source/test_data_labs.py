@@ -111,5 +111,5 @@ def test_an_allowed_librarys_large_parts_are_loaded_once_for_all(module, allowed
 )
 def test_the_mistake_in_a_variable_is_underlined(lost, name, wrong, place):
     lines = [wrong if line.startswith(name) else line for line in SOLUTION.splitlines()]
-    [suspect] = lost("\n".join(["rows = [3, -1, 4]", *lines[1:]]))[name].suspects
+    [suspect] = lost("\n".join(lines))[name].suspects
     assert wrong[suspect.column : suspect.end_column] == place
