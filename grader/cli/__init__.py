@@ -6,6 +6,7 @@ from importlib import import_module
 
 from grader.cli.parser import make_parser
 from grader.errors import GraderFault, UserError
+from grader.sandbox import HASH_SEED
 
 JUDGING = {"check", "grade", "import_notebook", "verify"}
 """The commands that run tests here and answers in a sandbox."""
@@ -40,6 +41,6 @@ def _restart_with_the_sandboxes_hash_seed() -> None:
     Only a new interpreter can take a seed. A program that calls `main` itself is left running.
     """
     is_the_command = sys.orig_argv[1 - len(sys.argv) :] == sys.argv[1:]
-    if is_the_command and os.name == "posix" and os.environ.get("PYTHONHASHSEED") != "0":
-        os.environ["PYTHONHASHSEED"] = "0"
+    if is_the_command and os.name == "posix" and os.environ.get("PYTHONHASHSEED") != HASH_SEED:
+        os.environ["PYTHONHASHSEED"] = HASH_SEED
         os.execv(sys.executable, [sys.executable, *sys.orig_argv[1:]])

@@ -32,7 +32,7 @@ ENVIRONMENT = {
     "OMP_NUM_THREADS": "1",
     "OPENBLAS_NUM_THREADS": "1",
     "PATH": os.defpath,
-    "PYTHONHASHSEED": "0",
+    "PYTHONHASHSEED": HASH_SEED,
     "PYTHONUTF8": "1",
     "USER": "student",  # `getpass.getuser()` would look for a list of users.
 }
@@ -231,7 +231,9 @@ class Unconfined:
 
     def _ask(self, message: bytes) -> bytes:
         """Nothing, if the process has ended."""
-        from grader.sandbox import wire  # It loads NumPy, which start-up must not wait for.
+        from grader.sandbox import (  # It loads NumPy, which start-up must not wait for.
+            wire,
+        )
 
         with suppress(OSError, EOFError, ValueError):
             wire.send(self._requests, message)
