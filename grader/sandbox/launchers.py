@@ -21,6 +21,7 @@ import psutil
 from grader.course.limits import Limits
 from grader.errors import GraderFault, UserError
 from grader.records import Tier
+from grader.sandbox import HASH_SEED
 
 ENVIRONMENT = {
     "CI": "true",  # Hypothesis, if an answer uses it, is then repeatable and keeps no files.
