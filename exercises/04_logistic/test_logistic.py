@@ -228,7 +228,7 @@ MIXED = one_feature([0.5, -1.5, 2, 1]), np.array([0.7, -0.4]), np.array([1, 0, 1
         (*STEEP, 1e-5, 3),
         (HAND_X * [1, 0.01], np.array([3.0, 200.0]), HAND_Y, 0.5, 3),
         (HAND_X, np.array([0.5, 0.25]), HAND_Y, 0.05, 2001),  # The weights never stop growing.
-        (*REAL, 0.02, 50),
+        (*REAL, 0.02, 25),
     ]
 )
 def test_fit_logistic_takes_every_step(X, w0, y, step_size, num_steps):

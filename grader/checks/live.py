@@ -29,3 +29,5 @@ class Live:
     """Draws its cases, unless they were stored."""
     is_searched: bool = True
     """Whether a small change that passes it shows where a mistake is."""
+    rounds: int = 1
+    """How often it does all that it would in a kit. The answer gets its time for each round."""

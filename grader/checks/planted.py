@@ -65,7 +65,7 @@ def planted_bugs(
         random.Random(f"{seed} {exercise}").shuffle(order)
         return _judge(exercise, versions, order, ask)
 
-    live = Live(run, is_searched=False)
+    live = Live(run, is_searched=False, rounds=rounds)
     return Check(exercise, f"{exercise}_catches_the_bugs", RULE, run, live=live)
 
 

@@ -30,6 +30,9 @@ class Try:
     def __init__(
         self, checklist: Checklist, candidate: Candidate, program: Program, host: Host
     ) -> None:
+        rounds = max(check.live.rounds if check.live else 1 for check in checklist.checks)
+        if rounds > 1:
+            program = replace(program, rounds=rounds)
         self.candidate, self.program = candidate, program
         self.namespace = host.open(program)
         self.ban = self._banned_use(checklist)

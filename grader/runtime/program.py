@@ -103,6 +103,8 @@ class Program(Struct, frozen=True, kw_only=True):
     """Whether a statement gets as much time as an exercise, rather than a tenth of that."""
     draws: bool = False
     """Whether the answer itself draws pictures, which earns it more time."""
+    rounds: int = 1
+    """How often its checks are repeated, each of which earns it the time of an exercise."""
     draws_once: bool = False
     """Whether each call to a drawing library is made only the first time that it is reached."""
 
@@ -130,7 +132,7 @@ class Program(Struct, frozen=True, kw_only=True):
 
     def seconds_to_answer(self, limit: float) -> float:
         """For all of an exercise's checks. `limit` is the course's."""
-        return TIMES_FOR_DRAWING * limit if self.draws else limit
+        return limit * self.rounds * (TIMES_FOR_DRAWING if self.draws else 1)
 
     def seconds_for(self, statement: Statement, limit: float) -> float:
         """An import gets longer, since a library that is interrupted as it loads is spoilt."""

@@ -2,7 +2,13 @@
 
 from support import GRADER, ROOT, copy_course, grade, lost, run
 
+from grader.checks.suite import Suite
+from grader.course.model import load_course
 from grader.course.variants import with_answer
+from grader.grading.scoring import Scoring
+from grader.source.work import read_work
+from grader.student.host import OwnProcess
+from grader.student.stopwatch import Stopwatch
 
 SOLUTION = (ROOT / "solutions/08_testing/testing.py").read_text("utf-8")
 # It fails every version that differs, in what the worker holds, from the first that it met.
@@ -56,3 +62,15 @@ def test_in_a_kit_a_miss_and_a_false_alarm_each_fail(tmp_path):
     shown = " ".join(run(GRADER[0], "-m", "pytest", "exercises", cwd=kit).stdout.split())
     assert "2 failed, 2 passed" in shown
     assert "squares a large negative gap" in shown
+
+
+def test_each_repeat_of_the_versions_brings_its_own_time():
+    """Otherwise a slow test that passes in the kit, which has one round, would fail here."""
+    course = load_course(ROOT)
+    suite, name = Suite(course.kata("testing"), seed=0), "test_huber_examples"
+    work = read_work({"testing.py": SOLUTION.encode()}, course)
+    tried = Scoring(
+        work, course, suite, OwnProcess(course.limits, ROOT, Stopwatch, True)
+    ).first_try(name)
+    [check] = suite.checklists[name].checks
+    assert tried.program.seconds_to_answer(5) == 5 * check.live.rounds > 5
