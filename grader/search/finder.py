@@ -82,11 +82,11 @@ class Finder:
         if start is None:
             return None
         candidates = self._all_candidates()
-        return (
-            self._one_change(candidates, SHARE_FOR_ONE_CHANGE)
-            or self._likely_pair(start.finding, candidates)
-            or self._one_of_two_mistakes(start.finding, candidates)
-        )
+        found = self._one_change(candidates, SHARE_FOR_ONE_CHANGE)
+        if found or self._functions[0].is_variable:  # Two changes can hit one value by luck.
+            return found
+        found = self._likely_pair(start.finding, candidates)
+        return found or self._one_of_two_mistakes(start.finding, candidates)
 
     def _all_candidates(self) -> list[Candidate]:
         candidates = []
