@@ -114,8 +114,15 @@ def call_changes(node: ast.AST, context: Context) -> Iterator[Change]:
             yield from _other_bounds(node, lower, upper, step, context)
         case ast.Tuple(parts) | ast.List(parts) if len(parts) <= 5:
             yield from _other_orders(node, parts, context)
+        case ast.Constant(str(name)):  # pandas takes a function by its name: `agg("mean")`.
+            yield from (context.replace(node, repr(other), LIKELIEST) for other in _akin(name))
         case ast.DictComp(key, value):
             yield context.swap(key, value, LIKELY)
+
+
+def _akin(name: str) -> list[str]:
+    """The functions that this one is mistaken for."""
+    return [other for family in FAMILIES if name in family for other in family]
 
 
 def _is_called(node: ast.AST, context: Context) -> bool:
@@ -130,7 +137,7 @@ def _other_functions(function: ast.expr, context: Context) -> Iterator[Change]:
     name, whole = _name(function), context.function.span(function)
     span = Span(whole.end - len(name), whole.end)
     ends_a_chain = isinstance(function, ast.Attribute) and "(" in context.function.of(function)
-    for other in (other for family in FAMILIES if name in family for other in family):
+    for other in _akin(name):
         yield splice(span, other, LIKELY, span if ends_a_chain else whole)
     if name in context.helpers:
         alike = (

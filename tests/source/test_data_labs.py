@@ -107,6 +107,7 @@ def test_an_allowed_librarys_large_parts_are_loaded_once_for_all(module, allowed
     [
         ("clean", "clean = [row for row in rows if row <= 0]", "<="),
         ("doubled", "doubled = [2 * row for row in rows]", "rows"),
+        ("doubled", "doubled = [2 * {'min': r, 'max': 0}['max'] for r in clean]", "'max'"),
     ],
 )
 def test_the_mistake_in_a_variable_is_underlined(lost, name, wrong, place):
