@@ -5,7 +5,7 @@ import itertools
 from collections.abc import Iterator
 
 from grader.runtime.edits import NUMPY
-from grader.search.context import LIKELY, POSSIBLE, UNLIKELY, Context, splice
+from grader.search.context import LIKELIEST, LIKELY, POSSIBLE, UNLIKELY, Context, splice
 from grader.search.functions import Change, Span
 from grader.search.operators import operator_between, with_first_argument
 
