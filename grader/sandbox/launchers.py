@@ -185,7 +185,8 @@ class Unconfined:
     def __init__(self, limits: Limits) -> None:
         self._arguments = str(limits.output_bytes), str(os.getpid())
         self._process: subprocess.Popen[bytes] | None = None
-        self._scratch: tempfile.TemporaryDirectory[str] | None = None
+        # Named before it is made, so that `close` removes it wherever a signal ends this process.
+        self._scratch = Path(tempfile.gettempdir(), f"grader-{secrets.token_hex(8)}")
 
     def preload(self, module: str) -> bool:
         return False
@@ -201,13 +202,14 @@ class Unconfined:
         # Copies, since whoever is given a worker's streams closes them.
         self._requests = os.fdopen(os.dup(self._process.stdin.fileno()), "wb")
         self._replies = os.fdopen(os.dup(self._process.stdout.fileno()), "rb")
-        self._scratch = tempfile.TemporaryDirectory(prefix="grader-", ignore_cleanup_errors=True)
+        self._scratch = self._scratch.with_name(f"grader-{secrets.token_hex(8)}")
+        self._scratch.mkdir(mode=0o700)
         # On Windows, a venv's python.exe only launches the process that does the work.
-        pid = int(self._ask(os.fsencode(self._scratch.name)) or self._process.pid)
-        return Worker(pid, self._requests, self._replies, Path(self._scratch.name))
+        pid = int(self._ask(os.fsencode(self._scratch)) or self._process.pid)
+        return Worker(pid, self._requests, self._replies, self._scratch)
 
     def end(self) -> int:
-        assert self._process and self._scratch
+        assert self._process
         process = self._process
         # One that is still at work would not answer.
         deadline = threading.Timer(SECONDS_TO_CLEAR_UP, _kill_family, [process])
@@ -219,7 +221,7 @@ class Unconfined:
             deadline.cancel()
         if not can_stay:
             self.close()
-        self._scratch.cleanup()
+        shutil.rmtree(self._scratch, ignore_errors=True)
         return process.returncode or 0
 
     def close(self) -> None:
@@ -227,8 +229,7 @@ class Unconfined:
             _kill_family(self._process)
             with self._process:  # Closes its pipes, and waits.
                 self._process = None
-        if self._scratch:
-            self._scratch.cleanup()
+        shutil.rmtree(self._scratch, ignore_errors=True)
 
     def _ask(self, message: bytes) -> bytes:
         """Nothing, if the process has ended."""
